@@ -1,0 +1,24 @@
+/* The frontend: a model's files in, HLO out. */
+#ifndef TFCC_FRONTEND_FRONTEND_H
+#define TFCC_FRONTEND_FRONTEND_H
+
+#include "hlo/graph.h"
+
+typedef VEC(const char *) string_list;
+
+/* The command line's words, unparsed. */
+struct import_options {
+    const char *model_path;
+    const char *config_path;     /* or NULL */
+    const char *checkpoint_path; /* or NULL */
+    string_list inputs;          /* NAME[:INDEX][=D0,D1,...] */
+    string_list outputs;         /* NAME[:INDEX] */
+    string_list pins;            /* NAME=VALUE */
+    string_list signatures;
+    int64_t batch; /* 0 where none was given */
+};
+
+/* Reports every obstacle on the arena's diag, and then raises. */
+struct hlo_module *import_model(struct arena *arena, const struct import_options *options);
+
+#endif

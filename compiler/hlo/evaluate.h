@@ -1,0 +1,17 @@
+/* The reference evaluator: slow and plainly right. It folds constants, gives the importer the
+ * values that decide shapes, and is the oracle for every kernel and pass. */
+#ifndef TFCC_HLO_EVALUATE_H
+#define TFCC_HLO_EVALUATE_H
+
+#include "hlo/graph.h"
+
+/* Runs a graph, with a literal for each parameter, and fills in one for each result. Returns 0, or
+ * the hlo_failure of the check that failed. */
+int hlo_evaluate(const struct hlo_graph *graph, const struct literal *const *arguments,
+                 const struct literal **results);
+
+/* The value of a node that `is_known`, computed once. NULL for any other node, and where a check
+ * fails or a loop runs too long to wait for. */
+const struct literal *hlo_known_value(struct hlo_node *node);
+
+#endif

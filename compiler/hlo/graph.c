@@ -1,0 +1,187 @@
+#include "hlo/graph.h"
+
+#include "hlo/evaluate.h"
+#include "support/text.h"
+
+#include <assert.h>
+
+static const struct hlo_attrs no_attrs;
+
+struct hlo_module *hlo_module_new(struct arena *arena)
+{
+    struct hlo_module *module = ARENA_NEW(arena, struct hlo_module);
+    *module = (struct hlo_module){.arena = arena, .diag = arena->diag};
+    return module;
+}
+
+struct hlo_entry *hlo_entry_new(struct hlo_module *module, const char *name)
+{
+    struct hlo_entry *entry = ARENA_NEW(module->arena, struct hlo_entry);
+    *entry = (struct hlo_entry){.name = name, .graph = hlo_graph_new(module)};
+    VEC_PUSH(module->arena, &module->entries, entry);
+    return entry;
+}
+
+struct hlo_graph *hlo_graph_new(struct hlo_module *module)
+{
+    struct hlo_graph *graph = ARENA_NEW(module->arena, struct hlo_graph);
+    graph->module = module;
+    return graph;
+}
+
+struct hlo_graph *hlo_subgraph_new(struct hlo_graph *outer)
+{
+    struct hlo_graph *graph = hlo_graph_new(outer->module);
+    graph->outer = outer;
+    return graph;
+}
+
+/* `shape` has the op, the attributes to share, and the declared type and sizes. */
+static struct hlo_node *append(struct hlo_graph *graph, const struct hlo_node *shape,
+                               struct hlo_node *const *operands)
+{
+    struct arena *arena = graph->module->arena;
+    struct hlo_node *node = ARENA_NEW(arena, struct hlo_node);
+    *node = (struct hlo_node){
+        .op = shape->op,
+        .type = shape->type,
+        .dims = shape->dims,
+        .operands = ARENA_ARRAY(arena, struct hlo_node *, shape->operand_count),
+        .operand_count = shape->operand_count,
+        .attrs = shape->attrs,
+        .source = shape->source,
+        .graph = graph,
+        .is_known = shape->op != HLO_PARAMETER,
+    };
+    for (int i = 0; i < node->operand_count; i++) {
+        node->operands[i] = hlo_capture(graph, operands[i]);
+        node->is_known &= node->operands[i]->is_known;
+    }
+    hlo_infer_shape(node);
+    if (node->type != DTYPE_NONE && node->op != HLO_PARAMETER && hlo_count(node) == 0)
+        node->is_known = true;
+
+    for (int i = 0; i < node->operand_count; i++)
+        node->operands[i]->user_count++;
+    node->id = graph->nodes.count;
+    VEC_PUSH(arena, &graph->nodes, node);
+    return node;
+}
+
+struct hlo_node *hlo_add_node(struct hlo_graph *graph, enum hlo_op op, enum dtype type,
+                              struct dims dims, struct hlo_node *const *operands, int operand_count,
+                              const struct hlo_attrs *attrs)
+{
+    struct hlo_node shape = {
+        .op = op,
+        .type = type,
+        .dims = dims,
+        .operand_count = operand_count,
+        .attrs = attrs ? arena_copy(graph->module->arena, attrs, sizeof *attrs) : &no_attrs,
+        .source = graph->module->source,
+    };
+    return append(graph, &shape, operands);
+}
+
+struct hlo_node *hlo_clone(struct hlo_graph *graph, const struct hlo_node *model,
+                           struct hlo_node *const *operands)
+{
+    assert(model->op != HLO_PARAMETER);
+    return append(graph, model, operands);
+}
+
+/* A known value stays known inside, where shapes may depend on it and weights are packed. */
+static struct hlo_node *stand_in(struct hlo_graph *graph, struct hlo_node *value)
+{
+    if (value->is_known && value->op == HLO_BROADCAST)
+        return hlo_clone(graph, value, value->operands);
+    const struct literal *literal = hlo_known_value(value);
+    if (literal)
+        return hlo_add_node(graph, HLO_CONSTANT, value->type, value->dims, NULL, 0,
+                            &(struct hlo_attrs){.literal = literal});
+    struct hlo_node *outside = hlo_capture(graph->outer, value);
+    VEC_PUSH(graph->module->arena, &graph->captures, outside);
+    return hlo_parameter(graph, value->type, value->dims);
+}
+
+struct hlo_node *hlo_capture(struct hlo_graph *graph, struct hlo_node *value)
+{
+    if (value->graph == graph)
+        return value;
+    if (!graph->outer)
+        diag_raise(graph->module->diag, "a value is used outside the loop or branch that makes it");
+    struct hlo_node *inside = map_find(&graph->captured, &value, sizeof(struct hlo_node *));
+    if (!inside) {
+        inside = stand_in(graph, value);
+        *map_slot(graph->module->arena, &graph->captured, &value, sizeof(struct hlo_node *)) =
+            inside;
+    }
+    return inside;
+}
+
+struct hlo_node *hlo_parameter(struct hlo_graph *graph, enum dtype type, struct dims dims)
+{
+    struct hlo_node *node = hlo_add_node(graph, HLO_PARAMETER, type, dims, NULL, 0,
+                                         &(struct hlo_attrs){.index = graph->parameters.count});
+    VEC_PUSH(graph->module->arena, &graph->parameters, node);
+    return node;
+}
+
+void hlo_add_result(struct hlo_graph *graph, struct hlo_node *value)
+{
+    value = hlo_capture(graph, value);
+    value->user_count++;
+    VEC_PUSH(graph->module->arena, &graph->results, value);
+}
+
+struct hlo_node **hlo_inline(struct hlo_graph *graph, const struct hlo_graph *callee,
+                             struct hlo_node *const *arguments)
+{
+    struct arena *arena = graph->module->arena;
+    struct hlo_node **copies = ARENA_ARRAY(arena, struct hlo_node *, callee->nodes.count);
+    for (int i = 0; i < callee->nodes.count; i++) {
+        const struct hlo_node *node = callee->nodes.at[i];
+        struct hlo_node **operands = ARENA_ARRAY(arena, struct hlo_node *, node->operand_count);
+        for (int j = 0; j < node->operand_count; j++)
+            operands[j] = copies[node->operands[j]->id];
+        copies[i] = node->op == HLO_PARAMETER ? arguments[node->attrs->index]
+                                              : hlo_clone(graph, node, operands);
+    }
+    struct hlo_node **results = ARENA_ARRAY(arena, struct hlo_node *, callee->results.count);
+    for (int i = 0; i < callee->results.count; i++)
+        results[i] = copies[callee->results.at[i]->id];
+    return results;
+}
+
+bool hlo_has_effect(const struct hlo_node *node)
+{
+    if (node->op == HLO_FUSION)
+        return false;
+    for (int i = 0; i < node->attrs->graph_count; i++) {
+        const struct hlo_graph *graph = node->attrs->graphs[i];
+        for (int j = 0; j < graph->nodes.count; j++)
+            if (hlo_has_effect(graph->nodes.at[j]))
+                return true;
+    }
+    return node->op == HLO_CHECK;
+}
+
+bool hlo_same_shape(const struct hlo_node *a, const struct hlo_node *b)
+{
+    return a->type == b->type && dims_equal(a->dims, b->dims);
+}
+
+const char *hlo_shape_text(const struct hlo_node *node)
+{
+    struct arena *arena = node->graph->module->arena;
+    return text_format(arena, "%s%s", dtype_long_name(node->type), dims_text(arena, node->dims));
+}
+
+int64_t hlo_dim(const struct hlo_node *node, int axis)
+{
+    int rank = hlo_rank(node);
+    if (axis < -rank || axis >= rank)
+        diag_raise(node->graph->module->diag, "expected a tensor of rank %d or more, found %s",
+                   axis < 0 ? -axis : axis + 1, hlo_shape_text(node));
+    return node->dims.at[axis < 0 ? axis + rank : axis];
+}

@@ -1,0 +1,96 @@
+#include "support/file.h"
+
+#include "support/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIPE_BLOCK_BYTES = 1 << 16 };
+
+struct bytes file_read(struct arena *arena, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        diag_raise(arena->diag, "cannot read '%s': %s", path, strerror(errno));
+    /* A pipe has no size, so its text grows. */
+    size_t capacity = (size_t)status.st_size + 1;
+    struct text text = {arena, arena_array(arena, capacity, 1), 0, capacity};
+
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        diag_raise(arena->diag, "cannot read '%s': %s", path, strerror(errno));
+    text.length = fread(text.bytes, 1, capacity - 1, file);
+    while (!feof(file) && !ferror(file)) {
+        char block[PIPE_BLOCK_BYTES];
+        text_append(&text, block, fread(block, 1, sizeof block, file));
+    }
+    int error = ferror(file) ? errno : 0;
+    (void)fclose(file);
+    if (error)
+        diag_raise(arena->diag, "cannot read '%s': %s", path, strerror(error));
+    return (struct bytes){text.bytes, text.length};
+}
+
+static bool write_whole(const char *path, struct bytes content)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return false;
+    bool written = fwrite(content.data, 1, content.size, file) == content.size;
+    return fclose(file) == 0 && written;
+}
+
+void file_write_all(struct arena *arena, const struct output_file *files, int count)
+{
+    const char **drafts = ARENA_ARRAY(arena, const char *, count);
+    for (int i = 0; i < count; i++) {
+        struct stat status;
+        if (stat(files[i].path, &status) == 0 && !S_ISREG(status.st_mode))
+            diag_raise(arena->diag,
+                       "cannot write '%s': it is not a regular file; choose another "
+                       "name",
+                       files[i].path);
+        drafts[i] = text_format(arena, "%s.%ld.tmp", files[i].path, (long)getpid());
+    }
+
+    int failed = -1;
+    for (int i = 0; i < count && failed < 0; i++)
+        if (!write_whole(drafts[i], files[i].content))
+            failed = i;
+    for (int i = 0; i < count && failed < 0; i++)
+        if (rename(drafts[i], files[i].path) != 0)
+            failed = i;
+    if (failed < 0)
+        return;
+
+    int error = errno;
+    for (int i = 0; i < count; i++)
+        (void)remove(drafts[i]);
+    diag_raise(arena->diag, "cannot write '%s': %s", files[failed].path, strerror(error));
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool file_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+void file_make_folder(struct arena *arena, const char *path)
+{
+    size_t length = strlen(path);
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        const char *folder = arena_copy(arena, path, end);
+        if (!file_is_folder(folder) && mkdir(folder, 0777) != 0)
+            diag_raise(arena->diag, "cannot create the folder '%s': %s", folder, strerror(errno));
+    }
+}

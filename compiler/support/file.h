@@ -1,0 +1,29 @@
+/* Whole files, in and out. Failures are raised on the arena's diag, and name the file. */
+#ifndef TFCC_SUPPORT_FILE_H
+#define TFCC_SUPPORT_FILE_H
+
+#include "support/arena.h"
+
+struct bytes {
+    const char *data;
+    size_t size;
+};
+
+struct output_file {
+    const char *path;
+    struct bytes content;
+};
+
+/* A zero byte follows the content. */
+struct bytes file_read(struct arena *arena, const char *path);
+
+/* Replaces the files only once all are written, so a failure leaves the earlier ones whole. */
+void file_write_all(struct arena *arena, const struct output_file *files, int count);
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+
+/* Creates the folder and its parents, where they are missing. */
+void file_make_folder(struct arena *arena, const char *path);
+
+#endif

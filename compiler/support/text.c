@@ -1,0 +1,56 @@
+#include "support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Lengthens the text by `count` bytes and returns them. A zero byte follows. */
+static char *extend(struct text *text, size_t count)
+{
+    if (text->length + count >= text->capacity) {
+        text->capacity = 2 * text->length + count + 1;
+        char *larger = arena_array(text->arena, text->capacity, 1);
+        text->bytes = text->length ? memcpy(larger, text->bytes, text->length) : larger;
+    }
+    text->length += count;
+    text->bytes[text->length] = '\0';
+    return text->bytes + text->length - count;
+}
+
+PRINTF_LIKE(2, 0) static void append_formatted(struct text *text, const char *format,
+                                               va_list values)
+{
+    va_list copy;
+    va_copy(copy, values);
+    size_t count = (size_t)vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    (void)vsnprintf(extend(text, count), count + 1, format, values);
+}
+
+void text_append(struct text *text, const void *bytes, size_t count)
+{
+    if (count)
+        memcpy(extend(text, count), bytes, count);
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    append_formatted(text, format, values);
+    va_end(values);
+}
+
+const char *text_string(const struct text *text)
+{
+    return text->bytes ? text->bytes : "";
+}
+
+const char *text_format(struct arena *arena, const char *format, ...)
+{
+    struct text text = {.arena = arena};
+    va_list values;
+    va_start(values, format);
+    append_formatted(&text, format, values);
+    va_end(values);
+    return text_string(&text);
+}

@@ -1,0 +1,20 @@
+/* Text that grows in an arena. Start with `struct text text = {.arena = arena}`. */
+#ifndef TFCC_SUPPORT_TEXT_H
+#define TFCC_SUPPORT_TEXT_H
+
+#include "support/arena.h"
+
+struct text {
+    struct arena *arena;
+    char *bytes;
+    size_t length, capacity;
+};
+
+void text_append(struct text *text, const void *bytes, size_t count);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *text_string(const struct text *text);
+
+/* One formatted string. */
+const char *text_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

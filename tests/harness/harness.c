@@ -1,0 +1,91 @@
+#include "harness/harness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TIMEOUT_SECONDS = 120 };
+
+static struct diag diag;
+static struct arena arena = {.diag = &diag};
+struct arena *const test_arena = &arena;
+
+static Suite *suite;
+static TCase *file_case;
+static const char *file_name;
+
+void test_register(const TTest *test, int count)
+{
+    if (!suite)
+        suite = suite_create("tfcc");
+    if (!file_name || strcmp(file_name, test->file) != 0) {
+        file_name = test->file;
+        const char *slash = strrchr(file_name, '/');
+        file_case = tcase_create(slash ? slash + 1 : file_name);
+        tcase_set_timeout(file_case, TIMEOUT_SECONDS);
+        suite_add_tcase(suite, file_case);
+    }
+    tcase_add_loop_test(file_case, test, 0, count);
+}
+
+struct test_call {
+    void (*body)(int);
+    int index;
+};
+
+static void call_body(void *context)
+{
+    const struct test_call *call = context;
+    call->body(call->index);
+}
+
+void test_run(void (*body)(int), int index)
+{
+    bool passed = diag_try(&diag, call_body, &(struct test_call){body, index});
+    ck_assert_msg(passed, "unexpected error: %s", diag.messages);
+    arena_free(&arena);
+    diag_free(&diag);
+}
+
+const char *test_error_of(void (*work)(void *context), void *context)
+{
+    struct diag before = diag;
+    ck_assert_msg(!diag_try(&diag, work, context), "expected an error, but there was none");
+    const char *messages =
+        arena_copy(&arena, diag.messages + before.length, diag.length - before.length);
+    diag.length = before.length;
+    diag.count = before.count;
+    return messages;
+}
+
+void test_assert_contains(const char *text, const char *part)
+{
+    ck_assert_msg(strstr(text, part), "expected \"%s\" in:\n%.1500s", part, text);
+}
+
+/* SplitMix64. */
+uint64_t random_bits(struct random *random)
+{
+    uint64_t bits = random->state += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ (bits >> 31);
+}
+
+int64_t random_int(struct random *random, int64_t least, int64_t most)
+{
+    return least + (int64_t)(random_bits(random) % (uint64_t)(most - least + 1));
+}
+
+double random_float(struct random *random, double least, double most)
+{
+    return least + (most - least) * (double)(random_bits(random) >> 11) * 0x1p-53;
+}
+
+int main(void)
+{
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    srunner_free(runner);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
