@@ -17,6 +17,7 @@ option(TFCC_WERROR "Treat warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${TFCC_WERROR}>:-Werror>)
 add_compile_definitions(_POSIX_C_SOURCE=200809L)
 
+add_subdirectory(proto)
 add_subdirectory(compiler)
 if(TFCC_TESTS)
   enable_testing()

@@ -9,3 +9,4 @@ endfunction()
 
 add_layer(support m)
 add_layer(hlo tfcc_support)
+add_layer(frontend tfcc_hlo tfcc_proto)
