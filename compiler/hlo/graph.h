@@ -44,7 +44,7 @@ struct hlo_node {
     int id;                      /* its position in the graph, and so an index for side tables */
     int user_count;              /* uses as an operand or a result */
     bool is_known;               /* it depends on no parameter, so hlo_known_value can compute it */
-    const struct literal *value; /* what hlo_known_value found */
+    const struct literal *value; /* private to hlo_known_value */
 };
 
 typedef VEC(struct hlo_node *) hlo_node_list;

@@ -1,0 +1,239 @@
+/* The evaluator's walks: through whole graphs, loops and branches, and back from a known node.
+ *
+ * The value of a while, a conditional or a check is a tuple: a literal of DTYPE_NONE whose data
+ * are `count` pointers to literals. */
+#include "hlo/evaluate.h"
+
+#include "hlo/evaluate_ops.h"
+#include "support/integer.h"
+
+/* Work is counted in operations on elements, of a few nanoseconds each. */
+enum { WORK_PER_NODE = 64, KNOWN_LOOP_WORK = 1 << 28 };
+
+enum { OUT_OF_WORK = -1 };
+
+struct run {
+    int64_t work_left;
+    int failure; /* 0, an hlo_failure or OUT_OF_WORK; once it is set, no value means anything */
+};
+
+static const struct literal *evaluate_node(struct run *run, struct arena *arena,
+                                           const struct hlo_node *node,
+                                           const struct literal *const *operands);
+
+static const struct literal **literals_new(struct arena *arena, int count)
+{
+    return ARENA_ARRAY(arena, const struct literal *, count);
+}
+
+static const struct literal *tuple_of(struct arena *arena, const struct literal **items, int count)
+{
+    struct literal *tuple = ARENA_NEW(arena, struct literal);
+    *tuple = (struct literal){.count = count, .data = (void *)items};
+    return tuple;
+}
+
+static const struct literal *copy_of(struct arena *arena, const struct literal *literal)
+{
+    struct literal *copy = arena_copy(arena, literal, sizeof *literal);
+    copy->data = arena_copy(arena, literal->data, literal_bytes(literal));
+    return copy;
+}
+
+static int64_t work_of(const struct hlo_node *node)
+{
+    if (node->op == HLO_CONSTANT || hlo_class_of(node) == HLO_CLASS_CONTROL)
+        return WORK_PER_NODE;
+    int64_t count = hlo_count(node), each = 1;
+    if (node->op == HLO_DOT || node->op == HLO_FFT)
+        each = hlo_dim(node->operands[0], -1);
+    else if (node->op == HLO_CONVOLUTION)
+        each = hlo_count(node->operands[1]) / max64(hlo_dim(node, -1), 1);
+    else if (node->op == HLO_REDUCE_WINDOW)
+        each = dims_product(node->attrs->window);
+    else if (node->op == HLO_REDUCE || node->op == HLO_SORT)
+        count = hlo_count(node->operands[0]);
+    return saturating_add(saturating_mul(count, each), WORK_PER_NODE);
+}
+
+/* Only the results are left in `arena`. They may overwrite the arguments. */
+static void run_graph(struct run *run, struct arena *arena, const struct hlo_graph *graph,
+                      const struct literal *const *arguments, const struct literal **results)
+{
+    struct arena scratch = {.diag = arena->diag};
+    const struct literal **values = literals_new(&scratch, graph->nodes.count);
+    for (int i = 0; i < graph->nodes.count && !run->failure; i++) {
+        const struct hlo_node *node = graph->nodes.at[i];
+        const struct literal **operands = literals_new(&scratch, node->operand_count);
+        for (int j = 0; j < node->operand_count; j++)
+            operands[j] = values[node->operands[j]->id];
+        run->work_left -= work_of(node);
+        if (run->work_left < 0)
+            run->failure = OUT_OF_WORK;
+        else if (node->op == HLO_PARAMETER)
+            values[i] = arguments[node->attrs->index];
+        else
+            values[i] = evaluate_node(run, &scratch, node, operands);
+    }
+    for (int i = 0; i < graph->results.count && !run->failure; i++)
+        results[i] = copy_of(arena, values[graph->results.at[i]->id]);
+    arena_free(&scratch);
+}
+
+static const struct literal *run_loop(struct run *run, struct arena *arena,
+                                      const struct hlo_node *node,
+                                      const struct literal *const *operands)
+{
+    const struct hlo_graph *body = node->attrs->graphs[0];
+    const struct literal **state = literals_new(arena, node->operand_count);
+    for (int i = 0; i < node->operand_count; i++)
+        state[i] = operands[i];
+
+    struct arena last_round = {.diag = arena->diag};
+    while (!run->failure && literal_int(state[0], 0)) {
+        struct arena this_round = {.diag = arena->diag};
+        run_graph(run, &this_round, body, state, state);
+        arena_free(&last_round);
+        last_round = this_round;
+    }
+    for (int i = 0; i < body->results.count && !run->failure; i++)
+        state[i] = copy_of(arena, state[i]);
+    arena_free(&last_round);
+    return tuple_of(arena, state, body->results.count);
+}
+
+static const struct literal *run_branch(struct run *run, struct arena *arena,
+                                        const struct hlo_node *node,
+                                        const struct literal *const *operands)
+{
+    int64_t branch = literal_int(operands[0], 0);
+    if (branch < 0 || branch >= node->attrs->graph_count)
+        branch = node->attrs->graph_count - 1;
+    const struct hlo_graph *graph = node->attrs->graphs[branch];
+    const struct literal **results = literals_new(arena, graph->results.count);
+    run_graph(run, arena, graph, operands + 1, results);
+    return tuple_of(arena, results, graph->results.count);
+}
+
+static const struct literal *evaluate_control(struct run *run, struct arena *arena,
+                                              const struct hlo_node *node,
+                                              const struct literal *const *operands)
+{
+    switch (node->op) {
+    case HLO_WHILE:
+        return run_loop(run, arena, node, operands);
+    case HLO_CONDITIONAL:
+        return run_branch(run, arena, node, operands);
+    case HLO_RESULT:
+        return ((const struct literal **)operands[0]->data)[node->attrs->index];
+    case HLO_CHECK:
+        if (!literal_int(operands[0], 0))
+            run->failure = (int)node->attrs->code;
+        return tuple_of(arena, NULL, 0);
+    default: {
+        const struct literal *result = NULL;
+        run_graph(run, arena, node->attrs->graphs[0], operands, &result);
+        return result;
+    }
+    }
+}
+
+static void compute(const struct evaluation *op)
+{
+    switch (hlo_class_of(op->node)) {
+    case HLO_CLASS_ELEMENTWISE:
+        evaluate_elementwise(op);
+        break;
+    case HLO_CLASS_CONTRACTION:
+        evaluate_contraction(op);
+        break;
+    case HLO_CLASS_REDUCTION:
+    case HLO_CLASS_SEQUENTIAL:
+        evaluate_reduction(op);
+        break;
+    default:
+        evaluate_movement(op);
+    }
+}
+
+static bool is_empty(const struct hlo_node *node)
+{
+    return node->type != DTYPE_NONE && hlo_count(node) == 0;
+}
+
+/* The value may share its data with an operand's. An empty node does not read its operands. */
+static const struct literal *evaluate_node(struct run *run, struct arena *arena,
+                                           const struct hlo_node *node,
+                                           const struct literal *const *operands)
+{
+    if (is_empty(node))
+        return literal_new(arena, node->type, node->dims);
+    if (node->op == HLO_CONSTANT)
+        return node->attrs->literal;
+    if (hlo_class_of(node) == HLO_CLASS_CONTROL)
+        return evaluate_control(run, arena, node, operands);
+    if (node->op == HLO_RESHAPE || node->op == HLO_BITCAST) {
+        struct literal *view = arena_copy(arena, operands[0], sizeof *view);
+        view->type = node->type;
+        view->dims = node->dims;
+        return view;
+    }
+    struct literal *result = literal_new(arena, node->type, node->dims);
+    struct arena scratch = {.diag = arena->diag};
+    compute(&(struct evaluation){node, operands, result, &scratch});
+    arena_free(&scratch);
+    return result;
+}
+
+int hlo_evaluate(const struct hlo_graph *graph, const struct literal *const *arguments,
+                 const struct literal **results)
+{
+    struct run run = {.work_left = INT64_MAX};
+    run_graph(&run, graph->module->arena, graph, arguments, results);
+    return run.failure;
+}
+
+/* The value of a node that was tried in vain, so that no long loop is tried twice. */
+static const struct literal unknowable;
+
+/* Gives the node its value, once its operands have theirs. */
+static void settle(struct hlo_node *node)
+{
+    struct arena *arena = node->graph->module->arena;
+    const struct literal **operands = literals_new(arena, node->operand_count);
+    for (int i = 0; i < node->operand_count; i++)
+        operands[i] = node->operands[i]->value;
+    struct run run = {.work_left = KNOWN_LOOP_WORK};
+    const struct literal *value = evaluate_node(&run, arena, node, operands);
+    node->value = run.failure ? &unknowable : value;
+}
+
+struct pending {
+    struct hlo_node *node;
+    int next_operand;
+};
+
+const struct literal *hlo_known_value(struct hlo_node *node)
+{
+    if (!node->is_known || node->type == DTYPE_NONE)
+        return NULL;
+    VEC(struct pending) stack = {0};
+    struct arena *arena = node->graph->module->arena;
+    if (!node->value)
+        VEC_PUSH(arena, &stack, ((struct pending){node, 0}));
+    while (stack.count > 0) {
+        struct pending *top = &stack.at[stack.count - 1];
+        if (is_empty(top->node) || top->next_operand == top->node->operand_count) {
+            settle(stack.at[--stack.count].node);
+            continue;
+        }
+        struct hlo_node *operand = top->node->operands[top->next_operand];
+        if (!operand->is_known || operand->value == &unknowable)
+            stack.at[--stack.count].node->value = &unknowable;
+        else if (operand->value)
+            top->next_operand++;
+        else
+            VEC_PUSH(arena, &stack, ((struct pending){operand, 0}));
+    }
+    return node->value == &unknowable ? NULL : node->value;
+}
