@@ -18,6 +18,7 @@ add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${TFCC_WER
 add_compile_definitions(_POSIX_C_SOURCE=200809L)
 
 add_subdirectory(proto)
+include(cmake/find_llvm.cmake)
 add_subdirectory(compiler)
 if(TFCC_TESTS)
   enable_testing()

@@ -8,5 +8,7 @@ function(add_layer name)
 endfunction()
 
 add_layer(support m)
+add_layer(target tfcc_support)
 add_layer(hlo tfcc_support)
 add_layer(frontend tfcc_hlo tfcc_proto)
+add_layer(backend $<TARGET_NAME_IF_EXISTS:tfcc_lower> $<TARGET_NAME_IF_EXISTS:tfcc_loop> tfcc_target tfcc_llvm)

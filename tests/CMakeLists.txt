@@ -11,3 +11,4 @@ function(add_layer_test name)
 endfunction()
 
 add_layer_test(support tfcc_support)
+add_layer_test(backend tfcc_backend)

@@ -9,9 +9,10 @@
 struct target {
     const char *triple, *cpu, *features; /* as LLVM spells them */
     int pointer_bytes;
+    bool has_operating_system;
 
-    int vector_bytes; /* 0 where there is no vector unit for float32 */
-    int vector_registers;
+    int vector_bytes;     /* 0 where there is no vector unit for float32 */
+    int vector_registers; /* or, with no vector unit, those for floats */
     bool has_fma;
     bool has_vector_rounding; /* floor and its kin are instructions */
     bool has_masked_memory;   /* a partial vector costs no more to load or store than a whole one */
@@ -20,7 +21,22 @@ struct target {
     int64_t l1_bytes, l2_bytes; /* of data, for one core */
 };
 
-/* `features` is complete, as "+avx2,+fma,-avx512f"; where one is listed twice, the last stands. */
+/* A family of machines, all little-endian. The first row that fits a triple stands. */
+struct architecture {
+    const char *pattern; /* of the normalized triple, as the shell's */
+    const char *family;
+    int pointer_bytes;
+    const char *baseline_cpu, *baseline_features; /* what the triple alone means */
+};
+
+/* Raises an error if there is none, or if the triple's operating system is misspelt. */
+const struct architecture *target_architecture(struct arena *arena, const char *triple);
+
+/* The features that target_describe looks for in this family, as "avx2". NULL ends the list. */
+const char *const *target_deciding_features(const struct architecture *architecture);
+
+/* `triple` is normalized, and has an architecture.
+ * `features` is complete, as "+avx2,+fma,-avx512f"; where one is listed twice, the last stands. */
 struct target target_describe(const char *triple, const char *cpu, const char *features);
 
 #endif

@@ -1,0 +1,48 @@
+#include "backend/llvm_machine.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/ErrorHandling.h>
+#include <llvm-c/Target.h>
+#include <string.h>
+
+static struct diag *fatal_error_diag; /* LLVM's handler takes no context */
+
+/* LLVM aborts if this returns. What it had allocated is lost, but the compilation is over. */
+static void raise_fatal_error(const char *reason)
+{
+    diag_raise(fatal_error_diag, "LLVM stopped: %s", reason);
+}
+
+static void start_llvm(struct diag *diag)
+{
+    if (!fatal_error_diag) {
+        LLVMInstallFatalErrorHandler(raise_fatal_error);
+        LLVMInitializeAllTargetInfos();
+        LLVMInitializeAllTargets();
+        LLVMInitializeAllTargetMCs();
+        LLVMInitializeAllAsmPrinters();
+        LLVMInitializeAllAsmParsers();
+    }
+    fatal_error_diag = diag;
+}
+
+const char *llvm_take_message(struct arena *arena, char *message)
+{
+    const char *copy = arena_copy(arena, message, strlen(message));
+    LLVMDisposeMessage(message);
+    return copy;
+}
+
+LLVMTargetMachineRef llvm_machine_create(struct arena *arena, const struct target *target,
+                                         LLVMCodeGenOptLevel level)
+{
+    start_llvm(arena->diag);
+    LLVMTargetRef backend = NULL;
+    char *problem = NULL;
+    if (LLVMGetTargetFromTriple(target->triple, &backend, &problem))
+        diag_raise(arena->diag, "this build of LLVM cannot make code for '%s': %s", target->triple,
+                   llvm_take_message(arena, problem));
+    return LLVMCreateTargetMachine(backend, target->triple, target->cpu, target->features, level,
+                                   target->has_operating_system ? LLVMRelocPIC : LLVMRelocStatic,
+                                   LLVMCodeModelDefault);
+}

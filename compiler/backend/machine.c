@@ -1,0 +1,201 @@
+/* Resolves a triple, a CPU and features with the help of LLVM, so that tfcc keeps no list of CPUs
+ * that a newer LLVM would outgrow. The C API has no call for either question that matters:
+ *
+ * - Is a name known? LLVM answers only by writing to standard error, so that is captured.
+ * - Does a CPU have a feature? The inliner knows: it inlines only where the caller has every
+ *   feature of the callee. */
+#include "backend/machine.h"
+
+#include "backend/llvm_machine.h"
+#include "support/suggest.h"
+#include "support/text.h"
+#include "support/vec.h"
+
+#include <errno.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct trial {
+    struct arena *arena;
+    struct target target;
+};
+
+static void create_and_dispose(void *context)
+{
+    struct trial *trial = context;
+    LLVMDisposeTargetMachine(
+        llvm_machine_create(trial->arena, &trial->target, LLVMCodeGenLevelNone));
+}
+
+/* What LLVM writes to standard error when it is given these names. */
+static char *llvm_remarks(struct arena *arena, const char *triple, const char *cpu,
+                          const char *features)
+{
+    FILE *capture = tmpfile();
+    if (!capture)
+        diag_raise(arena->diag, "cannot create a temporary file: %s", strerror(errno));
+    struct trial trial = {arena, {.triple = triple, .cpu = cpu, .features = features}};
+    int saved = dup(STDERR_FILENO);
+    (void)dup2(fileno(capture), STDERR_FILENO);
+    bool created = diag_try(arena->diag, create_and_dispose, &trial);
+    (void)dup2(saved, STDERR_FILENO);
+    (void)close(saved);
+
+    off_t size = lseek(fileno(capture), 0, SEEK_END);
+    char *remarks = ARENA_ARRAY(arena, char, size + 1);
+    bool read_back = pread(fileno(capture), remarks, (size_t)size, 0) == size;
+    (void)fclose(capture);
+    if (!created)
+        diag_abandon(arena->diag);
+    if (!read_back)
+        diag_raise(arena->diag, "cannot read a temporary file");
+    return remarks;
+}
+
+/* For the CPU "help", LLVM lists names, indented, under headings such as "Available CPUs". */
+static const char *nearest_listed(struct arena *arena, const char *triple, const char *heading,
+                                  const char *wrong)
+{
+    VEC(const char *) names = {0};
+    bool under_heading = false;
+    char *rest = NULL;
+    for (char *line = strtok_r(llvm_remarks(arena, triple, "help", ""), "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        size_t indent = strspn(line, " ");
+        if (indent == 0)
+            under_heading = strstr(line, heading) != NULL;
+        else if (under_heading)
+            VEC_PUSH(arena, &names, arena_copy(arena, line + indent, strcspn(line + indent, " ")));
+    }
+    return suggest_names(arena, wrong, names.at, names.count);
+}
+
+static void check_cpu(struct arena *arena, const char *triple, const char *cpu)
+{
+    if (*cpu && !*llvm_remarks(arena, triple, cpu, ""))
+        return;
+    const char *near = nearest_listed(arena, triple, "Available CPUs", cpu);
+    diag_raise(arena->diag, "unknown CPU '%s' for %s%s", cpu, triple,
+               *near ? near : "; a CPU of another architecture needs its --target too");
+}
+
+static void append_feature(struct text *features, char sign, const char *name)
+{
+    text_printf(features, "%s%c%s", features->length ? "," : "", sign, name);
+}
+
+/* A name with no sign is turned on. */
+static void append_checked_features(struct text *features, const char *triple, const char *list)
+{
+    struct arena *arena = features->arena;
+    char *rest = NULL;
+    for (const char *word = strtok_r(arena_copy(arena, list, strlen(list)), ", ", &rest); word;
+         word = strtok_r(NULL, ", ", &rest)) {
+        const char *name = word + (*word == '+' || *word == '-');
+        if (*llvm_remarks(arena, triple, "", text_format(arena, "+%s", name)))
+            diag_raise(arena->diag, "unknown feature '%s' for %s%s", name, triple,
+                       nearest_listed(arena, triple, "Available features", name));
+        append_feature(features, *word == '-' ? '-' : '+', name);
+    }
+}
+
+static LLVMValueRef add_probe(LLVMModuleRef module, LLVMBuilderRef builder, const char *features)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false);
+    LLVMValueRef function = LLVMAddFunction(module, "probe", type);
+    LLVMAddTargetDependentFunctionAttr(function, "target-features", features);
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, function, ""));
+    return function;
+}
+
+/* Appends each of `names` with the sign that the target's CPU and features imply for it. */
+static void append_implied_features(struct text *features, const struct target *target,
+                                    const char *const *names)
+{
+    struct arena *arena = features->arena;
+    LLVMTargetMachineRef machine = llvm_machine_create(arena, target, LLVMCodeGenLevelNone);
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef module = LLVMModuleCreateWithNameInContext("", context);
+    LLVMSetTarget(module, target->triple);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+
+    VEC(LLVMValueRef) callees = {0};
+    for (const char *const *name = names; *name; name++) {
+        const char *with_it = text_format(arena, "%s,+%s", target->features, *name);
+        LLVMValueRef callee = add_probe(module, builder, with_it);
+        LLVMBuildRetVoid(builder);
+        add_probe(module, builder, target->features);
+        LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, NULL, 0, "");
+        LLVMBuildRetVoid(builder);
+        VEC_PUSH(arena, &callees, callee);
+    }
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMConsumeError(LLVMRunPasses(module, "inline", machine, options));
+    for (int i = 0; i < callees.count; i++)
+        append_feature(features, LLVMGetFirstUse(callees.at[i]) ? '-' : '+', names[i]);
+
+    LLVMDisposePassBuilderOptions(options);
+    LLVMDisposeBuilder(builder);
+    LLVMContextDispose(context);
+    LLVMDisposeTargetMachine(machine);
+}
+
+static const char *normalize(struct arena *arena, const char *triple)
+{
+    if (!strchr(triple, '-'))
+        diag_raise(arena->diag,
+                   "'%s' is not a target triple; give one such as aarch64-linux-gnu, or name a "
+                   "CPU with --cpu",
+                   triple);
+    return llvm_take_message(arena, LLVMNormalizeTargetTriple(triple));
+}
+
+struct target machine_resolve(struct arena *arena, const char *triple, const char *cpu,
+                              const char *features)
+{
+    const char *host = llvm_take_message(arena, LLVMGetDefaultTargetTriple());
+    bool is_native = cpu ? strcmp(cpu, "native") == 0 : !triple;
+    triple = normalize(arena, triple ? triple : host);
+    const struct architecture *architecture = target_architecture(arena, triple);
+
+    struct text all = {.arena = arena};
+    if (is_native) {
+        if (strncmp(triple, host, strcspn(host, "-")) != 0)
+            diag_raise(arena->diag, "--cpu native means this machine, %s, which is not a %s", host,
+                       triple);
+        /* A virtual machine may lack features that its CPU's name implies; the list has both. */
+        cpu = llvm_take_message(arena, LLVMGetHostCPUName());
+        text_printf(&all, "%s", llvm_take_message(arena, LLVMGetHostCPUFeatures()));
+    } else if (cpu) {
+        check_cpu(arena, triple, cpu);
+    } else {
+        cpu = architecture->baseline_cpu;
+        text_printf(&all, "%s", architecture->baseline_features);
+    }
+    if (features)
+        append_checked_features(&all, triple, features);
+
+    const char *subject = arena->diag->subject;
+    arena->diag->subject = text_format(arena, "the CPU '%s' for %s", cpu, triple);
+    struct target stated =
+        target_describe(triple, cpu, text_format(arena, "%s", text_string(&all)));
+    append_implied_features(&all, &stated, target_deciding_features(architecture));
+    arena->diag->subject = subject;
+
+    /* Before LLVM 21, AVX-512 without this feature stops at 256 bits. */
+    if (LLVM_VERSION_MAJOR < 21 && target_describe(triple, cpu, all.bytes).vector_bytes == 64)
+        append_feature(&all, '+', "evex512");
+    return target_describe(triple, cpu, all.bytes);
+}
+
+const char *machine_llvm_version(struct arena *arena)
+{
+    unsigned major = 0, minor = 0, patch = 0;
+    LLVMGetVersion(&major, &minor, &patch);
+    return text_format(arena, "%u.%u.%u", major, minor, patch);
+}

@@ -1,0 +1,15 @@
+/* From the names that a user gives a machine to its description. */
+#ifndef TFCC_BACKEND_MACHINE_H
+#define TFCC_BACKEND_MACHINE_H
+
+#include "target/target.h"
+
+/* Any name may be NULL. With no triple it is the host's; with no CPU either, or with "native", it
+ * is the host's own CPU. A triple alone means its baseline. `features` go on top, as "+fma,-avx2".
+ * A name that LLVM does not know raises an error. */
+struct target machine_resolve(struct arena *arena, const char *triple, const char *cpu,
+                              const char *features);
+
+const char *machine_llvm_version(struct arena *arena);
+
+#endif

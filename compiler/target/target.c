@@ -1,0 +1,205 @@
+/* The machines that tfcc knows, as rows of data. */
+#include "target/target.h"
+
+#include "support/suggest.h"
+
+#include <assert.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#define KIB(count) (INT64_C(1024) * (count))
+
+/* Debian's armhf: ARMv7 with 16 double registers and no NEON. */
+#define ARMHF_FEATURES "+armv7-a,+vfp3d16,-neon,-d32"
+
+static const struct architecture architectures[] = {
+    {"x86_64-*x32", "x86-64", 4, "x86-64", ""},
+    {"x86_64-*", "x86-64", 8, "x86-64", ""},
+    {"amd64-*", "x86-64", 8, "x86-64", ""},
+    {"i[3-6]86-*", "x86", 4, "pentium4", ""},
+    {"aarch64-*", "aarch64", 8, "generic", ""},
+    {"arm64-*", "aarch64", 8, "generic", ""},
+    {"arm-*-linux-*hf", "arm", 4, "generic", ARMHF_FEATURES},
+    {"armv7-*-linux-*hf", "arm", 4, "generic", ARMHF_FEATURES},
+    {"arm-*", "arm", 4, "generic", ""},
+    {"armv[4-9]*", "arm", 4, "generic", ""},
+    {"thumbv[4-9]*", "arm", 4, "generic", ""},
+    {"riscv32-*-linux*", "riscv", 4, "generic-rv32", "+m,+a,+f,+d,+c"},
+    {"riscv32-*", "riscv", 4, "generic-rv32", "+m,+a,+c"},
+    {"riscv64-*", "riscv", 8, "generic-rv64", "+m,+a,+f,+d,+c"},
+    {"wasm32-*", "wasm", 4, "generic", ""},
+};
+
+static const char *const architecture_names[] = {
+    "x86_64", "i686", "aarch64", "arm64", "armv7", "thumbv7em", "riscv32", "riscv64", "wasm32",
+};
+
+static const char *const operating_systems[] = {
+    "linux",  "darwin", "macos",   "ios",     "tvos",      "watchos", "windows", "freebsd",
+    "netbsd", "haiku",  "openbsd", "fuchsia", "dragonfly", "solaris", "hurd",
+};
+
+enum { MOST_DECIDING_FEATURES = 5 };
+
+static const struct family {
+    const char *name;
+    int registers;
+    const char *deciding_features[MOST_DECIDING_FEATURES + 1];
+    const char *fma, *vector_rounding; /* the features that bring them, or NULL */
+} families[] = {
+    {"x86-64", 16, {"sse2", "sse4.1", "avx", "fma", "avx512f"}, "fma", "sse4.1"},
+    {"x86", 8, {"sse2", "sse4.1", "avx", "fma", "avx512f"}, "fma", "sse4.1"},
+    {"aarch64", 32, {"neon", "fp-armv8"}, "fp-armv8", "neon"},
+    {"arm", 16, {"neon", "vfp4d16sp", "fp-armv8"}, "vfp4d16sp", "fp-armv8"},
+    {"riscv", 32, {"f"}, "f", NULL},
+    {"wasm", 16, {"simd128"}, NULL, "simd128"},
+};
+
+/* The first row whose feature is present stands. With none, the code is scalar. */
+static const struct vector_unit {
+    const char *family, *feature;
+    int bytes, registers;
+    bool has_masked_memory, has_broadcast_operand;
+} vector_units[] = {
+    {"x86-64", "avx512f", 64, 32, true, true}, {"x86-64", "avx", 32, 16, false, false},
+    {"x86-64", "sse2", 16, 16, false, false},  {"x86", "avx512f", 64, 8, true, true},
+    {"x86", "avx", 32, 8, false, false},       {"x86", "sse2", 16, 8, false, false},
+    {"aarch64", "neon", 16, 32, false, false}, {"arm", "neon", 16, 16, false, false},
+    {"wasm", "simd128", 16, 16, false, false},
+};
+
+/* The first row that fits the CPU's name stands. Too small a size costs less than too large. */
+static const struct caches {
+    const char *pattern;
+    int64_t l1_bytes, l2_bytes;
+} caches[] = {
+    {"znver[1-3]", KIB(32), KIB(512)},
+    {"znver4", KIB(32), KIB(1024)},
+    {"znver*", KIB(48), KIB(1024)},
+    {"skylake-avx512", KIB(32), KIB(1024)},
+    {"cascadelake", KIB(32), KIB(1024)},
+    {"cooperlake", KIB(32), KIB(1024)},
+    {"icelake-client", KIB(48), KIB(512)},
+    {"rocketlake", KIB(48), KIB(512)},
+    {"icelake-server", KIB(48), KIB(1280)},
+    {"tigerlake", KIB(48), KIB(1280)},
+    {"alderlake", KIB(32), KIB(1024)}, /* between its two kinds of core */
+    {"raptorlake", KIB(32), KIB(1024)},
+    {"meteorlake", KIB(32), KIB(1024)},
+    {"*rapids*", KIB(48), KIB(2048)},
+    {"x86-64-v4", KIB(32), KIB(512)},
+    {"apple-m*", KIB(128), KIB(2048)},
+    {"neoverse-[nv]*", KIB(64), KIB(1024)},
+    {"*", KIB(32), KIB(256)},
+};
+
+static bool matches(const char *pattern, const char *text)
+{
+    return fnmatch(pattern, text, 0) == 0;
+}
+
+static const struct architecture *find_architecture(const char *triple)
+{
+    if (matches("*eb-*", triple)) /* big-endian Arm */
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(architectures); i++)
+        if (matches(architectures[i].pattern, triple))
+            return &architectures[i];
+    return NULL;
+}
+
+static const struct family *find_family(const struct architecture *architecture)
+{
+    size_t i = 0;
+    while (strcmp(families[i].name, architecture->family) != 0)
+        i++;
+    return &families[i];
+}
+
+/* A system's name may carry a version, as "darwin24". */
+static bool has_operating_system(const char *triple)
+{
+    for (const char *dash = strchr(triple, '-'); dash; dash = strchr(dash + 1, '-'))
+        for (size_t i = 0; i < COUNT_OF(operating_systems); i++)
+            if (strncmp(dash + 1, operating_systems[i], strlen(operating_systems[i])) == 0)
+                return true;
+    return false;
+}
+
+/* LLVM takes any unknown word for a vendor's name, so "linx" would quietly mean bare metal. */
+static void check_system_spelling(struct arena *arena, const char *triple)
+{
+    for (const char *dash = strchr(triple, '-'); dash; dash = strchr(dash + 1, '-')) {
+        const char *word = arena_copy(arena, dash + 1, strcspn(dash + 1, "-"));
+        const char *near =
+            suggest_names(arena, word, operating_systems, (int)COUNT_OF(operating_systems));
+        if (*near && strlen(word) > strlen("elf"))
+            diag_raise(arena->diag, "unknown operating system '%s'%s", word, near);
+    }
+}
+
+const struct architecture *target_architecture(struct arena *arena, const char *triple)
+{
+    const struct architecture *architecture = find_architecture(triple);
+    if (!architecture) {
+        const char *word = arena_copy(arena, triple, strcspn(triple, "-"));
+        const char *near =
+            suggest_names(arena, word, architecture_names, (int)COUNT_OF(architecture_names));
+        diag_raise(arena->diag, "no support for the architecture '%s'%s", word,
+                   *near ? near : "; there is x86, little-endian Arm, RISC-V and WebAssembly");
+    }
+    if (!has_operating_system(triple))
+        check_system_spelling(arena, triple);
+    return architecture;
+}
+
+const char *const *target_deciding_features(const struct architecture *architecture)
+{
+    return find_family(architecture)->deciding_features;
+}
+
+static bool has_feature(const char *features, const char *name)
+{
+    bool present = false;
+    while (name && *features) {
+        size_t length = strcspn(features, ",");
+        if (length == strlen(name) + 1 && strncmp(features + 1, name, length - 1) == 0)
+            present = *features == '+';
+        features += length + (features[length] == ',');
+    }
+    return present;
+}
+
+struct target target_describe(const char *triple, const char *cpu, const char *features)
+{
+    const struct architecture *architecture = find_architecture(triple);
+    assert(architecture);
+    const struct family *family = find_family(architecture);
+    struct target target = {
+        .triple = triple,
+        .cpu = cpu,
+        .features = features,
+        .pointer_bytes = architecture->pointer_bytes,
+        .has_operating_system = has_operating_system(triple),
+        .vector_registers = family->registers,
+        .has_fma = has_feature(features, family->fma),
+    };
+
+    for (size_t i = 0; i < COUNT_OF(vector_units) && !target.vector_bytes; i++) {
+        const struct vector_unit *unit = &vector_units[i];
+        if (strcmp(unit->family, family->name) != 0 || !has_feature(features, unit->feature))
+            continue;
+        target.vector_bytes = unit->bytes;
+        target.vector_registers = unit->registers;
+        target.has_masked_memory = unit->has_masked_memory;
+        target.has_broadcast_operand = unit->has_broadcast_operand;
+        target.has_vector_rounding = has_feature(features, family->vector_rounding);
+    }
+
+    const struct caches *sizes = caches;
+    while (!matches(sizes->pattern, cpu))
+        sizes++;
+    target.l1_bytes = sizes->l1_bytes;
+    target.l2_bytes = sizes->l2_bytes;
+    return target;
+}
