@@ -1,0 +1,17 @@
+/* Loads an object that was compiled for the host into this process. */
+#ifndef TFCC_BACKEND_JIT_H
+#define TFCC_BACKEND_JIT_H
+
+#include "support/file.h"
+
+typedef void jit_function(void);
+
+/* The caller frees it by jit_unload. */
+struct jit *jit_load(struct arena *arena, struct bytes object);
+
+/* An exported function, to be cast to its real type. */
+jit_function *jit_find(struct jit *jit, const char *name);
+
+void jit_unload(struct jit *jit);
+
+#endif

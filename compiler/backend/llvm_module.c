@@ -1,0 +1,126 @@
+/* A module's data and the declarations of its functions, as LLVM IR. */
+#include "backend/llvm_translate.h"
+
+#include <llvm-c/Target.h>
+#include <string.h>
+
+LLVMTypeRef llvm_element_type(LLVMContextRef context, enum dtype element)
+{
+    switch (element) {
+    case DTYPE_NONE:
+        return LLVMPointerTypeInContext(context, 0);
+    case DTYPE_BOOL:
+        return LLVMInt1TypeInContext(context);
+    case DTYPE_F32:
+        return LLVMFloatTypeInContext(context);
+    case DTYPE_F64:
+        return LLVMDoubleTypeInContext(context);
+    default:
+        return LLVMIntTypeInContext(context, 8 * (unsigned)dtype_bytes(element));
+    }
+}
+
+static void add_attribute(const struct llvm_unit *unit, LLVMValueRef function,
+                          LLVMAttributeIndex place, const char *name)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, place, LLVMCreateEnumAttribute(unit->context, kind, 0));
+}
+
+static LLVMValueRef declare_function(const struct llvm_unit *unit,
+                                     const struct loop_function *source)
+{
+    unsigned count = (unsigned)source->arguments.count;
+    LLVMTypeRef *types = ARENA_ARRAY(unit->source->arena, LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = llvm_element_type(unit->context, source->arguments.at[i]->type.element);
+    LLVMTypeRef result = source->is_exported ? LLVMInt32TypeInContext(unit->context)
+                                             : LLVMVoidTypeInContext(unit->context);
+    LLVMValueRef function =
+        LLVMAddFunction(unit->module, source->name, LLVMFunctionType(result, types, count, false));
+
+    /* Without it, Arm objects need the unwinder. */
+    add_attribute(unit, function, LLVMAttributeFunctionIndex, "nounwind");
+    if (source->is_exported)
+        return function;
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    for (unsigned i = 0; i < count; i++)
+        if (source->arguments.at[i]->type.element == DTYPE_NONE)
+            add_attribute(unit, function, i + 1, "noalias");
+    return function;
+}
+
+static const char *bytes_for_target(const struct llvm_unit *unit, const struct literal *literal)
+{
+    bool target_is_big = LLVMByteOrder(LLVMGetModuleDataLayout(unit->module)) == LLVMBigEndian;
+    if (target_is_big == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+        return literal->data;
+    size_t size = literal_bytes(literal), last = (size_t)dtype_bytes(dtype_part(literal->type)) - 1;
+    char *swapped = arena_array(unit->source->arena, size, 1);
+    for (size_t i = 0; i < size; i++)
+        swapped[i] = ((const char *)literal->data)[i ^ last];
+    return swapped;
+}
+
+/* Byte strings, since LLVM spends far more on an array of separate elements. */
+static LLVMValueRef literal_value(const struct llvm_unit *unit, const struct literal *literal)
+{
+    const size_t longest = (size_t)1 << 30, size = literal_bytes(literal);
+    const char *bytes = bytes_for_target(unit, literal);
+    unsigned count = (unsigned)(size / longest + 1);
+    LLVMValueRef *pieces = ARENA_ARRAY(unit->source->arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        pieces[i] =
+            LLVMConstStringInContext(unit->context, bytes + i * longest,
+                                     (unsigned)(i + 1 < count ? longest : size % longest), true);
+    return count == 1 ? pieces[0] : LLVMConstStructInContext(unit->context, pieces, count, true);
+}
+
+static LLVMValueRef field_value(const struct llvm_unit *unit, const struct loop_field *field)
+{
+    enum dtype integer = field->kind == FIELD_S32 ? DTYPE_S32 : DTYPE_S64;
+    if (field->kind == FIELD_SIZE)
+        integer = unit->source->index_type;
+    else if (field->kind == FIELD_DATA && field->data)
+        return unit->data[field->data->id];
+    else if (field->kind == FIELD_FUNCTION && field->function)
+        return unit->functions[field->function->id];
+    else if (field->kind == FIELD_DATA || field->kind == FIELD_FUNCTION)
+        return LLVMConstNull(llvm_element_type(unit->context, DTYPE_NONE));
+    return LLVMConstInt(llvm_element_type(unit->context, integer), (uint64_t)field->number, true);
+}
+
+static LLVMValueRef record_value(const struct llvm_unit *unit, const struct loop_data *data)
+{
+    LLVMValueRef *fields = ARENA_ARRAY(unit->source->arena, LLVMValueRef, data->field_count);
+    for (int i = 0; i < data->field_count; i++)
+        fields[i] = field_value(unit, &data->fields[i]);
+    return LLVMConstStructInContext(unit->context, fields, (unsigned)data->field_count, false);
+}
+
+static LLVMValueRef define_data(const struct llvm_unit *unit, const struct loop_data *data)
+{
+    LLVMValueRef value =
+        data->literal ? literal_value(unit, data->literal) : record_value(unit, data);
+    LLVMValueRef global =
+        LLVMAddGlobal(unit->module, LLVMTypeOf(value), data->symbol ? data->symbol : "data");
+    LLVMSetInitializer(global, value);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetAlignment(global, (unsigned)data->align);
+    if (!data->symbol)
+        LLVMSetLinkage(global, LLVMPrivateLinkage);
+    return global;
+}
+
+void llvm_translate_module(struct llvm_unit *unit)
+{
+    const struct loop_module *source = unit->source;
+    unit->functions = ARENA_ARRAY(source->arena, LLVMValueRef, source->functions.count);
+    unit->data = ARENA_ARRAY(source->arena, LLVMValueRef, source->data.count);
+    for (int i = 0; i < source->functions.count; i++)
+        unit->functions[i] = declare_function(unit, source->functions.at[i]);
+    for (int i = 0; i < source->data.count; i++)
+        unit->data[i] = define_data(unit, source->data.at[i]);
+    for (int i = 0; i < source->functions.count; i++)
+        llvm_translate_function(unit, source->functions.at[i]);
+}

@@ -1,0 +1,25 @@
+/* Loop IR to LLVM IR. */
+#ifndef TFCC_BACKEND_LLVM_TRANSLATE_H
+#define TFCC_BACKEND_LLVM_TRANSLATE_H
+
+#include "loop/loop.h"
+#include "target/target.h"
+
+#include <llvm-c/Core.h>
+
+struct llvm_unit {
+    const struct loop_module *source;
+    const struct target *target;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMValueRef *functions, *data; /* by id */
+};
+
+/* Fills the unit's empty module, whose data layout is set. */
+void llvm_translate_module(struct llvm_unit *unit);
+
+void llvm_translate_function(const struct llvm_unit *unit, const struct loop_function *function);
+
+LLVMTypeRef llvm_element_type(LLVMContextRef context, enum dtype element);
+
+#endif

@@ -1,0 +1,93 @@
+/* The loop IR: functions of structured loops and branches over scalar and vector values.
+ *
+ * A value is visible after it in its block, and in the blocks nested there; what must outlive a
+ * block goes in a local. Integers wrap. A vector has any number of lanes, and its loads and stores
+ * touch those alone. No element is complex or a 16-bit float. */
+#ifndef TFCC_LOOP_LOOP_H
+#define TFCC_LOOP_LOOP_H
+
+#include "hlo/literal.h"
+#include "support/vec.h"
+
+enum { MAX_LANES = 64 };
+
+struct loop_type {
+    enum dtype element; /* DTYPE_NONE in a pointer and in a statement */
+    int lanes;          /* 1 in a scalar and a pointer, 0 in a statement */
+};
+
+#define LOOP_POINTER ((struct loop_type){DTYPE_NONE, 1})
+
+enum loop_op {
+#define OP(id, name) LOOP_##id,
+#include "loop/ops.def"
+#undef OP
+};
+
+typedef VEC(struct loop_value *) loop_value_list;
+
+struct loop_value {
+    enum loop_op op;
+    struct loop_type type;
+    int id; /* within its function */
+    int operand_count;
+    struct loop_value **operands;
+    int64_t number;
+    union {
+        const struct literal *literal;
+        const int *order;
+        const char *name;
+        const struct loop_data *data;
+        const struct loop_function *callee;
+    };
+    loop_value_list body, otherwise;
+};
+
+struct loop_function {
+    const char *name;
+    const char *comment; /* which of the model's nodes it computes; may be NULL */
+    /* An exported function returns an s32, 0 at its end. Any other is a kernel: it returns nothing,
+     * and what it writes through one pointer it does not reach through another. */
+    bool is_exported;
+    loop_value_list arguments, locals, body;
+    int value_count;
+    int id; /* within its module */
+};
+
+/* One member of a record, which is laid out as C would a struct. */
+struct loop_field {
+    enum { FIELD_S32, FIELD_S64, FIELD_SIZE, FIELD_DATA, FIELD_FUNCTION } kind;
+    int64_t number;
+    const struct loop_data *data; /* NULL gives a null pointer */
+    const struct loop_function *function;
+};
+
+/* Read-only data: a literal, or else a record. */
+struct loop_data {
+    const char *symbol; /* NULL unless it is exported */
+    const struct literal *literal;
+    const struct loop_field *fields;
+    int field_count;
+    int align;
+    int id; /* within its module */
+};
+
+struct loop_module {
+    struct arena *arena;
+    enum dtype index_type; /* the signed integer as wide as a pointer */
+    VEC(struct loop_function *) functions;
+    VEC(struct loop_data *) data; /* each after what it points to */
+};
+
+struct loop_module *loop_module_new(struct arena *arena, int pointer_bytes);
+void loop_add_function(struct loop_module *module, struct loop_function *function);
+const struct loop_function *loop_find_function(const struct loop_module *module, const char *name);
+
+const struct loop_data *loop_add_literal(struct loop_module *module, const struct literal *literal,
+                                         int align);
+const struct loop_data *loop_add_string(struct loop_module *module, const char *string);
+/* `fields` is copied. An array of records that need no padding at their end is one record. */
+const struct loop_data *loop_add_record(struct loop_module *module, const char *symbol,
+                                        const struct loop_field *fields, int count);
+
+#endif

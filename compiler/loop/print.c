@@ -1,0 +1,124 @@
+#include "loop/print.h"
+
+#include "support/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+
+static const char *const op_names[] = {
+#define OP(id, name) name,
+#include "loop/ops.def"
+#undef OP
+};
+
+static void print_type(struct text *text, struct loop_type type)
+{
+    text_printf(text, "%s", type.element == DTYPE_NONE ? "pointer" : dtype_name(type.element));
+    if (type.lanes > 1)
+        text_printf(text, "x%d", type.lanes);
+}
+
+static void print_element(struct text *text, const struct literal *literal, int64_t index)
+{
+    if (!dtype_is(literal->type, TYPES_FLOAT)) {
+        text_printf(text, "%" PRId64, literal_int(literal, index));
+        return;
+    }
+    double value = literal_float(literal, index);
+    text_printf(text, "%.*g", literal->type == DTYPE_F64 ? 17 : 9, value);
+    /* NaNs differ by their bits, which a bitcast can show. */
+    size_t bytes = (size_t)dtype_bytes(literal->type);
+    for (size_t i = 0; isnan(value) && i < bytes; i++)
+        text_printf(text, ":%02x", ((const uint8_t *)literal->data)[(size_t)index * bytes + i]);
+}
+
+static void print_operand(struct text *text, const struct loop_value *value)
+{
+    if (value->op != LOOP_CONSTANT) {
+        text_printf(text, "%%%d", value->id);
+        return;
+    }
+    print_type(text, value->type);
+    for (int64_t i = 0; i < value->literal->count; i++) {
+        text_printf(text, i ? " " : "(");
+        print_element(text, value->literal, i);
+    }
+    text_printf(text, ")");
+}
+
+static void print_detail(struct text *text, const struct loop_value *value)
+{
+    if (value->op == LOOP_ADDRESS)
+        text_printf(text, " data%d", value->data->id);
+    else if (value->op == LOOP_CALL)
+        text_printf(text, " to %s", value->callee->name);
+    else if (value->op == LOOP_LIBRARY)
+        text_printf(text, " to %s", value->name);
+    else if (value->op == LOOP_SHUFFLE)
+        for (int lane = 0; lane < value->type.lanes; lane++)
+            text_printf(text, "%s%d", lane ? " " : " order ", value->order[lane]);
+    else if (value->number != 0)
+        text_printf(text, " [%" PRId64 "]", value->number);
+}
+
+static void print_block(struct text *text, const loop_value_list *block, int depth)
+{
+    for (int i = 0; i < block->count; i++) {
+        const struct loop_value *value = block->at[i];
+        text_printf(text, "%*s", 2 * depth, "");
+        if (value->type.lanes > 0) {
+            text_printf(text, "%%%d: ", value->id);
+            print_type(text, value->type);
+            text_printf(text, " = ");
+        }
+        text_printf(text, "%s", op_names[value->op]);
+        for (int j = 0; j < value->operand_count; j++) {
+            text_printf(text, j ? ", " : " ");
+            print_operand(text, value->operands[j]);
+        }
+        print_detail(text, value);
+        text_printf(text, "\n");
+        print_block(text, &value->body, depth + 1);
+        if (value->otherwise.count > 0)
+            text_printf(text, "%*selse\n", 2 * depth, "");
+        print_block(text, &value->otherwise, depth + 1);
+    }
+}
+
+const char *loop_function_text(struct arena *arena, const struct loop_function *function)
+{
+    struct text text = {.arena = arena};
+    print_block(&text, &function->arguments, 1);
+    print_block(&text, &function->locals, 1);
+    print_block(&text, &function->body, 1);
+    return text_string(&text);
+}
+
+static void print_comment(struct text *text, const char *comment)
+{
+    text_printf(text, "  # ");
+    for (; *comment; comment++)
+        text_printf(text, "%c", iscntrl((unsigned char)*comment) ? '?' : *comment);
+}
+
+const char *loop_module_text(const struct loop_module *module)
+{
+    struct text text = {.arena = module->arena};
+    for (int i = 0; i < module->data.count; i++) {
+        const struct loop_data *data = module->data.at[i];
+        if (data->literal)
+            text_printf(&text, "data%d: %s%s\n", i, dtype_name(data->literal->type),
+                        dims_text(module->arena, data->literal->dims));
+        else
+            text_printf(&text, "data%d: record of %d fields\n", i, data->field_count);
+    }
+    for (int i = 0; i < module->functions.count; i++) {
+        const struct loop_function *function = module->functions.at[i];
+        text_printf(&text, "\n%s %s", function->is_exported ? "export" : "kernel", function->name);
+        if (function->comment)
+            print_comment(&text, function->comment);
+        text_printf(&text, "\n%s", loop_function_text(module->arena, function));
+    }
+    return text_string(&text);
+}
