@@ -16,4 +16,13 @@ struct pass_options {
 /* Runs the whole pipeline. The result is what lower_module takes. */
 void run_passes(struct hlo_module *module, const struct pass_options *options);
 
+/* Afterwards, no op but a while or a conditional has an empty operand. */
+void remove_empty_tensors(struct hlo_module *module, const struct pass_options *options);
+
+/* Computes what depends on no input, and removes the checks that hold. */
+void fold_constants(struct hlo_module *module, const struct pass_options *options);
+
+/* Common subexpressions, equal constants among them. */
+void merge_duplicates(struct hlo_module *module, const struct pass_options *options);
+
 #endif

@@ -1,0 +1,148 @@
+#include "passes/match.h"
+
+#include "hlo/builder.h"
+#include "hlo/evaluate.h"
+
+#include <math.h>
+
+enum { SMALL_ELEMENTS = 1 << 20 };
+
+bool is_commutative(enum hlo_op op)
+{
+    return op == HLO_ADD || op == HLO_MUL || op == HLO_MAX || op == HLO_MIN || op == HLO_AND ||
+           op == HLO_OR || op == HLO_XOR || op == HLO_EQ || op == HLO_NE;
+}
+
+bool is_sole(const struct hlo_node *node, enum hlo_op op)
+{
+    return node->op == op && node->user_count == 1;
+}
+
+bool is_wide_float(const struct hlo_node *node)
+{
+    return node->type == DTYPE_F32 || node->type == DTYPE_F64;
+}
+
+struct hlo_node *uniform_source(struct hlo_node *node)
+{
+    node = unbroadcast(node);
+    return hlo_count(node) == 1 ? node : NULL;
+}
+
+const struct literal *uniform_value(struct hlo_node *node)
+{
+    return uniform_source(node) ? small_value(node) : NULL;
+}
+
+bool is_uniform(struct hlo_node *node, double number)
+{
+    const struct literal *value = uniform_value(node);
+    return value && dtype_is(value->type, TYPES_ORDERED) && literal_float(value, 0) == number;
+}
+
+bool is_identity(struct hlo_node *node, enum hlo_op combiner)
+{
+    const struct literal *value = uniform_value(node);
+    if (!value)
+        return false;
+    struct literal scalar = {.type = value->type, .count = 1, .data = value->data};
+    return literal_equal(&scalar, hlo_identity(node->graph->module->arena, combiner, node->type));
+}
+
+struct hlo_node *unbroadcast(struct hlo_node *node)
+{
+    return node->op == HLO_BROADCAST ? node->operands[0] : node;
+}
+
+struct dims varying_axes(const struct hlo_node *node)
+{
+    return node->op == HLO_BROADCAST ? node->attrs->axes : dims_range(0, hlo_rank(node));
+}
+
+/* Looks a few ops deep, so as not to compute something huge on the way to something small. */
+static bool is_small(const struct hlo_node *node, int depth)
+{
+    if (node->op == HLO_CONSTANT || node->value)
+        return true;
+    if (depth == 0 || hlo_count(node) > SMALL_ELEMENTS || hlo_class_of(node) == HLO_CLASS_CONTROL)
+        return false;
+    for (int i = 0; i < node->operand_count; i++)
+        if (!is_small(node->operands[i], node->operand_count > 3 ? 0 : depth - 1))
+            return false;
+    return true;
+}
+
+const struct literal *small_value(struct hlo_node *node)
+{
+    node = unbroadcast(node);
+    bool can_look = node->is_known && hlo_count(node) <= SMALL_ELEMENTS && is_small(node, 6);
+    return can_look ? hlo_known_value(node) : NULL;
+}
+
+bool is_moderate(struct hlo_node *node, int exponent)
+{
+    const struct literal *value = small_value(node);
+    double most = ldexp(1, exponent);
+    for (int64_t i = 0; value && i < value->count; i++) {
+        double magnitude = fabs(literal_float(value, i));
+        if (magnitude != 0 && !(magnitude >= 1 / most && magnitude <= most))
+            return false;
+    }
+    return value != NULL;
+}
+
+bool joins_compactly(const struct hlo_node *a, const struct hlo_node *b)
+{
+    struct dims a_axes = varying_axes(a), b_axes = varying_axes(b);
+    int count = axes_union(a_axes, b_axes, hlo_rank(a)).count;
+    return count == a_axes.count || count == b_axes.count;
+}
+
+struct dims axes_union(struct dims a, struct dims b, int rank)
+{
+    struct dims both = {0};
+    for (int axis = 0; axis < rank; axis++)
+        if (dims_find(a, axis) >= 0 || dims_find(b, axis) >= 0)
+            dims_push(&both, axis);
+    return both;
+}
+
+struct dims long_axes(struct dims axes, struct dims sizes)
+{
+    struct dims kept = {0};
+    for (int i = 0; i < axes.count; i++)
+        if (sizes.at[axes.at[i]] != 1)
+            dims_push(&kept, axes.at[i]);
+    return kept;
+}
+
+bool keeps_order(struct dims sizes, struct dims permutation)
+{
+    return dims_equal(long_axes(permutation, sizes), long_axes(dims_range(0, sizes.count), sizes));
+}
+
+bool axes_across_reshape(struct dims from, struct dims axes, struct dims to, struct dims *found)
+{
+    *found = NO_DIMS;
+    int64_t from_count = 1, to_count = 1;
+    bool was_chosen = false;
+    for (int axis = 0, next = 0; axis < from.count; axis++) {
+        if (from.at[axis] == 1)
+            continue;
+        bool chosen = dims_find(axes, axis) >= 0;
+        if (chosen != was_chosen && from_count != to_count)
+            return false;
+        was_chosen = chosen;
+        for (from_count *= from.at[axis]; to_count < from_count; to_count *= to.at[next++])
+            if (chosen && to.at[next] != 1)
+                dims_push(found, next);
+    }
+    return true;
+}
+
+int axis_across_reshape(struct dims from, int axis, struct dims to)
+{
+    struct dims found;
+    bool survives = axes_across_reshape(from, DIMS(axis), to, &found) && found.count == 1;
+    return survives ? (int)found.at[0] : -1;
+}

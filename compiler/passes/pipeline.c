@@ -1,0 +1,25 @@
+/* The passes, in order. Each also drops the code that it leaves dead. */
+#include "passes/passes.h"
+
+struct pass {
+    const char *name;
+    void (*run)(struct hlo_module *module, const struct pass_options *options);
+};
+
+#define PASS(function) {#function, function}
+
+static const struct pass pipeline[] = {
+    PASS(remove_empty_tensors),
+    PASS(merge_duplicates),
+    PASS(fold_constants),
+    PASS(merge_duplicates),
+};
+
+void run_passes(struct hlo_module *module, const struct pass_options *options)
+{
+    for (size_t i = 0; i < COUNT_OF(pipeline); i++) {
+        pipeline[i].run(module, options);
+        if (options->observe)
+            options->observe(options->context, pipeline[i].name, module);
+    }
+}
