@@ -1,14 +1,20 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
-# A program for each layer, of every C file in its folder. harness/ holds what they share.
+# What the tests share, and their main function.
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
+add_library(test_harness STATIC ${harness_sources})
+target_include_directories(test_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_harness PUBLIC tfcc_hlo PkgConfig::CHECK)
+
+# A program for each layer, of every C file in its folder.
 function(add_layer_test name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
-  add_executable(test_${name} ${sources} harness/harness.c)
-  target_include_directories(test_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(test_${name} PRIVATE PkgConfig::CHECK ${ARGN})
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE test_harness ${ARGN})
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
 add_layer_test(support tfcc_support)
+add_layer_test(hlo tfcc_hlo)
 add_layer_test(backend tfcc_backend)
