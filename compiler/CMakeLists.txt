@@ -13,4 +13,18 @@ add_layer(hlo tfcc_support)
 add_layer(frontend tfcc_hlo tfcc_proto)
 add_layer(passes tfcc_hlo tfcc_target)
 add_layer(loop tfcc_hlo tfcc_target)
-add_layer(backend $<TARGET_NAME_IF_EXISTS:tfcc_lower> tfcc_loop tfcc_target tfcc_llvm)
+add_layer(backend $<TARGET_NAME_IF_EXISTS:tfcc_lower> tfcc_loop tfcc_target tfcc_llvm tfcc_templates tfcc_rt)
+add_layer(driver tfcc_backend tfcc_passes tfcc_frontend)
+
+file(RELATIVE_PATH bin_to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(tfcc_backend PUBLIC TFCC_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tfcc_driver PRIVATE
+  _XOPEN_SOURCE=700 TFCC_BIN_TO_INCLUDE="${bin_to_include}" TFCC_BIN_TO_LIB="${bin_to_lib}")
+
+add_executable(tfcc EXCLUDE_FROM_ALL driver/main.c)
+add_executable(tfcc::tfcc ALIAS tfcc)
+target_link_libraries(tfcc PRIVATE tfcc_driver)
+set_target_properties(tfcc PROPERTIES
+  INSTALL_RPATH_USE_LINK_PATH ON
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}>)

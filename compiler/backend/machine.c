@@ -35,11 +35,11 @@ static void create_and_dispose(void *context)
 static char *llvm_remarks(struct arena *arena, const char *triple, const char *cpu,
                           const char *features)
 {
-    FILE *capture = tmpfile();
-    if (!capture)
-        diag_raise(arena->diag, "cannot create a temporary file: %s", strerror(errno));
-    struct trial trial = {arena, {.triple = triple, .cpu = cpu, .features = features}};
     int saved = dup(STDERR_FILENO);
+    FILE *capture = saved < 0 ? NULL : tmpfile();
+    if (!capture)
+        diag_raise(arena->diag, "cannot capture LLVM's messages: %s", strerror(errno));
+    struct trial trial = {arena, {.triple = triple, .cpu = cpu, .features = features}};
     (void)dup2(fileno(capture), STDERR_FILENO);
     bool created = diag_try(arena->diag, create_and_dispose, &trial);
     (void)dup2(saved, STDERR_FILENO);
@@ -52,7 +52,7 @@ static char *llvm_remarks(struct arena *arena, const char *triple, const char *c
     if (!created)
         diag_abandon(arena->diag);
     if (!read_back)
-        diag_raise(arena->diag, "cannot read a temporary file");
+        diag_raise(arena->diag, "cannot read LLVM's messages back");
     return remarks;
 }
 

@@ -6,10 +6,10 @@
 /* Lengthens the text by `count` bytes and returns them. A zero byte follows. */
 static char *extend(struct text *text, size_t count)
 {
-    if (text->length + count >= text->capacity) {
+    if (!text->bytes || text->length + count >= text->capacity) {
         text->capacity = 2 * text->length + count + 1;
         char *larger = arena_array(text->arena, text->capacity, 1);
-        text->bytes = text->length ? memcpy(larger, text->bytes, text->length) : larger;
+        text->bytes = text->bytes ? memcpy(larger, text->bytes, text->length) : larger;
     }
     text->length += count;
     text->bytes[text->length] = '\0';

@@ -1,0 +1,123 @@
+# tfcc_add_model(NAME MODEL path [CONFIG path] [OPTIONS option...])
+#
+# Adds NAME, a static library of the compiled model, whose users include "NAME.h". The code is for
+# the C compiler's target unless OPTIONS say otherwise. Relative paths start at the current source
+# folder. TFCC_EXECUTABLE, where it is set, names the tfcc to run.
+
+# The functions keep these policies, whatever the version that their caller asks for.
+cmake_policy(VERSION 3.21)
+
+function(tfcc_add_model name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MODEL;CONFIG" "OPTIONS")
+  if(NOT DEFINED arg_MODEL OR DEFINED arg_UNPARSED_ARGUMENTS OR "CONFIG" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "usage: tfcc_add_model(NAME MODEL path [CONFIG path] [OPTIONS option...])")
+  endif()
+
+  get_filename_component(model "${arg_MODEL}" ABSOLUTE)
+  _tfcc_model_files(inputs "${model}")
+  set(options "")
+  if(DEFINED arg_CONFIG)
+    get_filename_component(config "${arg_CONFIG}" ABSOLUTE)
+    list(APPEND options --config "${config}")
+    list(APPEND inputs "${config}")
+  endif()
+  if(NOT ";${arg_OPTIONS}" MATCHES ";--target[;=]")
+    _tfcc_compiler_target(triple features ${name})
+    list(APPEND options --target ${triple})
+    if(features AND NOT ";${arg_OPTIONS}" MATCHES ";--cpu[;=]")
+      list(APPEND options --features ${features})
+    endif()
+  endif()
+
+  set(tfcc tfcc::tfcc)
+  if(TFCC_EXECUTABLE)
+    find_program(host_tfcc NAMES "${TFCC_EXECUTABLE}" NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+    set(tfcc "${host_tfcc}")
+  elseif(CMAKE_CROSSCOMPILING)
+    get_target_property(is_installed tfcc::tfcc IMPORTED)
+    if(NOT is_installed)
+      message(FATAL_ERROR "A cross build needs a tfcc that runs here: set TFCC_EXECUTABLE.")
+    endif()
+  endif()
+
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/tfcc_models/${name}")
+  set(object "${folder}/${name}.o")
+  add_custom_command(
+    OUTPUT "${object}" "${folder}/${name}.h"
+    COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
+    COMMAND "${tfcc}" "${model}" ${options} ${arg_OPTIONS} -o "${object}"
+    DEPENDS "${tfcc}" ${inputs}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMENT "Compiling the model ${name}"
+    VERBATIM)
+
+  _tfcc_language(language)
+  add_library(${name} STATIC "${object}" "${folder}/${name}.h")
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${language})
+  target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${folder}>")
+  if(NOT WIN32)
+    target_link_libraries(${name} INTERFACE m)
+  endif()
+endfunction()
+
+# The files whose change means that the model has changed.
+function(_tfcc_model_files result model)
+  if(model MATCHES "/saved_model\\.pb(txt)?$")
+    get_filename_component(model "${model}" DIRECTORY)
+  endif()
+  set(files "${model}")
+  if(IS_DIRECTORY "${model}")
+    file(GLOB files CONFIGURE_DEPENDS "${model}/saved_model.pb*" "${model}/variables/*")
+  endif()
+  set(${result} "${files}" PARENT_SCOPE)
+endfunction()
+
+function(_tfcc_language result)
+  if(CMAKE_C_COMPILER_LOADED)
+    set(${result} C PARENT_SCOPE)
+  else()
+    set(${result} CXX PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Asks the compiler, under the project's flags, for its triple and for the x86 features that it may
+# use. Stops where a triple leaves the core or the float ABI open.
+function(_tfcc_compiler_target triple_result features_result name)
+  _tfcc_language(language)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  separate_arguments(flags NATIVE_COMMAND
+    "${CMAKE_${language}_COMPILER_ARG1} ${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${type}}")
+  if(CMAKE_${language}_COMPILER_TARGET AND CMAKE_${language}_COMPILER_ID MATCHES "Clang")
+    list(APPEND flags --target=${CMAKE_${language}_COMPILER_TARGET})
+  endif()
+  foreach(architecture IN LISTS CMAKE_OSX_ARCHITECTURES)
+    list(APPEND flags -arch ${architecture})
+  endforeach()
+  set(compiler "${CMAKE_${language}_COMPILER}" ${flags})
+  set(empty "${CMAKE_CURRENT_BINARY_DIR}/tfcc_models/empty.c")
+  file(WRITE "${empty}" "")
+  execute_process(COMMAND ${compiler} -dumpmachine OUTPUT_VARIABLE triple
+                  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  execute_process(COMMAND ${compiler} -dM -E "${empty}" OUTPUT_VARIABLE macros ERROR_QUIET)
+
+  if(macros MATCHES "define __i386__ ") # GCC's triple ignores -m32
+    string(REGEX REPLACE "^x86_64" "i686" triple "${triple}")
+  endif()
+  if(NOT macros OR NOT triple MATCHES "^(x86_64|i[3-6]86|aarch64|arm64)-|^arm.*linux.*hf$|^riscv64.*linux")
+    message(FATAL_ERROR "tfcc_add_model(${name}) cannot tell the target from the compiler's "
+                        "'${triple}'. Name it, as in OPTIONS --target TRIPLE --cpu CPU.")
+  endif()
+
+  set(features "")
+  foreach(feature IN ITEMS sse3 ssse3 sse4.1 sse4.2 avx avx2 fma f16c bmi bmi2
+                           avx512f avx512bw avx512dq avx512vl)
+    string(MAKE_C_IDENTIFIER "__${feature}__" macro)
+    string(TOUPPER ${macro} macro)
+    if(macros MATCHES "define ${macro} ")
+      list(APPEND features +${feature})
+    endif()
+  endforeach()
+  list(JOIN features "," features)
+  set(${triple_result} ${triple} PARENT_SCOPE)
+  set(${features_result} "${features}" PARENT_SCOPE)
+endfunction()

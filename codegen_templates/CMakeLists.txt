@@ -1,0 +1,9 @@
+# A library that holds each NAME.h.in here as the string `template_NAME`.
+file(GLOB templates CONFIGURE_DEPENDS *.h.in)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_templates.cmake)
+add_custom_command(
+  OUTPUT templates.c
+  COMMAND ${CMAKE_COMMAND} "-DTEMPLATES=${templates}" -DOUTPUT=templates.c -P ${embed}
+  DEPENDS ${templates} ${embed}
+  VERBATIM)
+add_library(tfcc_templates STATIC templates.c)

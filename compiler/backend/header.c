@@ -1,0 +1,248 @@
+/* Fills the header's templates. A name from the model reaches the header in two ways only: as an
+ * identifier that no other has, or quoted and escaped inside a comment. */
+#include "backend/header.h"
+
+#include "backend/identifier.h"
+#include "backend/template.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { LINE_WIDTH = 100 };
+
+struct writer {
+    struct arena *arena;
+    const struct interface *interface;
+    const struct memory_layout *memory;
+    struct map taken; /* the identifiers at file scope */
+    bool uses_type[DTYPE_COUNT];
+};
+
+static const char *number(struct writer *writer, int64_t value)
+{
+    return text_format(writer->arena, "%" PRId64, value);
+}
+
+static const char *upper(struct writer *writer, const char *identifier)
+{
+    return identifier_upper(writer->arena, identifier);
+}
+
+/* Escapes all that could end a comment, open another, or make a trigraph. */
+static const char *quoted(struct writer *writer, const char *name)
+{
+    struct text text = {.arena = writer->arena};
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++) {
+        if (isprint(*c) && !strchr("*?\"\\", *c))
+            text_append(&text, c, 1);
+        else
+            text_printf(&text, "\\%03o", *c);
+    }
+    return text_format(writer->arena, "\"%s\"", text_string(&text));
+}
+
+static const char *c_type(struct writer *writer, enum dtype type)
+{
+    writer->uses_type[type] = true;
+    if (dtype_is(type, TYPES_INTEGER))
+        return text_format(writer->arena, "%s_t", dtype_long_name(type));
+    if (dtype_is(type, TYPES_COMPLEX))
+        return text_format(writer->arena, "%s_%s", writer->interface->name, dtype_long_name(type));
+    static const char *const others[DTYPE_COUNT] = {
+        [DTYPE_BOOL] = "bool", [DTYPE_F16] = "uint16_t", [DTYPE_BF16] = "uint16_t",
+        [DTYPE_F32] = "float", [DTYPE_F64] = "double",
+    };
+    return others[type];
+}
+
+static const char *joined_dims(struct writer *writer, const struct dims *dims)
+{
+    struct text text = {.arena = writer->arena};
+    for (int i = 0; i < dims->count; i++)
+        text_printf(&text, "%s%" PRId64, i ? ", " : "", dims->at[i]);
+    return text_string(&text);
+}
+
+static const char *lower_words(struct writer *writer, const struct interface_tensor *tensor)
+{
+    return identifier_lower(writer->arena, identifier_words(writer->arena, tensor->name, "tensor"));
+}
+
+/* As "MODEL_INPUT0". */
+static const char *macro_stem(struct writer *writer, const char *stem, const char *role, int index)
+{
+    return upper(writer, text_format(writer->arena, "%s_%s%d", stem, role, index));
+}
+
+static void write_tensor(struct writer *writer, struct text *out, const char *stem,
+                         const char *role, const interface_tensor_list *tensors, int index)
+{
+    struct arena *arena = writer->arena;
+    const struct interface_tensor *tensor = &tensors->at[index];
+    const char *by_name = text_format(arena, "%s_%s_%s", stem, role, lower_words(writer, tensor));
+    by_name = identifier_claim(arena, &writer->taken, upper(writer, by_name));
+    const char *dims = joined_dims(writer, &tensor->dims);
+    bool is_bits = tensor->type == DTYPE_F16 || tensor->type == DTYPE_BF16;
+    const struct template_value values[] = {
+        {"role", role},
+        {"index", number(writer, index)},
+        {"quoted_name", quoted(writer, tensor->name)},
+        {"shape",
+         text_format(arena, *dims ? "%s[%s]" : "one %s%s", dtype_long_name(tensor->type), dims)},
+        {"remark", is_bits ? ", passed as its bits" : ""},
+        {"INDEX_MACRO", text_format(arena, "%s_INDEX", by_name)},
+        {"STEM", macro_stem(writer, stem, role, index)},
+        {"type", c_type(writer, tensor->type)},
+        {"rank", number(writer, tensor->dims.count)},
+        {"dims", text_format(arena, "{%s}", *dims ? dims : "0")},
+        {"count", number(writer, tensor->count)},
+        {"bytes", number(writer, tensor->bytes)},
+    };
+    template_fill(out, template_tensor, values, COUNT_OF(values));
+}
+
+/* Lower case keeps it clear of nearly all macros. */
+static const char *parameter_name(struct writer *writer, struct map *taken,
+                                  const struct interface_tensor *tensor)
+{
+    const char *name = lower_words(writer, tensor);
+    if (!identifier_is_valid(name))
+        name = text_format(writer->arena, "tensor_%s", name);
+    else if (identifier_is_reserved(name))
+        name = text_format(writer->arena, "%s_tensor", name);
+    return identifier_claim(writer->arena, taken, name);
+}
+
+static const char *run_prototype(struct writer *writer, const struct interface_entry *entry,
+                                 const char *symbol)
+{
+    struct arena *arena = writer->arena;
+    struct map taken = {0};
+    identifier_claim(arena, &taken, "arena");
+    identifier_claim(arena, &taken, text_format(arena, "%s_complex64", writer->interface->name));
+    identifier_claim(arena, &taken, text_format(arena, "%s_complex128", writer->interface->name));
+
+    struct text text = {.arena = arena};
+    text_printf(&text, "int %s(", symbol);
+    size_t indent = text.length, line_start = 0;
+    text_printf(&text, "void *arena");
+    for (int i = 0; i < entry->inputs.count + entry->outputs.count; i++) {
+        bool is_input = i < entry->inputs.count;
+        const struct interface_tensor *tensor =
+            is_input ? &entry->inputs.at[i] : &entry->outputs.at[i - entry->inputs.count];
+        const char *parameter =
+            text_format(arena, "%s%s *%s", is_input ? "const " : "", c_type(writer, tensor->type),
+                        parameter_name(writer, &taken, tensor));
+        if (text.length - line_start + strlen(parameter) + strlen(", );") <= LINE_WIDTH) {
+            text_printf(&text, ", %s", parameter);
+        } else {
+            line_start = text.length + strlen(",\n");
+            text_printf(&text, ",\n%*s%s", (int)indent, "", parameter);
+        }
+    }
+    text_printf(&text, ")");
+    return text.bytes;
+}
+
+static void write_entry(struct writer *writer, struct text *out, int index)
+{
+    const struct interface_entry *entry = &writer->interface->entries.at[index];
+    const struct entry_symbols *symbols = &writer->interface->symbols.entries[index];
+    identifier_claim(writer->arena, &writer->taken, symbols->run);
+    identifier_claim(writer->arena, &writer->taken, symbols->invoke);
+
+    struct text tensors = {.arena = writer->arena};
+    for (int i = 0; i < entry->inputs.count; i++)
+        write_tensor(writer, &tensors, entry->stem, "Input", &entry->inputs, i);
+    for (int i = 0; i < entry->outputs.count; i++)
+        write_tensor(writer, &tensors, entry->stem, "Output", &entry->outputs, i);
+    const char *title = text_format(writer->arena, "The signature %s.", quoted(writer, entry->key));
+    const struct template_value values[] = {
+        {"title", *entry->key ? title : "The inputs and outputs."},
+        {"STEM", upper(writer, entry->stem)},
+        {"input_count", number(writer, entry->inputs.count)},
+        {"output_count", number(writer, entry->outputs.count)},
+        {"tensors", text_string(&tensors)},
+        {"run_prototype", run_prototype(writer, entry, symbols->run)},
+        {"invoke", symbols->invoke},
+    };
+    template_fill(out, template_entry, values, COUNT_OF(values));
+}
+
+static const char *accessor_name(struct writer *writer, const char *verb,
+                                 const struct interface_tensor *variable)
+{
+    return identifier_claim(writer->arena, &writer->taken,
+                            text_format(writer->arena, "%s_%s_%s", writer->interface->name, verb,
+                                        lower_words(writer, variable)));
+}
+
+static void write_variable(struct writer *writer, struct text *out, int index)
+{
+    const struct interface *interface = writer->interface;
+    const struct interface_tensor *variable = &interface->variables.at[index];
+    write_tensor(writer, out, interface->name, "Variable", &interface->variables, index);
+    const struct template_value values[] = {
+        {"getter", accessor_name(writer, "get", variable)},
+        {"setter", accessor_name(writer, "set", variable)},
+        {"type", c_type(writer, variable->type)},
+        {"offset", number(writer, writer->memory->variable_offsets[index])},
+        {"STEM", macro_stem(writer, interface->name, "Variable", index)},
+    };
+    template_fill(out, template_accessors, values, COUNT_OF(values));
+}
+
+static const char *complex_types(struct writer *writer)
+{
+    struct text text = {.arena = writer->arena};
+    for (enum dtype type = DTYPE_C64; type <= DTYPE_C128; type++) {
+        if (!writer->uses_type[type])
+            continue;
+        const struct template_value values[] = {
+            {"type", c_type(writer, type)},
+            {"part", c_type(writer, dtype_part(type))},
+        };
+        template_fill(&text, template_complex, values, COUNT_OF(values));
+    }
+    return text_string(&text);
+}
+
+static const char *includes(struct writer *writer)
+{
+    return text_format(writer->arena, "%s#include <stdint.h>\n%s",
+                       writer->uses_type[DTYPE_BOOL] ? "#include <stdbool.h>\n" : "",
+                       writer->interface->variables.count ? "#include <string.h>\n" : "");
+}
+
+struct bytes header_text(struct arena *arena, const struct interface *interface,
+                         const struct memory_layout *memory, const struct target *target)
+{
+    struct writer writer = {.arena = arena, .interface = interface, .memory = memory};
+    struct text entries = {.arena = arena}, variables = {.arena = arena}, out = {.arena = arena};
+    for (int i = 0; i < interface->entries.count; i++)
+        write_entry(&writer, &entries, i);
+    for (int i = 0; i < interface->variables.count; i++)
+        write_variable(&writer, &variables, i);
+
+    const char *macro = upper(&writer, interface->name);
+    const struct template_value values[] = {
+        {"name", interface->name},
+        {"NAME", macro},
+        {"version", TFCC_VERSION},
+        {"triple", target->triple},
+        {"cpu", target->cpu},
+        {"first_run", interface->symbols.entries[0].run},
+        {"includes", includes(&writer)},
+        {"arena_bytes", number(&writer, memory->arena_bytes)},
+        {"arena_align", number(&writer, memory->arena_align)},
+        {"state_bytes", number(&writer, memory->state_bytes)},
+        {"arena_length", memory->arena_bytes ? text_format(arena, "%s_ARENA_BYTES", macro) : "1"},
+        {"complex_types", complex_types(&writer)},
+        {"entries", text_string(&entries)},
+        {"variable_count", number(&writer, interface->variables.count)},
+        {"variables", text_string(&variables)},
+    };
+    template_fill(&out, template_header, values, COUNT_OF(values));
+    return (struct bytes){out.bytes, out.length};
+}

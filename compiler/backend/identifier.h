@@ -1,0 +1,23 @@
+/* C identifiers made from any text. */
+#ifndef TFCC_BACKEND_IDENTIFIER_H
+#define TFCC_BACKEND_IDENTIFIER_H
+
+#include "support/map.h"
+
+bool identifier_is_valid(const char *text);
+
+/* The text's runs of ASCII letters and digits, joined by underscores: "a/B:0" gives "a_B_0".
+ * `fallback` where it has none. */
+const char *identifier_words(struct arena *arena, const char *text, const char *fallback);
+
+const char *identifier_upper(struct arena *arena, const char *identifier);
+const char *identifier_lower(struct arena *arena, const char *identifier);
+
+/* Whether C, C++ or their usual headers take this lower-case word for themselves. */
+bool identifier_is_reserved(const char *word);
+
+/* `wanted`, or if that is in `taken`, the first of `wanted`_2, `wanted`_3, ... that is not. The
+ * result is added to `taken`. */
+const char *identifier_claim(struct arena *arena, struct map *taken, const char *wanted);
+
+#endif

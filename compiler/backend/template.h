@@ -1,0 +1,18 @@
+/* The files of codegen_templates/, which the build embeds, and the filling of their {{holes}}. */
+#ifndef TFCC_BACKEND_TEMPLATE_H
+#define TFCC_BACKEND_TEMPLATE_H
+
+#include "support/text.h"
+
+extern const char template_header[], template_entry[], template_tensor[], template_accessors[],
+    template_complex[];
+
+struct template_value {
+    const char *hole, *text;
+};
+
+/* Appends the template. Each of its holes has a value, which is copied as it is. */
+void template_fill(struct text *out, const char *source, const struct template_value *values,
+                   size_t count);
+
+#endif

@@ -1,0 +1,292 @@
+#include "driver/options.h"
+
+#include "backend/identifier.h"
+#include "support/suggest.h"
+#include "support/text.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+const char options_help[] =
+    "usage: tfcc MODEL -o OUT.o [options]\n"
+    "\n"
+    "Compiles a TensorFlow model into an object file, OUT.o, and a C header, OUT.h.\n"
+    "MODEL is a GraphDef, binary or text, or a SavedModel folder.\n"
+    "\n"
+    "What to compile:\n"
+    "  --input NAME[=D0,D1,...]  an input, and its shape if the model leaves it open; repeatable.\n"
+    "                            Default: the placeholders that the outputs need\n"
+    "  --output NAME             an output; repeatable. Default: the nodes that nothing uses.\n"
+    "                            Either NAME may be any inner tensor, and may end in :INDEX\n"
+    "  --config FILE             inputs, outputs and variables, as a tfcompile tf2xla.Config\n"
+    "  --set NAME=VALUE          pin a scalar input and fold it away; repeatable\n"
+    "  --batch N                 the size of each unknown leading dimension. Default: 1\n"
+    "  --signature KEY           a SavedModel's signature; repeatable. Default: serving_default\n"
+    "  --checkpoint PREFIX       the values of the variables of a GraphDef that is not frozen\n"
+    "\n"
+    "What to write:\n"
+    "  -o OUT.o                  the object; the header goes beside it\n"
+    "  --name SYMBOL             the prefix of every symbol and macro. Default: the stem of OUT\n"
+    "  -O2, -Os                  the fastest code (the default), or the smallest\n"
+    "  --dump DIR                also write the graph after each pass, the loop IR and the LLVM "
+    "IR\n"
+    "\n"
+    "For which machine, in LLVM's names. Default: this one, with all that its CPU has:\n"
+    "  --target TRIPLE           the architecture and system; alone, their baseline CPU\n"
+    "  --cpu CPU                 such as x86-64-v3, znver4, cortex-a76 or native\n"
+    "  --features LIST           changes to the CPU's features, such as +fma,-avx512f\n"
+    "\n"
+    "Information:\n"
+    "  --print-cflags            the C flags that find the runtime's header, tfcc_rt.h\n"
+    "  --print-libs              the linker flags for the runtime's library\n"
+    "  --version                 the versions of tfcc and of its LLVM\n"
+    "  -h, --help                this text\n"
+    "\n"
+    "Examples:\n"
+    "  tfcc model.pb -o model.o && cc main.c model.o -lm\n"
+    "  tfcc net.pb -o net.o --input image=1,224,224,3 --output logits --set is_training=false\n"
+    "  tfcc exported/ -o fit.o --signature train --signature predict --cpu x86-64-v3\n"
+    "\n"
+    "Exit status: 0 done, 1 the model cannot be compiled, 2 wrong usage.\n";
+
+enum { OPTION_MODEL = 1 }; /* getopt_long's code for a word that is no option */
+
+enum option_code {
+    OPTION_INPUT = 256,
+    OPTION_OUTPUT,
+    OPTION_CONFIG,
+    OPTION_SET,
+    OPTION_BATCH,
+    OPTION_SIGNATURE,
+    OPTION_CHECKPOINT,
+    OPTION_NAME,
+    OPTION_DUMP,
+    OPTION_TARGET,
+    OPTION_CPU,
+    OPTION_FEATURES,
+    OPTION_PRINT_CFLAGS,
+    OPTION_PRINT_LIBS,
+    OPTION_VERSION,
+};
+
+static const struct option long_options[] = {
+    {"input", required_argument, NULL, OPTION_INPUT},
+    {"output", required_argument, NULL, OPTION_OUTPUT},
+    {"config", required_argument, NULL, OPTION_CONFIG},
+    {"set", required_argument, NULL, OPTION_SET},
+    {"batch", required_argument, NULL, OPTION_BATCH},
+    {"signature", required_argument, NULL, OPTION_SIGNATURE},
+    {"checkpoint", required_argument, NULL, OPTION_CHECKPOINT},
+    {"name", required_argument, NULL, OPTION_NAME},
+    {"dump", required_argument, NULL, OPTION_DUMP},
+    {"target", required_argument, NULL, OPTION_TARGET},
+    {"cpu", required_argument, NULL, OPTION_CPU},
+    {"features", required_argument, NULL, OPTION_FEATURES},
+    {"print-cflags", no_argument, NULL, OPTION_PRINT_CFLAGS},
+    {"print-libs", no_argument, NULL, OPTION_PRINT_LIBS},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+enum { LONG_OPTION_COUNT = COUNT_OF(long_options) - 1 };
+
+struct parser {
+    struct arena *arena;
+    struct diag *diag;
+    struct options options;
+    const char *batch, *level; /* checked at the end, since the last stands */
+};
+
+/* Refuses the abbreviations that getopt_long takes, which any new option could make ambiguous. */
+static void check_spelling(struct parser *parser, const char *word, int code)
+{
+    bool is_long = strncmp(word, "--", 2) == 0;
+    if (code == OPTION_MODEL || (!is_long && code != '?'))
+        return;
+    const char *name = arena_copy(parser->arena, word, strcspn(word, "="));
+    const char *known[LONG_OPTION_COUNT];
+    for (int i = 0; i < LONG_OPTION_COUNT; i++) {
+        known[i] = text_format(parser->arena, "--%s", long_options[i].name);
+        if (strcmp(name, known[i]) != 0)
+            continue;
+        if (code == '?')
+            diag_raise(parser->diag, "%s takes no value", name);
+        return;
+    }
+    diag_raise(parser->diag, "unknown option '%s'%s", name,
+               suggest_names(parser->arena, name, known, LONG_OPTION_COUNT));
+}
+
+static void take_option(struct parser *parser, int code, const char *value)
+{
+    struct options *options = &parser->options;
+    struct import_options *import = &options->import;
+    switch (code) {
+    case OPTION_MODEL:
+        if (import->model_path)
+            diag_raise(parser->diag, "expected one model, but found '%s' and '%s'",
+                       import->model_path, value);
+        import->model_path = value;
+        break;
+    case OPTION_INPUT:
+        VEC_PUSH(parser->arena, &import->inputs, value);
+        break;
+    case OPTION_OUTPUT:
+        VEC_PUSH(parser->arena, &import->outputs, value);
+        break;
+    case OPTION_SET:
+        if (!strchr(value, '='))
+            diag_raise(parser->diag, "--set takes NAME=VALUE, but found '%s'", value);
+        VEC_PUSH(parser->arena, &import->pins, value);
+        break;
+    case OPTION_SIGNATURE:
+        VEC_PUSH(parser->arena, &import->signatures, value);
+        break;
+    case OPTION_CONFIG:
+        import->config_path = value;
+        break;
+    case OPTION_CHECKPOINT:
+        import->checkpoint_path = value;
+        break;
+    case OPTION_BATCH:
+        parser->batch = value;
+        break;
+    case 'o':
+        options->object_path = value;
+        break;
+    case 'O':
+        parser->level = value;
+        break;
+    case OPTION_NAME:
+        options->name = value;
+        break;
+    case OPTION_DUMP:
+        options->dump_folder = value;
+        break;
+    case OPTION_TARGET:
+        options->triple = value;
+        break;
+    case OPTION_CPU:
+        options->cpu = value;
+        break;
+    case OPTION_FEATURES:
+        options->features = value;
+        break;
+    case OPTION_PRINT_CFLAGS:
+        options->print_cflags = true;
+        break;
+    case OPTION_PRINT_LIBS:
+        options->print_libs = true;
+        break;
+    case OPTION_VERSION:
+        options->version = true;
+        break;
+    default:
+        options->help = true;
+    }
+}
+
+static void read_words(struct parser *parser, int argc, char **argv)
+{
+    for (;;) {
+        const char *word = argv[optind];
+        /* '-' keeps the words in order, and ':' leaves the messages to us. */
+        int code = getopt_long(argc, argv, "-:o:O:h", long_options, NULL);
+        if (code == -1)
+            break;
+        check_spelling(parser, word, code);
+        if (code == ':' || (optarg && !*optarg && code != OPTION_MODEL && code != OPTION_FEATURES))
+            diag_raise(parser->diag, "%s needs a value", word);
+        take_option(parser, code, optarg ? optarg : "");
+    }
+    for (; optind < argc; optind++) /* after "--" */
+        take_option(parser, OPTION_MODEL, argv[optind]);
+}
+
+static int64_t parse_batch(struct parser *parser)
+{
+    char *end = NULL;
+    errno = 0;
+    int64_t batch = strtoll(parser->batch, &end, 10);
+    if (*end || errno || batch < 1)
+        diag_raise(parser->diag, "--batch takes a whole number from 1 up, but found '%s'",
+                   parser->batch);
+    return batch;
+}
+
+static void refuse_to_overwrite(struct parser *parser, const char *output, const char *input)
+{
+    struct stat a, b;
+    if (input && stat(output, &a) == 0 && stat(input, &b) == 0 && a.st_dev == b.st_dev &&
+        a.st_ino == b.st_ino)
+        diag_raise(parser->diag, "writing '%s' would destroy the input '%s'; choose another -o",
+                   output, input);
+}
+
+static const char *default_name(struct arena *arena, const char *stem)
+{
+    if (identifier_is_valid(stem))
+        return stem;
+    const char *words = identifier_words(arena, stem, "model");
+    return identifier_is_valid(words) ? words : text_format(arena, "model_%s", words);
+}
+
+/* The header's path, and the default name, come from the object's path. */
+static void name_outputs(struct parser *parser)
+{
+    static const char *const other_kinds[] = {".h", ".c", ".a", ".so", ".dylib", ".dll", ".lib"};
+    struct options *options = &parser->options;
+    const char *path = options->object_path, *slash = strrchr(path, '/');
+    const char *file = slash ? slash + 1 : path, *dot = strrchr(file, '.');
+    const char *suffix = dot ? dot : file + strlen(file);
+    bool is_object = *file != '\0';
+    for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
+        is_object = is_object && strcasecmp(suffix, other_kinds[i]) != 0;
+    if (!is_object)
+        diag_raise(parser->diag, "-o names an object file, such as model.o, but found '%s'", path);
+
+    options->header_path = text_format(parser->arena, "%.*s.h", (int)(suffix - path), path);
+    if (!options->name)
+        options->name =
+            default_name(parser->arena, arena_copy(parser->arena, file, (size_t)(suffix - file)));
+    if (!identifier_is_valid(options->name))
+        diag_raise(parser->diag, "--name takes a C identifier, such as '%s', but found '%s'",
+                   default_name(parser->arena, options->name), options->name);
+    if (strcasecmp(options->name, "tfcc") == 0)
+        diag_raise(parser->diag, "the prefix '%s' is the runtime's; choose another with --name",
+                   options->name);
+
+    const char *const outputs[] = {path, options->header_path};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        refuse_to_overwrite(parser, outputs[i], options->import.model_path);
+        refuse_to_overwrite(parser, outputs[i], options->import.config_path);
+    }
+}
+
+struct options options_parse(struct arena *arena, int argc, char **argv)
+{
+    struct parser parser = {.arena = arena, .diag = arena->diag, .level = "2"};
+    struct options *options = &parser.options;
+    read_words(&parser, argc, argv);
+    options->compiles =
+        !(options->help || options->version || options->print_cflags || options->print_libs);
+    if (!options->compiles)
+        return *options;
+
+    if (!options->import.model_path)
+        diag_raise(arena->diag, "no model was given, as in: tfcc model.pb -o model.o");
+    if (!options->object_path)
+        diag_raise(arena->diag, "no object file was named; add one, as in: -o model.o");
+    if (parser.batch)
+        options->import.batch = parse_batch(&parser);
+    options->small_code = strcmp(parser.level, "s") == 0;
+    if (!options->small_code && strcmp(parser.level, "2") != 0)
+        diag_raise(arena->diag, "unknown option '-O%s'; there are -O2 and -Os", parser.level);
+    name_outputs(&parser);
+    return *options;
+}

@@ -1,0 +1,24 @@
+/* The command line. */
+#ifndef TFCC_DRIVER_OPTIONS_H
+#define TFCC_DRIVER_OPTIONS_H
+
+#include "frontend/frontend.h"
+
+struct options {
+    bool help, version, print_cflags, print_libs;
+    bool compiles; /* none of those was given, and so all below has been checked */
+
+    struct import_options import;
+    const char *object_path, *header_path;
+    const char *name;                    /* a C identifier */
+    const char *triple, *cpu, *features; /* or NULL */
+    bool small_code;
+    const char *dump_folder; /* or NULL */
+};
+
+extern const char options_help[];
+
+/* Raises an error for wrong usage. */
+struct options options_parse(struct arena *arena, int argc, char **argv);
+
+#endif

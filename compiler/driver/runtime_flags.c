@@ -1,0 +1,68 @@
+#include "driver/runtime_flags.h"
+
+#include "support/file.h"
+#include "support/text.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Finds the program as the shell did. */
+static const char *search_path(struct arena *arena, const char *program)
+{
+    for (const char *rest = getenv("PATH"); rest && !strchr(program, '/');) {
+        int length = (int)strcspn(rest, ":");
+        const char *path = length ? text_format(arena, "%.*s/%s", length, rest, program) : program;
+        if (access(path, X_OK) == 0 && !file_is_folder(path))
+            return path;
+        rest = rest[length] ? rest + length + 1 : NULL;
+    }
+    return program;
+}
+
+static char *real_path(struct arena *arena, const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        diag_raise(arena->diag, "cannot find '%s': %s", path, strerror(errno));
+    char *copy = arena_copy(arena, real, strlen(real));
+    free(real);
+    return copy;
+}
+
+static const char *shell_word(struct arena *arena, const char *text)
+{
+    struct text word = {.arena = arena};
+    for (; *text; text++)
+        text_printf(&word, "%s%c", strchr(" \t!\"#$&'()*;<>?[\\]`{|}", *text) ? "\\" : "", *text);
+    return text_string(&word);
+}
+
+/* The folder that holds `file`. Both candidates are relative to the program's own. */
+static const char *find_folder(struct arena *arena, const char *program, const char *file,
+                               const char *when_built, const char *when_installed)
+{
+    const char *home = dirname(real_path(arena, search_path(arena, program)));
+    const char *const candidates[] = {when_built, when_installed};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        const char *folder = text_format(arena, "%s/%s", home, candidates[i]);
+        if (file_exists(text_format(arena, "%s/%s", folder, file)))
+            return shell_word(arena, real_path(arena, folder));
+    }
+    diag_raise(arena->diag, "cannot find %s in '%s/%s'; install tfcc whole, by cmake --install",
+               file, home, when_installed);
+}
+
+const char *runtime_cflags(struct arena *arena, const char *program)
+{
+    return text_format(arena, "-I%s",
+                       find_folder(arena, program, "tfcc_rt.h", "include", TFCC_BIN_TO_INCLUDE));
+}
+
+const char *runtime_libs(struct arena *arena, const char *program)
+{
+    return text_format(arena, "%s/libtfcc_rt.a -lm",
+                       find_folder(arena, program, "libtfcc_rt.a", "lib", TFCC_BIN_TO_LIB));
+}

@@ -1,0 +1,11 @@
+/* The flags that find the runtime, in the build tree or the install that this program is part of.
+ * `program` is argv[0]. The flags are escaped as a shell's words, as pkg-config's are. */
+#ifndef TFCC_DRIVER_RUNTIME_FLAGS_H
+#define TFCC_DRIVER_RUNTIME_FLAGS_H
+
+#include "support/arena.h"
+
+const char *runtime_cflags(struct arena *arena, const char *program);
+const char *runtime_libs(struct arena *arena, const char *program);
+
+#endif
