@@ -13,6 +13,7 @@ add_layer(hlo tfcc_support)
 add_layer(frontend tfcc_hlo tfcc_proto)
 add_layer(passes tfcc_hlo tfcc_target)
 add_layer(loop tfcc_hlo tfcc_target)
+add_layer(lower tfcc_loop)
 add_layer(backend $<TARGET_NAME_IF_EXISTS:tfcc_lower> tfcc_loop tfcc_target tfcc_llvm tfcc_templates tfcc_rt)
 add_layer(driver tfcc_backend tfcc_passes tfcc_frontend)
 
