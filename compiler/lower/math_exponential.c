@@ -26,21 +26,23 @@ static struct reduced nearest_power(struct loop_builder *b, struct loop_value *x
                             .scale = loop_bitcast(b, bits, DTYPE_F32)};
 }
 
-static struct reduced reduce(struct loop_builder *b, struct loop_value *x, int shift)
+/* x = n * unit * ln 2 + rest, where `unit` is a power of two, of either sign. */
+static struct reduced reduce(struct loop_builder *b, struct loop_value *x, double unit, int shift)
 {
-    struct reduced parts = nearest_power(b, x, 1 / LN2, shift);
-    parts.rest =
-        math_scale_add(b, parts.n, LN2_HEAD - LN2, math_scale_add(b, parts.n, -LN2_HEAD, x));
+    struct reduced parts = nearest_power(b, x, 1 / (unit * LN2), shift);
+    x = math_scale_add(b, parts.n, -unit * LN2_HEAD, x);
+    parts.rest = math_scale_add(b, parts.n, unit * (LN2_HEAD - LN2), x);
     return parts;
 }
 
-/* With FMA it saves a step, and the rest is then off by n / 30 of an ulp of 1/2. */
-static struct reduced reduce_quickly(struct loop_builder *b, struct loop_value *x, int shift)
+/* With FMA it saves a step, which costs exp(rest) up to n / 30 ulp. */
+static struct reduced reduce_quickly(struct loop_builder *b, struct loop_value *x, double unit,
+                                     int shift)
 {
     if (!b->target->has_fma)
-        return reduce(b, x, shift);
-    struct reduced parts = nearest_power(b, x, 1 / LN2, shift);
-    parts.rest = math_scale_add(b, parts.n, -LN2, x);
+        return reduce(b, x, unit, shift);
+    struct reduced parts = nearest_power(b, x, 1 / (unit * LN2), shift);
+    parts.rest = math_scale_add(b, parts.n, -unit * LN2, x);
     return parts;
 }
 
@@ -53,24 +55,25 @@ static struct loop_value *exp_of_parts(struct loop_builder *b, struct reduced pa
     return loop_binary(b, LOOP_MUL, twice, parts.scale);
 }
 
-/* c = r coth(r / 2), for a reduced r. Then exp(r) = (c + r) / (c - r), which is shorter than a
- * polynomial for a function that divides anyway. */
-static struct loop_value *coth_term(struct loop_builder *b, struct loop_value *r)
+/* c = r coth(r / (2 unit)), for the rest r of a reduction. Then exp(r / unit) = (c + r) / (c - r),
+ * which is shorter than a polynomial for a function that divides anyway. */
+static struct loop_value *coth_term(struct loop_builder *b, struct loop_value *r, double unit)
 {
-    return math_polynomial(b, loop_binary(b, LOOP_MUL, r, r),
-                           COEFFICIENTS(2, 0.166666254, -0.00276671792));
+    return math_polynomial(
+        b, loop_binary(b, LOOP_MUL, r, r),
+        COEFFICIENTS(2 * unit, 0.166666254 / unit, -0.00276671792 / (unit * unit * unit)));
 }
 
 /* Error: 2.3 ulp. Results below 1.7e-38 are 0, so none is subnormal. */
 struct loop_value *math_exp(struct loop_builder *b, struct loop_value *x)
 {
-    return exp_of_parts(b, reduce(b, math_clamp(b, x, -87.5, 89), -1));
+    return exp_of_parts(b, reduce(b, math_clamp(b, x, -87.5, 89), 1, -1));
 }
 
 /* 2 (s expm1(rest) + s - 1/2), where s = 2^(n - 1). Error: 1.6 ulp. */
 struct loop_value *math_expm1(struct loop_builder *b, struct loop_value *x)
 {
-    struct reduced parts = reduce(b, math_clamp(b, x, -20, 89), -1);
+    struct reduced parts = reduce(b, math_clamp(b, x, -20, 89), 1, -1);
     struct loop_value *r = parts.rest;
     struct loop_value *tail = math_polynomial(
         b, r, COEFFICIENTS(0.49999997, 0.166665465, 0.0416674353, 0.00836627185, 0.00138706958));
@@ -81,23 +84,23 @@ struct loop_value *math_expm1(struct loop_builder *b, struct loop_value *x)
     return loop_select(b, is_tiny, x, loop_binary(b, LOOP_ADD, half, half));
 }
 
-/* (c - r) / (2^n (c + r) + c - r), where -x = n ln 2 + r. Error: 4.5 ulp. */
+/* (c - r) / (2^n (c + r) + c - r), where x = r - n ln 2. Error: 4.5 ulp. */
 struct loop_value *math_logistic(struct loop_builder *b, struct loop_value *x)
 {
-    struct reduced parts = reduce_quickly(b, math_clamp(b, loop_unary(b, LOOP_NEG, x), -20, 89), 0);
-    struct loop_value *c = coth_term(b, parts.rest);
+    struct reduced parts = reduce_quickly(b, math_clamp(b, x, -89, 20), -1, 0);
+    struct loop_value *c = coth_term(b, parts.rest, -1);
     struct loop_value *sum = loop_binary(b, LOOP_ADD, c, parts.rest);
     struct loop_value *difference = loop_binary(b, LOOP_SUB, c, parts.rest);
     return loop_binary(b, LOOP_DIV, difference, loop_multiply_add(b, parts.scale, sum, difference));
 }
 
-/* (u (c + r) + r) / (u (c + r) + c), where 2 |x| = n ln 2 + r and u = (2^n - 1) / 2. Near zero u
+/* (u (c + r) + r) / (u (c + r) + c), where |x| = n ln 2 / 2 + r and u = (2^n - 1) / 2. Near zero u
  * vanishes, so nothing cancels. Error: 2.8 ulp. */
 struct loop_value *math_tanh(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *size = math_at_most(b, loop_unary(b, LOOP_ABS, x), 10);
-    struct reduced parts = reduce_quickly(b, loop_binary(b, LOOP_ADD, size, size), -1);
-    struct loop_value *c = coth_term(b, parts.rest);
+    struct reduced parts = reduce_quickly(b, size, 0.5, -1);
+    struct loop_value *c = coth_term(b, parts.rest, 0.5);
     struct loop_value *u = loop_with_float(b, LOOP_SUB, parts.scale, 0.5);
     struct loop_value *sum = loop_binary(b, LOOP_ADD, c, parts.rest);
     struct loop_value *above = loop_multiply_add(b, u, sum, parts.rest);

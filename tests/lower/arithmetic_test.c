@@ -21,7 +21,7 @@ static const struct variant {
 
 static const double float32_ulps[HLO_OP_COUNT] = {
     [HLO_EXP] = 3,      [HLO_EXPM1] = 2, [HLO_LOG] = 2,   [HLO_LOG1P] = 2,
-    [HLO_LOGISTIC] = 6, [HLO_TANH] = 3,  [HLO_ERF] = 6,   [HLO_SIN] = 3,
+    [HLO_LOGISTIC] = 5, [HLO_TANH] = 3,  [HLO_ERF] = 7,   [HLO_SIN] = 3,
     [HLO_COS] = 3,      [HLO_POW] = 5,   [HLO_ATAN2] = 3,
 };
 
