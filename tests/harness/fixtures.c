@@ -1,0 +1,233 @@
+#include "harness/fixtures.h"
+
+#include "frontend/frontend.h"
+#include "harness/harness.h"
+#include "hlo/evaluate.h"
+#include "hlo/print.h"
+#include "support/file.h"
+#include "support/text.h"
+
+#include <complex.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct answer {
+    const struct literal *value;
+    float rtol, atol;
+};
+
+struct fixture {
+    const char *name, *refusal;
+    struct bytes graph;
+    int failure, steps;
+    bool signed_zeros;
+    struct import_options options;
+    VEC(const struct literal *) inputs;
+    VEC(struct answer) answers;
+};
+
+/* The state of reading and checking one file. */
+struct reader {
+    struct arena *arena;
+    struct bytes rest;
+    const char *model_path; /* where each graph is put for the importer */
+    fixture_runner *run;
+    struct fixture fixture;
+    struct hlo_module *module;
+};
+
+static void take(struct reader *reader, void *destination, size_t size)
+{
+    ck_assert_msg(size <= reader->rest.size, "a fixture file is cut short");
+    memcpy(destination, reader->rest.data, size);
+    reader->rest = (struct bytes){reader->rest.data + size, reader->rest.size - size};
+}
+
+static int take_number(struct reader *reader, size_t size)
+{
+    uint32_t number = 0;
+    take(reader, &number, size);
+    return (int)number;
+}
+
+static struct bytes take_text(struct reader *reader)
+{
+    size_t size = (size_t)take_number(reader, 4);
+    char *text = ARENA_ARRAY(reader->arena, char, size + 1);
+    take(reader, text, size);
+    return (struct bytes){text, size};
+}
+
+static const struct literal *take_tensor(struct reader *reader, string_list *names)
+{
+    VEC_PUSH(reader->arena, names, take_text(reader).data);
+    const char *type_name = take_text(reader).data;
+    enum dtype type = DTYPE_COUNT - 1;
+    while (type != DTYPE_NONE && strcmp(dtype_long_name(type), type_name) != 0)
+        type--;
+    ck_assert_msg(type != DTYPE_NONE, "a fixture has the unknown type %s", type_name);
+    struct dims dims = {0};
+    for (int rank = take_number(reader, 1); rank > 0; rank--)
+        dims_push(&dims, take_number(reader, 4));
+    struct literal *tensor = literal_new(reader->arena, type, dims);
+    take(reader, tensor->data, literal_bytes(tensor));
+    return tensor;
+}
+
+static struct fixture take_fixture(struct reader *reader)
+{
+    struct fixture fixture = {.options.model_path = reader->model_path};
+    fixture.name = take_text(reader).data;
+    fixture.graph = take_text(reader);
+    fixture.refusal = take_text(reader).data;
+    fixture.failure = take_number(reader, 1);
+    fixture.steps = take_number(reader, 1);
+    fixture.signed_zeros = take_number(reader, 1);
+    for (int count = take_number(reader, 1); count > 0; count--)
+        VEC_PUSH(reader->arena, &fixture.inputs, take_tensor(reader, &fixture.options.inputs));
+    for (int count = take_number(reader, 1); count > 0; count--) {
+        struct answer answer = {.value = take_tensor(reader, &fixture.options.outputs)};
+        take(reader, &answer.rtol, sizeof answer.rtol);
+        take(reader, &answer.atol, sizeof answer.atol);
+        VEC_PUSH(reader->arena, &fixture.answers, answer);
+    }
+    return fixture;
+}
+
+static bool part_matches(double got, double want, double allowed, bool signed_zeros)
+{
+    if (!isfinite(want))
+        return isnan(want) ? isnan(got) : got == want;
+    if (signed_zeros && want == 0 && !signbit(got) != !signbit(want))
+        return false;
+    return fabs(got - want) <= allowed;
+}
+
+static bool element_matches(const struct literal *got, struct answer answer, int64_t index,
+                            bool signed_zeros)
+{
+    if (dtype_is(got->type, TYPES_BITS) && answer.atol == 0)
+        return literal_int(got, index) == literal_int(answer.value, index);
+    double complex found = literal_complex(got, index), want = literal_complex(answer.value, index);
+    double allowed = answer.atol + (isfinite(cabs(want)) ? answer.rtol * cabs(want) : 0);
+    return part_matches(creal(found), creal(want), allowed, signed_zeros) &&
+           part_matches(cimag(found), cimag(want), allowed, signed_zeros);
+}
+
+static void compare(struct arena *arena, const struct fixture *fixture, int output,
+                    const struct literal *got)
+{
+    struct answer answer = fixture->answers.at[output];
+    const struct literal *want = answer.value;
+    if (got->type != want->type || !dims_equal(got->dims, want->dims))
+        diag_raise(arena->diag, "output %d: expected %s%s, found %s%s", output,
+                   dtype_name(want->type), dims_text(arena, want->dims), dtype_name(got->type),
+                   dims_text(arena, got->dims));
+    for (int64_t i = 0; i < want->count; i++)
+        if (!element_matches(got, answer, i, fixture->signed_zeros))
+            diag_raise(arena->diag, "output %d, %s element %" PRId64 ": expected %s, found %s",
+                       output, dtype_name(want->type), i, hlo_element_text(arena, want, i),
+                       hlo_element_text(arena, got, i));
+}
+
+static void import_fixture(void *context)
+{
+    struct reader *reader = context;
+    struct output_file file = {reader->model_path, reader->fixture.graph};
+    file_write_all(reader->arena, &file, 1);
+    reader->module = import_model(reader->arena, &reader->fixture.options);
+}
+
+static void run_fixture(void *context)
+{
+    struct reader *reader = context;
+    const struct fixture *fixture = &reader->fixture;
+    const struct literal **outputs =
+        ARENA_ARRAY(reader->arena, const struct literal *, fixture->answers.count);
+    int failure = reader->run(reader->module, fixture->inputs.at, fixture->steps, outputs);
+    if (failure != fixture->failure)
+        diag_raise(reader->arena->diag, "expected the run to return %d, but it returned %d",
+                   fixture->failure, failure);
+    for (int i = 0; i < fixture->answers.count && !failure; i++)
+        compare(reader->arena, fixture, i, outputs[i]);
+}
+
+static bool fixture_holds(struct reader *reader)
+{
+    struct diag *diag = reader->arena->diag;
+    const char *refusal = reader->fixture.refusal;
+    bool imported = diag_try(diag, import_fixture, reader);
+    if (!*refusal)
+        return imported && diag_try(diag, run_fixture, reader);
+    return (!imported && strstr(diag->messages, refusal)) ||
+           diag_report(diag, "expected a refusal that says \"%s\"", refusal);
+}
+
+int fixture_evaluate(struct hlo_module *module, const struct literal *const *inputs, int steps,
+                     const struct literal **outputs)
+{
+    const struct hlo_entry *entry = module->entries.at[0];
+    int input_count = entry->input_names.count, output_count = entry->output_names.count;
+    int variables = module->variables.count;
+    const struct literal **arguments =
+        ARENA_ARRAY(module->arena, const struct literal *, input_count + variables);
+    const struct literal **results =
+        ARENA_ARRAY(module->arena, const struct literal *, output_count + variables);
+    for (int i = 0; i < input_count; i++)
+        arguments[i] = inputs[i];
+    for (int step = 0; step < steps; step++) {
+        for (int i = 0; i < variables; i++)
+            arguments[input_count + i] =
+                step ? results[output_count + i] : module->variables.at[i].initial;
+        int failure = hlo_evaluate(entry->graph, arguments, results);
+        if (failure)
+            return failure;
+    }
+    for (int i = 0; i < output_count; i++)
+        outputs[i] = results[i];
+    return 0;
+}
+
+static const glob_t *fixture_files(void)
+{
+    static glob_t files;
+    const char *pattern = getenv("TFCC_FIXTURES");
+    /* A pattern that matches nothing stands for itself, so that the test fails to read it. */
+    if (files.gl_pathc == 0)
+        glob(pattern ? pattern : "fixtures/ops/*.bin", GLOB_NOCHECK, NULL, &files);
+    return &files;
+}
+
+int fixture_file_count(void)
+{
+    return (int)fixture_files()->gl_pathc;
+}
+
+void fixture_check_file(int index, fixture_runner *run)
+{
+    const char *path = fixture_files()->gl_pathv[index];
+    struct reader reader = {.rest = file_read(test_arena, path), .run = run};
+    char model_path[] = "/tmp/tfcc-fixture-XXXXXX";
+    ck_assert_int_eq(close(mkstemp(model_path)), 0);
+    reader.model_path = model_path;
+    int count = 0, wrong = 0;
+    for (; reader.rest.size > 0; count++) {
+        struct diag diag = {0};
+        struct arena arena = {.diag = &diag};
+        reader.arena = &arena;
+        reader.fixture = take_fixture(&reader);
+        if (!fixture_holds(&reader)) {
+            fprintf(stderr, "%s: case %s: %s", path, reader.fixture.name, diag.messages);
+            wrong++;
+        }
+        arena_free(&arena);
+        diag_free(&diag);
+    }
+    remove(model_path);
+    ck_assert_msg(count > 0 && wrong == 0, "%s: %d of %d cases are wrong", path, wrong, count);
+}

@@ -1,0 +1,24 @@
+/* Fixtures: small graphs with their inputs and TensorFlow's answers, a file for each family of ops.
+ * tests/fixtures/generate.py writes them, and says how they are laid out.
+ *
+ * They are the files that match the pattern in TFCC_FIXTURES, or else those in fixtures/ops. */
+#ifndef TFCC_TESTS_FIXTURES_H
+#define TFCC_TESTS_FIXTURES_H
+
+#include "hlo/graph.h"
+
+/* Runs the module's only entry `steps` times from its initial state, and fills in the outputs of
+ * the last run. Returns 0, or the hlo_failure that stopped it. It may change the module. */
+typedef int fixture_runner(struct hlo_module *module, const struct literal *const *inputs,
+                           int steps, const struct literal **outputs);
+
+/* The runner that uses the reference evaluator. */
+int fixture_evaluate(struct hlo_module *module, const struct literal *const *inputs, int steps,
+                     const struct literal **outputs);
+
+int fixture_file_count(void);
+
+/* Imports and runs every case of a file. It prints each that goes wrong, and then fails. */
+void fixture_check_file(int index, fixture_runner *run);
+
+#endif
