@@ -2,6 +2,7 @@
 
 #include "hlo/builder.h"
 #include "hlo/evaluate.h"
+#include "support/integer.h"
 
 #include <math.h>
 
@@ -9,8 +10,13 @@ enum { SMALL_ELEMENTS = 1 << 20 };
 
 bool is_commutative(enum hlo_op op)
 {
-    return op == HLO_ADD || op == HLO_MUL || op == HLO_MAX || op == HLO_MIN || op == HLO_AND ||
-           op == HLO_OR || op == HLO_XOR || op == HLO_EQ || op == HLO_NE;
+    return is_idempotent(op) || op == HLO_ADD || op == HLO_MUL || op == HLO_XOR || op == HLO_EQ ||
+           op == HLO_NE;
+}
+
+bool is_idempotent(enum hlo_op op)
+{
+    return op == HLO_MAX || op == HLO_MIN || op == HLO_AND || op == HLO_OR;
 }
 
 bool is_sole(const struct hlo_node *node, enum hlo_op op)
@@ -31,7 +37,8 @@ struct hlo_node *uniform_source(struct hlo_node *node)
 
 const struct literal *uniform_value(struct hlo_node *node)
 {
-    return uniform_source(node) ? small_value(node) : NULL;
+    node = uniform_source(node);
+    return node ? small_value(node) : NULL;
 }
 
 bool is_uniform(struct hlo_node *node, double number)
@@ -74,14 +81,13 @@ static bool is_small(const struct hlo_node *node, int depth)
 
 const struct literal *small_value(struct hlo_node *node)
 {
-    node = unbroadcast(node);
     bool can_look = node->is_known && hlo_count(node) <= SMALL_ELEMENTS && is_small(node, 6);
     return can_look ? hlo_known_value(node) : NULL;
 }
 
 bool is_moderate(struct hlo_node *node, int exponent)
 {
-    const struct literal *value = small_value(node);
+    const struct literal *value = small_value(unbroadcast(node));
     double most = ldexp(1, exponent);
     for (int64_t i = 0; value && i < value->count; i++) {
         double magnitude = fabs(literal_float(value, i));
@@ -96,6 +102,34 @@ bool joins_compactly(const struct hlo_node *a, const struct hlo_node *b)
     struct dims a_axes = varying_axes(a), b_axes = varying_axes(b);
     int count = axes_union(a_axes, b_axes, hlo_rank(a)).count;
     return count == a_axes.count || count == b_axes.count;
+}
+
+int64_t clamped_index(const struct literal *indices, int64_t position, int64_t limit)
+{
+    int64_t index = literal_int(indices, position);
+    return index < 0 && indices->type == DTYPE_U64 ? limit : clamp64(index, 0, limit);
+}
+
+bool known_starts(const struct hlo_node *node, struct dims *starts)
+{
+    const struct hlo_node *part = node->op == HLO_DYNAMIC_UPDATE ? node->operands[1] : node;
+    int first = node->operand_count - hlo_rank(node);
+    *starts = NO_DIMS;
+    for (int axis = 0; axis < hlo_rank(node); axis++) {
+        int64_t limit = node->operands[0]->dims.at[axis] - part->dims.at[axis];
+        const struct literal *start = uniform_value(node->operands[first + axis]);
+        if (!start && limit > 0)
+            return false;
+        dims_push(starts, start ? clamped_index(start, 0, limit) : 0);
+    }
+    return true;
+}
+
+struct dims positions_in(struct dims list, struct dims items)
+{
+    for (int i = 0; i < items.count; i++)
+        items.at[i] = dims_find(list, items.at[i]);
+    return items;
 }
 
 struct dims axes_union(struct dims a, struct dims b, int rank)
@@ -145,4 +179,11 @@ int axis_across_reshape(struct dims from, int axis, struct dims to)
     struct dims found;
     bool survives = axes_across_reshape(from, DIMS(axis), to, &found) && found.count == 1;
     return survives ? (int)found.at[0] : -1;
+}
+
+int axis_after(const struct hlo_node *node, int axis)
+{
+    if (node->op == HLO_TRANSPOSE)
+        return dims_find(node->attrs->axes, axis);
+    return axis_across_reshape(node->operands[0]->dims, axis, node->dims);
 }

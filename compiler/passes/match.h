@@ -4,7 +4,10 @@
 
 #include "hlo/graph.h"
 
+enum { MAX_ELEMENTWISE_OPERANDS = 3 };
+
 bool is_commutative(enum hlo_op op);
+bool is_idempotent(enum hlo_op op); /* x op x is x */
 
 /* Whether it is that op, and dies when its one user is replaced. */
 bool is_sole(const struct hlo_node *node, enum hlo_op op);
@@ -28,16 +31,25 @@ bool is_identity(struct hlo_node *node, enum hlo_op combiner);
 struct hlo_node *unbroadcast(struct hlo_node *node);
 struct dims varying_axes(const struct hlo_node *node);
 
-/* The value of unbroadcast(node), if it is known and small enough to look through. */
+/* Its value, if that is known and small enough to look through. */
 const struct literal *small_value(struct hlo_node *node);
 
-/* Whether there is such a value, and its magnitudes are zero or within a factor of 2^exponent of
- * one. Scaling by such numbers can move without risk of overflow. */
+/* Whether its elements are known, and each is zero or within a factor of 2^exponent of 1 or -1.
+ * Scaling by such numbers can move without risk of overflow. */
 bool is_moderate(struct hlo_node *node, int exponent);
 
 /* Whether one of them varies along every axis that the other does, so that joining them makes
  * nothing larger. */
 bool joins_compactly(const struct hlo_node *a, const struct hlo_node *b);
+
+/* An element of `indices`, clamped to the range from 0 to `limit`. */
+int64_t clamped_index(const struct literal *indices, int64_t position, int64_t limit);
+
+/* Finds the clamped starts of a dynamic slice or update, if they are known. */
+bool known_starts(const struct hlo_node *node, struct dims *starts);
+
+/* Where each of `items` is in `list`. */
+struct dims positions_in(struct dims list, struct dims items);
 
 /* The ascending axes, below `rank`, of either list. */
 struct dims axes_union(struct dims a, struct dims b, int rank);
@@ -54,5 +66,8 @@ bool axes_across_reshape(struct dims from, struct dims axes, struct dims to, str
 
 /* The one axis of `to` that a reshape makes of a long axis of `from`, or -1. */
 int axis_across_reshape(struct dims from, int axis, struct dims to);
+
+/* The same for an axis of the operand of a reshape or a transpose. */
+int axis_after(const struct hlo_node *node, int axis);
 
 #endif

@@ -10,7 +10,16 @@ struct pass {
 
 static const struct pass pipeline[] = {
     PASS(remove_empty_tensors),
+    PASS(recover_dilation),
     PASS(merge_duplicates),
+    PASS(simplify),
+    PASS(fold_constants),
+
+    /* With the constants in plain view, more rules apply. */
+    PASS(merge_duplicates),
+    PASS(simplify),
+    PASS(fold_weights),
+    PASS(simplify),
     PASS(fold_constants),
     PASS(merge_duplicates),
 };

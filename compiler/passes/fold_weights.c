@@ -1,0 +1,187 @@
+/* Folds the scales and shifts around a dot or a convolution into its weights and one bias. A batch
+ * norm is such a chain, however it is spelt. All of it rounds differently, by no more than another
+ * order of the sum would. The new weights are left for fold_constants to compute. */
+#include "hlo/builder.h"
+#include "passes/match.h"
+#include "passes/passes.h"
+#include "passes/simplify/tables.h"
+
+/* Scales within this power of two of 1 leave ordinary weights far from overflow. */
+enum { SCALE_EXPONENT = 40 };
+
+/* Which operand is known weights that nothing else uses, or -1. */
+static int weights_of(const struct hlo_node *node)
+{
+    if (hlo_class_of(node) != HLO_CLASS_CONTRACTION || !is_wide_float(node) || node->is_known)
+        return -1;
+    int index = node->op == HLO_DOT && node->operands[0]->is_known ? 0 : 1;
+    const struct hlo_node *weights = node->operands[index];
+    return weights->is_known && weights->user_count == 1 ? index : -1;
+}
+
+/* Whether it is a moderate known factor that varies along no other axis. */
+static bool is_scale_along(struct hlo_node *node, int axis)
+{
+    struct dims axes = long_axes(varying_axes(node), node->dims);
+    return (axes.count == 0 || dims_equal(axes, DIMS(axis))) && is_moderate(node, SCALE_EXPONENT);
+}
+
+/* Such a factor, along an axis of other sizes. */
+static struct hlo_node *spread(struct hlo_graph *graph, struct hlo_node *scale, struct dims sizes,
+                               int axis)
+{
+    scale = unbroadcast(scale);
+    return hlo_broadcast(graph, hlo_reshape(graph, scale, DIMS(hlo_count(scale))), sizes,
+                         DIMS(axis));
+}
+
+static bool is_biased(const struct hlo_node *node)
+{
+    return is_sole(node, HLO_ADD) && node->operands[1]->is_known &&
+           hlo_class_of(node->operands[0]) == HLO_CLASS_CONTRACTION;
+}
+
+/* The contraction of which `node` is the only use, with or without a bias, if it has weights. */
+static const struct hlo_node *layer_of(const struct hlo_node *node)
+{
+    node = is_biased(node) ? node->operands[0] : node;
+    return node->user_count == 1 && weights_of(node) >= 0 ? node : NULL;
+}
+
+/* (x . w + b) op s => x . (w op s) + b op s. NULL where s is not one number for each channel. */
+static struct hlo_node *scaled_layer(struct hlo_graph *graph, enum hlo_op op,
+                                     const struct hlo_node *node, struct hlo_node *scale)
+{
+    const struct hlo_node *layer = layer_of(node);
+    if (!layer)
+        return NULL;
+    int index = weights_of(layer), channels = hlo_rank(layer) - 2 + index;
+    if (!is_scale_along(scale, channels) ||
+        (layer != node && !joins_compactly(node->operands[1], scale)))
+        return NULL;
+    struct hlo_node *operands[] = {layer->operands[0], layer->operands[1]};
+    operands[index] = hlo_binary(graph, op, operands[index],
+                                 spread(graph, scale, operands[index]->dims, channels));
+    struct hlo_node *scaled = hlo_clone(graph, layer, operands);
+    return layer == node ? scaled
+                         : hlo_add(graph, scaled, hlo_binary(graph, op, node->operands[1], scale));
+}
+
+static struct hlo_node *fold_product(struct hlo_graph *graph, struct hlo_node *node)
+{
+    return scaled_layer(graph, HLO_MUL, node->operands[0], node->operands[1]);
+}
+
+/* A zero divisor must meet the whole sum, to give its sign to an infinity. */
+static struct hlo_node *fold_quotient(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct literal *divisor = small_value(unbroadcast(node->operands[1]));
+    for (int64_t i = 0; divisor && i < divisor->count; i++)
+        if (literal_float(divisor, i) == 0)
+            return NULL;
+    return scaled_layer(graph, HLO_DIV, node->operands[0], node->operands[1]);
+}
+
+/* -layer => layer * -1, and c - layer => layer * -1 + c */
+static struct hlo_node *fold_negation(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *negated = node->operands[node->operand_count - 1];
+    if (!layer_of(negated) || (node->op == HLO_SUB && !node->operands[0]->is_known))
+        return NULL;
+    struct hlo_node *result =
+        scaled_layer(graph, HLO_MUL, negated, hlo_filled(graph, node->type, node->dims, -1));
+    return result && node->op == HLO_SUB ? hlo_add(graph, result, node->operands[0]) : result;
+}
+
+/* (x . w + b) + c => x . w + (b + c) */
+static struct hlo_node *join_biases(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *inner = node->operands[0];
+    if (!is_wide_float(node) || node->is_known || !is_biased(inner) ||
+        !node->operands[1]->is_known || !joins_compactly(inner->operands[1], node->operands[1]))
+        return NULL;
+    return hlo_add(graph, inner->operands[0],
+                   hlo_add(graph, inner->operands[1], node->operands[1]));
+}
+
+/* x . w + 0 => x . w */
+static struct hlo_node *drop_zero_bias(struct hlo_graph *graph, struct hlo_node *node)
+{
+    (void)graph;
+    struct hlo_node *sum = node->operands[0];
+    return hlo_class_of(sum) == HLO_CLASS_CONTRACTION && is_uniform(node->operands[1], 0) ? sum
+                                                                                          : NULL;
+}
+
+/* The scale of the input channel that each element of a grouped filter multiplies. */
+static struct hlo_node *spread_over_groups(struct hlo_graph *graph, struct hlo_node *scale,
+                                           const struct hlo_node *filter, int64_t groups)
+{
+    int64_t inputs = hlo_dim(filter, -2), outputs = hlo_dim(filter, -1);
+    scale = spread(graph, scale, DIMS(groups * inputs), 0);
+    scale = hlo_transpose(graph, hlo_reshape(graph, scale, DIMS(groups, inputs)), DIMS(1, 0));
+    scale = hlo_broadcast(graph, scale, DIMS(inputs, groups, outputs / groups), DIMS(0, 1));
+    return hlo_reshape(graph, scale, DIMS(inputs, outputs));
+}
+
+/* (x * s) . w => x . (s * w). Padding is zero either way. */
+static struct hlo_node *fold_input_scale(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *input = node->operands[0];
+    int last = hlo_rank(node) - 1;
+    if (weights_of(node) != 1 || !is_sole(input, HLO_MUL) ||
+        !is_scale_along(input->operands[1], last))
+        return NULL;
+    struct hlo_node *weights = node->operands[1], *scale = input->operands[1];
+    scale = node->attrs->groups > 1 ? spread_over_groups(graph, scale, weights, node->attrs->groups)
+                                    : spread(graph, scale, weights->dims, last - 1);
+    struct hlo_node *operands[] = {input->operands[0], hlo_mul(graph, weights, scale)};
+    return hlo_clone(graph, node, operands);
+}
+
+/* flatten(transpose(x)) . w => flatten(x) . (w with its rows in the order of x) */
+static struct hlo_node *fold_input_order(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *flat = node->operands[0];
+    if (weights_of(node) != 1 || hlo_rank(node) != 2 || flat->op != HLO_RESHAPE ||
+        flat->operands[0]->op != HLO_TRANSPOSE)
+        return NULL;
+    const struct hlo_node *move = flat->operands[0];
+    int rank = hlo_rank(move);
+    struct dims rows, axes = move->attrs->axes;
+    if (rank == MAX_RANK || !axes_across_reshape(flat->dims, DIMS(0), move->dims, &rows))
+        return NULL;
+    struct dims sizes = move->dims;
+    for (int axis = 0; rows.count > 0 && axis <= rows.at[rows.count - 1]; axis++) {
+        if (axes.at[axis] != axis)
+            return NULL;
+        sizes.at[axis] = 1;
+    }
+
+    struct hlo_node *weights = node->operands[1];
+    weights = hlo_reshape(graph, weights, dims_insert(sizes, rank, hlo_dim(node, -1)));
+    weights = hlo_transpose(graph, weights, dims_insert(dims_inverse(axes), rank, rank));
+    return hlo_dot(graph, hlo_reshape(graph, move->operands[0], flat->dims),
+                   hlo_reshape(graph, weights, node->operands[1]->dims));
+}
+
+static const struct rule weight_rules[] = {
+    {HLO_MUL, fold_product, EVERYWHERE},
+    {HLO_DIV, fold_quotient, EVERYWHERE},
+    {HLO_NEG, fold_negation, EVERYWHERE},
+    {HLO_SUB, fold_negation, EVERYWHERE},
+    {HLO_ADD, drop_zero_bias, EVERYWHERE},
+    {HLO_ADD, join_biases, EVERYWHERE},
+    {HLO_DOT, fold_input_scale, EVERYWHERE},
+    {HLO_DOT, fold_input_order, EVERYWHERE},
+    {HLO_CONVOLUTION, fold_input_scale, EVERYWHERE},
+    {0},
+};
+
+void fold_weights(struct hlo_module *module, const struct pass_options *options)
+{
+    (void)options;
+    /* These keep each new bias a broadcast, so that the next link of a chain can join it. */
+    static const struct rule *const tables[] = {weight_rules, layout_rules, NULL};
+    apply_rules(module, tables);
+}
