@@ -1,0 +1,21 @@
+/* Runs shell commands in a folder of the test's own, which stays if the test fails.
+ *
+ * Commands see TFCC, CC, CXX and CMAKE, which are programs, and BUILD, SOURCE and MODELS, which are
+ * the build tree, the checkout and tests/driver/models. */
+#ifndef TFCC_TESTS_DRIVER_SHELL_H
+#define TFCC_TESTS_DRIVER_SHELL_H
+
+struct outcome {
+    int status;
+    const char *out, *err;
+};
+
+/* The script stops at the first command that fails. */
+struct outcome shell_try(const char *script);
+
+/* The script must succeed, and write nothing to standard error. Returns its output. */
+const char *shell(const char *script);
+
+void shell_write(const char *name, const char *text);
+
+#endif
