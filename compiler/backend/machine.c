@@ -113,6 +113,18 @@ static LLVMValueRef add_probe(LLVMModuleRef module, LLVMBuilderRef builder, cons
     return function;
 }
 
+/* Adds a function with `features`, which is returned, and a caller with the target's. */
+static LLVMValueRef add_call(LLVMModuleRef module, LLVMBuilderRef builder,
+                             const struct target *target, const char *features)
+{
+    LLVMValueRef callee = add_probe(module, builder, features);
+    LLVMBuildRetVoid(builder);
+    add_probe(module, builder, target->features);
+    LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, NULL, 0, "");
+    LLVMBuildRetVoid(builder);
+    return callee;
+}
+
 /* Appends each of `names` with the sign that the target's CPU and features imply for it. */
 static void append_implied_features(struct text *features, const struct target *target,
                                     const char *const *names)
@@ -124,19 +136,17 @@ static void append_implied_features(struct text *features, const struct target *
     LLVMSetTarget(module, target->triple);
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
 
+    LLVMValueRef control =
+        add_call(module, builder, target, text_format(arena, "%s,", target->features));
     VEC(LLVMValueRef) callees = {0};
     for (const char *const *name = names; *name; name++) {
         const char *with_it = text_format(arena, "%s,+%s", target->features, *name);
-        LLVMValueRef callee = add_probe(module, builder, with_it);
-        LLVMBuildRetVoid(builder);
-        add_probe(module, builder, target->features);
-        LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, NULL, 0, "");
-        LLVMBuildRetVoid(builder);
-        VEC_PUSH(arena, &callees, callee);
+        VEC_PUSH(arena, &callees, add_call(module, builder, target, with_it));
     }
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMConsumeError(LLVMRunPasses(module, "inline", machine, options));
-    for (int i = 0; i < callees.count; i++)
+    /* Some back ends compare only the spelling, as LLVM 18's RISC-V does. They imply nothing. */
+    for (int i = 0; i < callees.count && !LLVMGetFirstUse(control); i++)
         append_feature(features, LLVMGetFirstUse(callees.at[i]) ? '-' : '+', names[i]);
 
     LLVMDisposePassBuilderOptions(options);
