@@ -34,4 +34,24 @@ void simplify(struct hlo_module *module, const struct pass_options *options);
 /* Moves scales and shifts into the weights and the bias of dots and convolutions. */
 void fold_weights(struct hlo_module *module, const struct pass_options *options);
 
+/* Fourier transforms become dots, in n log n time. */
+void expand_fft(struct hlo_module *module, const struct pass_options *options);
+
+/* Afterwards, no node is complex. A complex input, output or variable becomes floats with a last
+ * axis of 2. It needs expand_fft first. */
+void split_complex(struct hlo_module *module, const struct pass_options *options);
+
+/* Afterwards, 16-bit floats are only moved, selected, bitcast, and converted to and from f32. */
+void widen_halves(struct hlo_module *module, const struct pass_options *options);
+
+/* Inlines decided branches and loops, moves constants in and invariant work out, and drops the
+ * values that they need not pass. */
+void simplify_control(struct hlo_module *module, const struct pass_options *options);
+
+/* Merges equal loop counters, and decides the comparisons and checks that their ranges settle. */
+void bound_counters(struct hlo_module *module, const struct pass_options *options);
+
+/* Multiplies a recurrent cell's inputs by its weights for all steps at once, before the loop. */
+void hoist_cell_inputs(struct hlo_module *module, const struct pass_options *options);
+
 #endif

@@ -9,15 +9,22 @@ struct pass {
 #define PASS(function) {#function, function}
 
 static const struct pass pipeline[] = {
+    PASS(expand_fft),
+    PASS(split_complex),
     PASS(remove_empty_tensors),
     PASS(recover_dilation),
+    PASS(widen_halves),
     PASS(merge_duplicates),
     PASS(simplify),
     PASS(fold_constants),
 
     /* With the constants in plain view, more rules apply. */
+    PASS(simplify_control),
+    PASS(bound_counters),
     PASS(merge_duplicates),
     PASS(simplify),
+    PASS(simplify_control),
+    PASS(hoist_cell_inputs),
     PASS(fold_weights),
     PASS(simplify),
     PASS(fold_constants),
