@@ -236,9 +236,10 @@ void convert_elements(struct literal *to, int64_t at, const struct literal *from
 
 static void evaluate_unary(enum hlo_op op, struct literal *result, const struct literal *x)
 {
+    double (*on_float)(double) = dtype_is(x->type, TYPES_FLOAT) ? float_unary[op] : NULL;
     for (int64_t i = 0; i < result->count; i++) {
-        if (dtype_is(x->type, TYPES_FLOAT))
-            literal_set_float(result, i, float_unary[op](literal_float(x, i)));
+        if (on_float)
+            literal_set_float(result, i, on_float(literal_float(x, i)));
         else if (dtype_is(x->type, TYPES_COMPLEX))
             literal_set_complex(result, i, complex_unary(op, literal_complex(x, i)));
         else

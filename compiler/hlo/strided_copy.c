@@ -95,7 +95,7 @@ void strided_copy(struct literal *to, struct placement target, const struct lite
     int64_t planes = dims_product(sizes) / (rows.size * columns.size);
     for (int64_t plane = 0; plane < planes; plane++) {
         int64_t to_at = target.offset * bytes, from_at = source.offset * bytes, rest = plane;
-        for (int i = count - 1; rest > 0; i--) {
+        for (int i = count - 1; i >= 0 && rest > 0; i--) {
             to_at += rest % axes[i].size * axes[i].to_step;
             from_at += rest % axes[i].size * axes[i].from_step;
             rest /= axes[i].size;
