@@ -124,8 +124,3 @@ struct hlo_node **iteration_end(struct iteration *iteration, struct hlo_node *ac
                          hlo_binary(body, HLO_AND, in_time, any_true(body, carried[count])),
                          carried);
 }
-
-struct hlo_node *at_least_float32(struct hlo_graph *graph, struct hlo_node *x)
-{
-    return x->type == DTYPE_F16 || x->type == DTYPE_BF16 ? hlo_convert(graph, x, DTYPE_F32) : x;
-}

@@ -36,7 +36,4 @@ struct hlo_node **iteration_end(struct iteration *iteration, struct hlo_node *ac
 /* Whether any element is true, as a scalar. */
 struct hlo_node *any_true(struct hlo_graph *graph, struct hlo_node *flags);
 
-/* x as float32 if it is a 16-bit float, so that a long formula is rounded only once. */
-struct hlo_node *at_least_float32(struct hlo_graph *graph, struct hlo_node *x);
-
 #endif

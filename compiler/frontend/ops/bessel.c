@@ -1,5 +1,6 @@
 /* Bessel functions of order 0 and 1: power series near zero, and Hankel's expansions beyond. */
 #include "frontend/ops/approximate.h"
+#include "frontend/ops/compose.h"
 #include "frontend/ops/op.h"
 
 #include <complex.h>
@@ -69,7 +70,7 @@ static struct hlo_node *lower_i(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
     int order = op->row->variant & ORDER;
-    struct hlo_node *x = at_least_float32(graph, op_input(op, 0));
+    struct hlo_node *x = tensor_widen(graph, op_input(op, 0));
     struct hlo_node *a = hlo_unary(graph, HLO_ABS, x);
     struct hlo_node *near = approximate(graph, a, 0, 4, near_i, order);
     struct hlo_node *far = approximate(graph, FORMULA(graph, "1 / a", a), 0, 0.25, far_i, order);
@@ -86,7 +87,7 @@ static struct hlo_node *lower_k(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
     int order = op->row->variant & ORDER;
-    struct hlo_node *x = at_least_float32(graph, op_input(op, 0));
+    struct hlo_node *x = tensor_widen(graph, op_input(op, 0));
     struct hlo_node *q = FORMULA(graph, "0.25 * x * x", x);
     struct hlo_node *first = series_term(graph, x, q, 0, 1, order);
     struct hlo_node *rest = series_term(graph, x, q, 0, 1, order | SECOND_KIND);
@@ -106,7 +107,7 @@ static struct hlo_node *lower_j_or_y(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
     int order = op->row->variant & ORDER;
-    struct hlo_node *x = at_least_float32(graph, op_input(op, 0));
+    struct hlo_node *x = tensor_widen(graph, op_input(op, 0));
     struct hlo_node *a = hlo_unary(graph, HLO_ABS, x), *u = FORMULA(graph, "1 / a", a);
     struct hlo_node *q = FORMULA(graph, "-0.25 * x * x", x);
     struct hlo_node *near = series_term(graph, x, q, -4, 0, order);

@@ -3,6 +3,7 @@
 #include "frontend/ops/gamma.h"
 
 #include "frontend/ops/approximate.h"
+#include "frontend/ops/compose.h"
 #include "frontend/ops/op.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ struct hlo_node *log_gamma(struct hlo_graph *graph, struct hlo_node *a)
 static struct hlo_node *lower_lgamma(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
-    struct hlo_node *x = at_least_float32(graph, op_input(op, 0));
+    struct hlo_node *x = tensor_widen(graph, op_input(op, 0));
     struct hlo_node *a = hlo_unary(graph, HLO_ABS, x), *y = log_gamma(graph, a);
     struct hlo_node *sine = FORMULA(graph, "sin(pi * abs(x - round(x))) * (1 / pi)", x);
     y = FORMULA(graph, "x < 0 & x > -inf ? -log(sine) - log(a) - y : y", x, sine, a, y);
@@ -90,7 +91,7 @@ static struct hlo_node *digamma(struct hlo_graph *graph, struct hlo_node *x)
 static struct hlo_node *lower_digamma(struct op *op)
 {
     struct hlo_node *x = op_input(op, 0);
-    return hlo_convert(op->graph, digamma(op->graph, at_least_float32(op->graph, x)), x->type);
+    return hlo_convert(op->graph, digamma(op->graph, tensor_widen(op->graph, x)), x->type);
 }
 
 /* The sum of (a + k)^-x over k > 0, divided by a^-x, by Euler and Maclaurin's formula. */
@@ -134,16 +135,15 @@ static struct hlo_node *lower_zeta(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
     struct hlo_node *x = op_input(op, 0), *q = op_input(op, 1);
-    return hlo_convert(graph, zeta(graph, at_least_float32(graph, x), at_least_float32(graph, q)),
-                       x->type);
+    return hlo_convert(graph, zeta(graph, tensor_widen(graph, x), tensor_widen(graph, q)), x->type);
 }
 
 /* polygamma(n, x) = (-1)^(n + 1) n! zeta(n + 1, x) */
 static struct hlo_node *lower_polygamma(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
-    struct hlo_node *n = at_least_float32(graph, op_input(op, 0));
-    struct hlo_node *x = at_least_float32(graph, op_input(op, 1));
+    struct hlo_node *n = tensor_widen(graph, op_input(op, 0));
+    struct hlo_node *x = tensor_widen(graph, op_input(op, 1));
     struct hlo_node *next = hlo_with(graph, HLO_ADD, n, 1), *first = digamma(graph, x);
     struct hlo_node *y =
         hlo_mul(graph, hlo_unary(graph, HLO_EXP, log_gamma(graph, next)), zeta(graph, next, x));
@@ -217,8 +217,8 @@ enum { LOWER_GAMMA, UPPER_GAMMA, LOWER_GAMMA_BY_A, SAMPLE_BY_A };
 static struct hlo_node *lower_igamma(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
-    struct hlo_node *a = at_least_float32(graph, op_input(op, 0));
-    struct hlo_node *x = at_least_float32(graph, op_input(op, 1));
+    struct hlo_node *a = tensor_widen(graph, op_input(op, 0));
+    struct hlo_node *x = tensor_widen(graph, op_input(op, 1));
     struct hlo_node *defined = FORMULA(graph, "a > 0 & x >= 0", a, x);
     struct hlo_node *upper = FORMULA(graph, "x > 1 & x > a", a, x);
     struct gamma_factor series =
@@ -273,9 +273,9 @@ static struct hlo_node *beta_fraction(struct hlo_graph *graph, struct hlo_node *
 static struct hlo_node *lower_betainc(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
-    struct hlo_node *a = at_least_float32(graph, op_input(op, 0));
-    struct hlo_node *b = at_least_float32(graph, op_input(op, 1));
-    struct hlo_node *x = at_least_float32(graph, op_input(op, 2));
+    struct hlo_node *a = tensor_widen(graph, op_input(op, 0));
+    struct hlo_node *b = tensor_widen(graph, op_input(op, 1));
+    struct hlo_node *x = tensor_widen(graph, op_input(op, 2));
     struct hlo_node *defined = FORMULA(graph, "a > 0 & b > 0 & x >= 0 & x <= 1", a, b, x);
     struct hlo_node *above = FORMULA(graph, "x > (a + 1) / (a + b + 2)", a, b, x);
     struct hlo_node *near = hlo_select(graph, above, b, a);

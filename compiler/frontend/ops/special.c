@@ -1,5 +1,6 @@
 /* The error function and its inverses, and the other functions that are defined by an integral. */
 #include "frontend/ops/approximate.h"
+#include "frontend/ops/compose.h"
 #include "frontend/ops/op.h"
 
 #include <complex.h>
@@ -9,7 +10,7 @@ enum { SERIES_TERMS = 200 }; /* enough for every power series here */
 
 static struct hlo_node *float_input(struct op *op)
 {
-    return at_least_float32(op->graph, op_input(op, 0));
+    return tensor_widen(op->graph, op_input(op, 0));
 }
 
 static struct hlo_node *in_input_type(struct op *op, struct hlo_node *result)

@@ -1,0 +1,29 @@
+/* Singular values, and the eigenvalues of Hermitian matrices, of stacks (see matrix.h). Each vector
+ * is defined only up to its sign or phase, which need not be the one that TensorFlow finds. */
+#ifndef TFCC_FRONTEND_OPS_JACOBI_H
+#define TFCC_FRONTEND_OPS_JACOBI_H
+
+#include "frontend/ops/matrix.h"
+
+/* a = u diag(values) adjoint(v) */
+struct svd {
+    struct hlo_node *values; /* real, [batch, count], descending */
+    struct hlo_node *u, *v;
+};
+
+struct svd factor_svd(struct hlo_graph *graph, struct hlo_node *a, bool full);
+
+/* a vectors = vectors diag(values) */
+struct eigensystem {
+    struct hlo_node *values; /* [batch, count] */
+    struct hlo_node *vectors;
+};
+
+/* Puts the values, a column, and the rows of `vectors` in the ascending order of `keys`. */
+struct eigensystem sorted_eigensystem(struct hlo_graph *graph, struct hlo_node *keys,
+                                      struct hlo_node *values, struct hlo_node *vectors);
+
+/* From a's lower triangle. The values ascend. */
+struct eigensystem hermitian_eigensystem(struct hlo_graph *graph, struct hlo_node *a);
+
+#endif
