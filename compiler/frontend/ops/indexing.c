@@ -83,6 +83,31 @@ void op_require_least_rank(const struct op *op, const struct hlo_node *found, in
                   hlo_shape_text(found));
 }
 
+static int64_t product_without_zeros(struct dims dims)
+{
+    int64_t product = 1;
+    for (int i = 0; i < dims.count; i++)
+        product = saturating_mul(product, max64(dims.at[i], 1));
+    return product;
+}
+
+struct dims op_reshaped_dims(const struct op *op, struct dims from, struct dims to)
+{
+    struct dims result = to;
+    int open = dims_find(to, -1);
+    if (open >= 0)
+        result.at[open] =
+            (dims_find(to, 0) >= 0 ? product_without_zeros(from) : dims_product(from)) /
+            product_without_zeros(to);
+    bool fits = dims_product(result) == dims_product(from);
+    for (int axis = 0; axis < result.count; axis++)
+        fits &= result.at[axis] >= 0;
+    if (!fits)
+        op_refuse(op, "cannot reshape %s to %s", dims_text(op->arena, from),
+                  dims_text(op->arena, to));
+    return result;
+}
+
 struct hlo_node *index_in_range(struct hlo_graph *graph, struct hlo_node *index, int64_t limit)
 {
     if (limit > 0 && (uint64_t)limit > dtype_highest(index->type))
@@ -171,6 +196,23 @@ struct hlo_node *tensor_arg_extreme(struct hlo_graph *graph, enum hlo_op extreme
     struct hlo_node *positions = hlo_iota(graph, DTYPE_S32, x->dims, axis);
     return hlo_reduce(graph, HLO_MIN, tensor_mask(graph, is_best, positions, INT32_MAX),
                       DIMS(axis));
+}
+
+struct hlo_node *tensor_delay(struct hlo_graph *graph, struct hlo_node *x, int axis, double filler)
+{
+    if (hlo_dim(x, axis) == 0)
+        return x;
+    struct hlo_node *kept = hlo_slice_axis(graph, x, axis, 0, hlo_dim(x, axis) - 1);
+    return hlo_pad_axis(graph, kept, hlo_scalar(graph, x->type, filler), axis, 1, 0);
+}
+
+struct hlo_node *tensor_unravel(struct hlo_graph *graph, struct hlo_node *positions,
+                                struct dims dims)
+{
+    positions = tensor_extend_rank(graph, positions, hlo_rank(positions) + 1);
+    struct hlo_node *steps =
+        hlo_div(graph, positions, hlo_vector(graph, positions->type, dims_strides(dims)));
+    return hlo_binary(graph, HLO_REM, steps, hlo_vector(graph, positions->type, dims));
 }
 
 struct hlo_node *tensor_stack(struct hlo_graph *graph, struct hlo_node *const *parts, int count,

@@ -31,6 +31,9 @@ void op_require_dims(const struct op *op, const struct hlo_node *found, struct d
 void op_require_least_rank(const struct op *op, const struct hlo_node *found, int rank,
                            const char *role);
 
+/* `to`, with a -1 made the size that keeps the number of elements that `from` has. */
+struct dims op_reshaped_dims(const struct op *op, struct dims from, struct dims to);
+
 /* Whether 0 <= index < limit. */
 struct hlo_node *index_in_range(struct hlo_graph *graph, struct hlo_node *index, int64_t limit);
 
@@ -63,6 +66,13 @@ struct hlo_node *tensor_take_along(struct hlo_graph *graph, struct hlo_node *x,
  * is removed. NaN is passed over. */
 struct hlo_node *tensor_arg_extreme(struct hlo_graph *graph, enum hlo_op extreme,
                                     struct hlo_node *x, int axis);
+
+/* x moved one place along an axis, with `filler` in the first place. */
+struct hlo_node *tensor_delay(struct hlo_graph *graph, struct hlo_node *x, int axis, double filler);
+
+/* The coordinates, along a new last axis, of row-major positions in a tensor of those sizes. */
+struct hlo_node *tensor_unravel(struct hlo_graph *graph, struct hlo_node *positions,
+                                struct dims dims);
 
 /* Joins tensors of one shape along a new axis. */
 struct hlo_node *tensor_stack(struct hlo_graph *graph, struct hlo_node *const *parts, int count,

@@ -57,14 +57,6 @@ static struct hlo_node *lower_arg_extreme(struct op *op)
                        attr_index_type(op, "output_type", DTYPE_S64));
 }
 
-/* x moved one place along an axis, with `filler` in the place that it leaves. */
-static struct hlo_node *delayed(struct hlo_graph *graph, struct hlo_node *x, int axis,
-                                double filler)
-{
-    struct hlo_node *kept = hlo_slice_axis(graph, x, axis, 0, x->dims.at[axis] - 1);
-    return hlo_pad_axis(graph, kept, hlo_scalar(graph, x->type, filler), axis, 1, 0);
-}
-
 static struct hlo_node *log_add_exp(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b)
 {
     struct hlo_node *high = hlo_binary(graph, HLO_MAX, a, b),
@@ -104,7 +96,7 @@ static struct hlo_node *lower_scan(struct op *op)
     y = combiner == LOG_SUM_EXP ? running_log_sum_exp(graph, y, axis)
                                 : hlo_scan(graph, combiner, y, axis);
     if (exclusive)
-        y = delayed(graph, y, axis, combiner == LOG_SUM_EXP ? -INFINITY : combiner == HLO_MUL);
+        y = tensor_delay(graph, y, axis, combiner == LOG_SUM_EXP ? -INFINITY : combiner == HLO_MUL);
     return hlo_convert(graph, hlo_reverse(graph, y, reversed), x->type);
 }
 

@@ -1,11 +1,8 @@
 /* Ops that report a shape, change it, or make a tensor from one. */
-#include "frontend/ops/compose.h"
 #include "frontend/ops/indexing.h"
 #include "hlo/evaluate.h"
-#include "support/integer.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static struct hlo_node *sizes_constant(struct op *op, struct dims sizes)
 {
@@ -35,27 +32,10 @@ static struct hlo_node *lower_rank(struct op *op)
     return hlo_integer(op->graph, DTYPE_S32, hlo_rank(op_input(op, 0)));
 }
 
-static int64_t product_without_zeros(struct dims dims)
-{
-    int64_t product = 1;
-    for (int i = 0; i < dims.count; i++)
-        product = saturating_mul(product, max64(dims.at[i], 1));
-    return product;
-}
-
 static struct hlo_node *lower_reshape(struct op *op)
 {
     struct hlo_node *x = op_input(op, 0);
-    struct dims dims = op_known_dims(op, 1, "shape");
-    int open = dims_find(dims, -1);
-    if (open >= 0) {
-        int64_t count = dims_find(dims, 0) >= 0 ? product_without_zeros(x->dims) : hlo_count(x);
-        int64_t others = product_without_zeros(dims);
-        if (count % others != 0 || dims_find(dims_remove(dims, open), -1) >= 0)
-            op_refuse(op, "cannot reshape %s to %s", hlo_shape_text(x), dims_text(op->arena, dims));
-        dims.at[open] = count / others;
-    }
-    return hlo_reshape(op->graph, x, dims);
+    return hlo_reshape(op->graph, x, op_reshaped_dims(op, x->dims, op_known_dims(op, 1, "shape")));
 }
 
 static struct hlo_node *lower_squeeze(struct op *op)
