@@ -246,6 +246,8 @@ static LLVMValueRef translate_convert(const struct translator *t, const struct l
     enum dtype from = value->operands[0]->type.element, to = value->type.element;
     LLVMValueRef x = operand(t, value, 0);
     LLVMTypeRef type = value_type(t, value->type);
+    if (from == DTYPE_NONE)
+        return LLVMBuildPtrToInt(t->builder, x, type, "");
     if (dtype_is(from, TYPES_FLOAT) && dtype_is(to, TYPES_FLOAT))
         return LLVMBuildFPCast(t->builder, x, type, "");
     if (dtype_is(to, TYPES_FLOAT))

@@ -104,6 +104,25 @@ struct dims dims_strides(struct dims sizes)
     return strides;
 }
 
+bool dims_reshape_strides(struct dims from, struct dims strides, struct dims to, struct dims *found)
+{
+    *found = dims_strides(to);
+    int64_t left = 1, stride = 1; /* of a stretch of evenly spaced elements */
+    for (int axis = to.count - 1, source = from.count - 1; axis >= 0 && dims_product(to) > 0;
+         axis--) {
+        for (; left % to.at[axis] != 0; left *= from.at[source--]) {
+            if (left == 1)
+                stride = strides.at[source];
+            else if (from.at[source] > 1 && strides.at[source] != stride * left)
+                return false;
+        }
+        found->at[axis] = stride;
+        stride *= to.at[axis];
+        left /= to.at[axis];
+    }
+    return true;
+}
+
 int64_t dims_product(struct dims dims)
 {
     int64_t product = 1;

@@ -39,6 +39,10 @@ struct dims dims_inverse(struct dims permutation);
 /* The strides, in elements, of a dense row-major tensor. */
 struct dims dims_strides(struct dims sizes);
 
+/* Finds the strides with which the same memory has the sizes `to`. Fails where none do. */
+bool dims_reshape_strides(struct dims from, struct dims strides, struct dims to,
+                          struct dims *found);
+
 int64_t dims_product(struct dims dims); /* saturates */
 bool dims_equal(struct dims a, struct dims b);
 bool dims_all(struct dims dims, int64_t value);

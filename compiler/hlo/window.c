@@ -29,6 +29,13 @@ int64_t window_positions(struct window_axis axis)
     return padded < span ? 0 : (padded - span) / axis.stride + 1;
 }
 
+bool window_is_padded(struct window_axis window)
+{
+    int64_t reach =
+        (window_positions(window) - 1) * window.stride + dilated_size(window.taps, window.dilation);
+    return window.low > 0 || reach - window.low > window.input;
+}
+
 int64_t dilated_size(int64_t count, int64_t step)
 {
     return count == 0 ? 0 : saturating_add(saturating_mul(count - 1, step), 1);

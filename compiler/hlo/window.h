@@ -15,6 +15,9 @@ struct window_axis hlo_window_axis(const struct hlo_node *node, int axis);
 /* How many positions the window takes. */
 int64_t window_positions(struct window_axis axis);
 
+/* Whether any tap of any position lies outside the input. */
+bool window_is_padded(struct window_axis window);
+
 /* The span of `count` elements that lie `step` apart. */
 int64_t dilated_size(int64_t count, int64_t step);
 

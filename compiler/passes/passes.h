@@ -54,4 +54,14 @@ void bound_counters(struct hlo_module *module, const struct pass_options *option
 /* Multiplies a recurrent cell's inputs by its weights for all steps at once, before the loop. */
 void hoist_cell_inputs(struct hlo_module *module, const struct pass_options *options);
 
+/* Rewrites a convolution with input dilation so that it multiplies no inserted zeros. */
+void split_transposed_convolutions(struct hlo_module *module, const struct pass_options *options);
+
+/* Gives a window op a padded copy of its input where its kernel would handle the edges badly. */
+void expose_padding(struct hlo_module *module, const struct pass_options *options);
+
+/* Groups the ops into kernels. Afterwards a graph holds only fusions, parameters, constants,
+ * control, and reshapes and concatenations that are a matter of addresses. */
+void fuse(struct hlo_module *module, const struct pass_options *options);
+
 #endif

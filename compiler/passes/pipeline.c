@@ -26,9 +26,14 @@ static const struct pass pipeline[] = {
     PASS(simplify_control),
     PASS(hoist_cell_inputs),
     PASS(fold_weights),
+    PASS(split_transposed_convolutions),
     PASS(simplify),
     PASS(fold_constants),
     PASS(merge_duplicates),
+
+    /* For the target's kernels. */
+    PASS(expose_padding),
+    PASS(fuse),
 };
 
 void run_passes(struct hlo_module *module, const struct pass_options *options)

@@ -55,6 +55,17 @@ void *arena_copy(struct arena *arena, const void *source, size_t bytes)
     return bytes ? memcpy(copy, source, bytes) : copy;
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    while (other->chunks) {
+        struct arena_chunk *chunk = other->chunks;
+        other->chunks = chunk->previous;
+        chunk->previous = arena->chunks;
+        arena->chunks = chunk;
+    }
+    arena_free(other);
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->chunks) {

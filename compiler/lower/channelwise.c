@@ -1,0 +1,128 @@
+/* Depthwise convolutions and pools. Each lane is a channel, and a tile loads each input once for
+ * all the windows that cover it. */
+#include "lower/generators.h"
+
+#include "lower/arithmetic.h"
+#include "lower/fold.h"
+#include "lower/nest.h"
+#include "lower/tiling.h"
+#include "passes/fusion_form.h"
+#include "support/integer.h"
+
+enum { MOST_VARIANTS = 8, SPARE_REGISTERS = 3, BEST_ROWS = 8 };
+
+struct channelwise {
+    const struct hlo_node *anchor;
+    struct tiling tiling;
+    const struct tile *tile;
+};
+
+/* Where one step of the loops over taps stands. */
+struct taps {
+    struct position source, weight;
+    struct loop_value *totals[MOST_TILE_ROWS];
+};
+
+static struct loop_value *weight_at(struct emitter *e, const struct channelwise *work,
+                                    struct taps *taps, int64_t tap)
+{
+    if (work->tiling.last > 0)
+        taps->weight.at[work->tiling.last - 1] = index_constant(e->ix, tap);
+    return loop_convert(e->b, emit_at(e, work->anchor->operands[1], &taps->weight),
+                        work->anchor->type);
+}
+
+/* All the taps along the tiled axis, in the order of their inputs. */
+static void join_tiled_taps(struct emitter *e, const struct channelwise *work, struct taps *taps)
+{
+    const struct hlo_node *anchor = work->anchor;
+    int axis = work->tiling.last, rows = work->tile->rows;
+    struct window_axis window = work->tiling.windows[axis];
+    struct loop_value *totals[MOST_TILE_ROWS];
+    int64_t next_tap[MOST_TILE_ROWS] = {0};
+    for (int row = 0; row < rows; row++)
+        totals[row] = loop_get(e->b, taps->totals[row]);
+
+    for (int64_t left = rows * window.taps; left > 0; left--) {
+        int row = -1;
+        for (int other = 0; other < rows; other++)
+            if (next_tap[other] < window.taps &&
+                (row < 0 || (other - row) * window.stride <
+                                (next_tap[row] - next_tap[other]) * window.dilation))
+                row = other;
+        int64_t tap = next_tap[row]++;
+        const struct index *position = work->tile->positions[row].at[axis];
+        if (!tap_is_inside(window, position, tap))
+            continue;
+        taps->source.at[axis] = tap_source(e->ix, window, position, index_constant(e->ix, tap));
+        struct loop_value *x =
+            loop_convert(e->b, emit_at(e, anchor->operands[0], &taps->source), anchor->type);
+        if (anchor->op == HLO_CONVOLUTION)
+            totals[row] = loop_multiply_add(e->b, x, weight_at(e, work, taps, tap), totals[row]);
+        else
+            totals[row] = emit_binary(e->b, anchor->attrs->combiner, totals[row], x);
+    }
+    for (int row = 0; row < rows; row++)
+        loop_set(e->b, taps->totals[row], totals[row]);
+}
+
+static void emit_channels(struct emitter *e, const struct index *channels, const void *context)
+{
+    const struct channelwise *work = context;
+    const struct hlo_node *anchor = work->anchor;
+    const struct tiling *tiling = &work->tiling;
+    int last = tiling->axis_count;
+    int64_t multiplier = hlo_dim(anchor, -1) / hlo_dim(anchor->operands[0], -1);
+    struct taps taps = {.source.rank = last + 1, .weight.rank = last + 1};
+    taps.source.at[last] = index_divide(e->ix, channels, multiplier).quotient;
+    taps.weight.at[last - 1] = index_constant(e->ix, 0);
+    taps.weight.at[last] = channels;
+    enum hlo_op combiner = anchor->op == HLO_CONVOLUTION ? HLO_ADD : anchor->attrs->combiner;
+    for (int row = 0; row < work->tile->rows; row++)
+        taps.totals[row] =
+            loop_local(e->b, emit_identity(e, combiner, anchor->type, channels->lanes));
+
+    struct index_loop loops[MAX_RANK] = {0};
+    for (int axis = 0; axis < last; axis++) {
+        if (axis == tiling->last)
+            continue;
+        const struct index *position = work->tile->positions[0].at[axis];
+        loops[axis] = tap_loop_begin(e->ix, tiling->windows[axis], position);
+        taps.source.at[axis] =
+            tap_source(e->ix, tiling->windows[axis], position, loops[axis].counter);
+        if (axis > 0)
+            taps.weight.at[axis - 1] = loops[axis].counter;
+    }
+    join_tiled_taps(e, work, &taps);
+    for (int axis = last - 1; axis >= 0; axis--)
+        index_loop_end(e->ix, loops[axis]);
+
+    for (int row = 0; row < work->tile->rows; row++) {
+        struct position position = work->tile->positions[row];
+        position.at[last] = channels;
+        emit_epilogue(e, anchor, &position, loop_get(e->b, taps.totals[row]));
+    }
+}
+
+static void emit_tile(struct emitter *e, const struct tile *tile, const void *context)
+{
+    struct channelwise work = *(const struct channelwise *)context;
+    work.tile = tile;
+    emit_vector_loop(e, hlo_dim(work.anchor, -1), native_lanes(e->target, work.anchor->type),
+                     emit_channels, &work);
+}
+
+bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
+{
+    struct channelwise work = {anchor, tiling_of(anchor, 0), NULL};
+    int64_t weights =
+        anchor->op == HLO_CONVOLUTION ? work.tiling.windows[work.tiling.last].taps : 0;
+    int rows = (int)clamp64(e->target->vector_registers - SPARE_REGISTERS - weights, BEST_ROWS / 2,
+                            BEST_ROWS);
+    if (e->request->options->small_code)
+        rows = 2;
+    if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS)
+        return false;
+    emit_tiles(e, &work.tiling, rows, &(struct position){0}, emit_tile, &work);
+    return true;
+}

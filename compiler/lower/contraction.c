@@ -1,0 +1,370 @@
+/* Dots and convolutions, as a plan lays them out. From the outside in, the loops are over
+ * matrices, blocks of panels, tiles of rows, the block's panels, and runs of terms. */
+#include "lower/generators.h"
+
+#include "lower/contraction_plan.h"
+#include "lower/microkernel.h"
+#include "passes/fusion_form.h"
+#include "support/integer.h"
+
+#include <math.h>
+
+/* Smaller weights are in the cache already, or cost little to wait for. */
+enum { LEAST_PREFETCHED_BYTES = 16 * 1024 };
+
+/* Where the loops stand. Each level passes a copy inward. */
+struct cursor {
+    struct emitter *e;
+    const struct contraction_plan *plan;
+    struct loop_value *packed;
+
+    struct position batch;
+    const struct index *group;
+    const struct index *block, *first_panel, *end_panel;
+    const struct index *panel_base; /* the offset in `packed` of the matrix's panel 0 */
+
+    const struct tile *tile;
+
+    const struct index *panel;
+    int columns, vectors;
+
+    struct position taps;
+    const struct index *run;
+};
+
+static int64_t whole_panels(const struct packing *packing)
+{
+    return packing->columns / packing_panel_columns(packing);
+}
+
+static int64_t block_count(const struct contraction_plan *plan)
+{
+    return max64(ceil_div(whole_panels(&plan->packing), plan->block_panels), 1);
+}
+
+/* The term in each lane. Past the end of a run, a lane repeats the last one. */
+static const struct index *lane_terms(const struct cursor *at, const struct index *step)
+{
+    const struct packing *packing = &at->plan->packing;
+    struct indexer *ix = at->e->ix;
+    const struct index *within =
+        index_divide(ix, index_ramp(ix, (int)packing->lanes), packing->group).remainder;
+    const struct index *terms = index_scale_add(ix, step, packing->group, within);
+    return step->term_count > 0 ? terms : index_clamp(ix, terms, 0, packing->span - 1);
+}
+
+static struct loop_value *zero_past_run(const struct cursor *at, const struct index *step,
+                                        struct loop_value *value)
+{
+    const struct packing *packing = &at->plan->packing;
+    if (step->term_count > 0 || (step->constant + 1) * packing->group <= packing->span)
+        return value;
+    struct loop_builder *b = at->e->b;
+    int lanes = (int)packing->lanes, order[MAX_LANES];
+    for (int lane = 0; lane < lanes; lane++)
+        order[lane] = lane % packing->group < packing->span % packing->group ? lane : lanes + lane;
+    value = loop_splat(b, value, lanes);
+    return loop_shuffle(b, value, loop_int(b, value->type, 0), order, lanes);
+}
+
+static const struct index *channel_of(const struct cursor *at, const struct index *column)
+{
+    const struct packing *packing = &at->plan->packing;
+    column = index_scale_add(at->e->ix, at->panel, packing_panel_columns(packing), column);
+    return index_scale_add(at->e->ix, at->group, packing->columns, column);
+}
+
+static struct loop_value *load_left(const struct factors *factors, int row,
+                                    const struct index *step)
+{
+    const struct cursor *at = factors->context;
+    struct position position = left_position(at->e->ix, at->plan, &at->tile->positions[row],
+                                             &at->taps, at->group, lane_terms(at, step));
+    return zero_past_run(at, step, emit_at(at->e, at->plan->anchor->operands[0], &position));
+}
+
+static struct loop_value *load_unpacked(const struct factors *factors, int vector,
+                                        const struct index *step)
+{
+    const struct cursor *at = factors->context;
+    const struct packing *packing = &at->plan->packing;
+    struct indexer *ix = at->e->ix;
+    const struct index *lanes =
+        index_affine(ix, index_ramp(ix, (int)packing->lanes), 1, vector * packing->lanes);
+    const struct index *columns =
+        index_clamp(ix, index_divide(ix, lanes, packing->group).quotient, 0, at->columns - 1);
+    struct position position = right_position(ix, at->plan, &at->batch, &at->taps,
+                                              lane_terms(at, step), channel_of(at, columns));
+    return zero_past_run(at, step, emit_at(at->e, at->plan->anchor->operands[1], &position));
+}
+
+static const struct index *packed_offset(const struct cursor *at, int vector,
+                                         const struct index *step)
+{
+    const struct packing *packing = &at->plan->packing;
+    struct indexer *ix = at->e->ix;
+    const struct index *offset =
+        index_scale_add(ix, at->panel, packing_panel_size(packing), at->panel_base);
+    step = index_scale_add(ix, at->run, packing_steps(packing), step);
+    offset =
+        index_scale_add(ix, index_affine(ix, step, at->vectors, vector), packing->lanes, offset);
+    return index_add(ix, offset, index_ramp(ix, (int)packing->lanes));
+}
+
+static struct loop_value *load_packed(const struct factors *factors, int vector,
+                                      const struct index *step)
+{
+    const struct cursor *at = factors->context;
+    return access_load(at->e->ix, at->packed, at->plan->anchor->operands[1]->type,
+                       packed_offset(at, vector, step));
+}
+
+/* While the tiles pass over a block, each fetches its share of what follows the block. After the
+ * last one come the weights of the next kernel. */
+static void plan_prefetch(const struct cursor *at, struct factors *factors)
+{
+    const struct contraction_plan *plan = at->plan;
+    const struct packing *packing = &plan->packing;
+    struct indexer *ix = at->e->ix;
+    struct tile_counts counts = tiling_counts(&plan->tiling, plan->rows);
+    int64_t tiles = (counts.narrow + counts.wide) * tiling_repeats(&plan->tiling);
+    int64_t element = dtype_bytes(plan->anchor->operands[1]->type),
+            matrix = packing_matrix_size(packing);
+    if (plan->right_source != RIGHT_PACKED_AHEAD || tiles < 2 ||
+        matrix * element < LEAST_PREFETCHED_BYTES || !at->e->target->has_operating_system)
+        return;
+
+    factors->prefetch_bytes = (double)(at->vectors * packing->lanes * element) / (double)tiles;
+    int64_t run_share = (int64_t)ceil(factors->prefetch_bytes * (double)packing_steps(packing));
+    int64_t distance = min64(plan->block_panels * packing_panel_size(packing), matrix);
+    const struct index *start =
+        index_scale_add(ix, at->panel, packing_panel_size(packing), at->panel_base);
+    const struct index *share = index_scale_add(ix, at->tile->number, packing->runs, at->run);
+    const struct index *bytes =
+        index_scale_add(ix, share, run_share, index_affine(ix, start, element, distance * element));
+    factors->prefetch = loop_offset(ix->b, at->packed, index_value(ix, bytes));
+}
+
+/* The terms from `first` up to `end` of one run. */
+static void emit_run(struct cursor at, struct microkernel *tile, uint32_t rows, int64_t first,
+                     int64_t end)
+{
+    const struct contraction_plan *plan = at.plan;
+    at.run = index_constant(at.e->ix, 0);
+    for (int axis = 0; axis < plan->run_axis; axis++)
+        at.run =
+            index_scale_add(at.e->ix, at.run, plan->tiling.windows[axis].taps, at.taps.at[axis]);
+
+    int64_t group = plan->packing.group;
+    struct factors factors = {
+        .left = load_left,
+        .right = plan->right_source == RIGHT_IN_PLACE ? load_unpacked : load_packed,
+        .context = &at,
+        .rows = rows,
+        /* Rows that overlap would share their loads, and keep them in registers that are needed. */
+        .most_unroll = plan->row_distance > 0 && at.tile->rows > 1
+                           ? (int)clamp64(plan->row_distance / group, 1, MAX_LANES)
+                           : 0,
+    };
+    plan_prefetch(&at, &factors);
+    microkernel_run(tile, &factors, first / group, (end - first) / group);
+    if (end % group != 0)
+        microkernel_run(tile, &factors, end / group, 1);
+}
+
+static uint32_t rows_inside(const struct cursor *at, int64_t tap)
+{
+    const struct tiling *tiling = &at->plan->tiling;
+    uint32_t rows = 0;
+    for (int row = 0; row < at->tile->rows; row++)
+        if (tap_is_inside(tiling->windows[tiling->last], at->tile->positions[row].at[tiling->last],
+                          tap))
+            rows |= UINT32_C(1) << row;
+    return rows;
+}
+
+/* The taps of the tiled axis, in stretches that concern the same rows. */
+static void emit_tiled_taps(struct cursor at, struct microkernel *tile)
+{
+    const struct contraction_plan *plan = at.plan;
+    struct indexer *ix = at.e->ix;
+    int axis = plan->tiling.last;
+    int64_t taps = plan->tiling.windows[axis].taps, span = plan->packing.span;
+    for (int64_t first = 0, end; first < taps; first = end) {
+        uint32_t rows = rows_inside(&at, first);
+        for (end = first + 1; end < taps && rows_inside(&at, end) == rows;)
+            end++;
+        if (rows == 0)
+            continue;
+        if (axis >= plan->run_axis) {
+            emit_run(at, tile, rows, first * (span / taps), end * (span / taps));
+            continue;
+        }
+        struct index_loop loop =
+            index_loop_between(ix, index_constant(ix, first), index_constant(ix, end));
+        at.taps.at[axis] = loop.counter;
+        emit_run(at, tile, rows, 0, span);
+        index_loop_end(ix, loop);
+    }
+}
+
+static void store_sums(const struct cursor *at, const struct tile_sums *sums)
+{
+    const struct packing *packing = &at->plan->packing;
+    struct emitter *e = at->e;
+    int lanes = (int)packing->lanes, places = at->vectors * lanes / (int)packing->group;
+    for (int row = 0; row < at->tile->rows; row++)
+        for (int column = 0; column < at->columns; column += lanes) {
+            int count = (int)min64(lanes, at->columns - column);
+            struct position position = at->tile->positions[row];
+            position.at[position.rank - 1] =
+                channel_of(at, index_affine(e->ix, index_ramp(e->ix, count), 1, column));
+            emit_epilogue(e, at->plan->anchor, &position,
+                          tile_sums_range(e->b, sums, row * places + column, count));
+        }
+}
+
+static void compute_panel(struct cursor at)
+{
+    const struct contraction_plan *plan = at.plan;
+    struct indexer *ix = at.e->ix;
+    struct tile_shape shape = {at.tile->rows, at.vectors, (int)plan->packing.lanes,
+                               (int)plan->packing.group};
+    struct microkernel tile = microkernel_begin(at.e, shape, plan->anchor->type);
+    struct index_loop loops[MAX_RANK] = {0};
+    for (int axis = 0; axis < plan->run_axis; axis++)
+        if (axis != plan->tiling.last) {
+            loops[axis] =
+                tap_loop_begin(ix, plan->tiling.windows[axis], at.tile->positions[0].at[axis]);
+            at.taps.at[axis] = loops[axis].counter;
+        }
+    emit_tiled_taps(at, &tile);
+    for (int axis = plan->run_axis - 1; axis >= 0; axis--)
+        index_loop_end(ix, loops[axis]);
+
+    struct tile_sums sums = microkernel_end(&tile);
+    store_sums(&at, &sums);
+}
+
+static void pack_step(const struct cursor *at, const struct index *step)
+{
+    for (int vector = 0; vector < at->vectors; vector++) {
+        struct loop_value *value = load_unpacked(&(struct factors){.context = at}, vector, step);
+        access_store(at->e->ix, at->packed, packed_offset(at, vector, step), value);
+    }
+}
+
+static void pack_panel(struct cursor at)
+{
+    const struct contraction_plan *plan = at.plan;
+    struct indexer *ix = at.e->ix;
+    struct dims taps = {0};
+    for (int axis = 0; axis < plan->run_axis; axis++)
+        dims_push(&taps, plan->tiling.windows[axis].taps);
+    struct index_loop runs = index_loop_begin(ix, plan->packing.runs);
+    at.run = runs.counter;
+    at.taps = position_unflatten(ix, at.run, taps);
+
+    int64_t whole = plan->packing.span / plan->packing.group;
+    if (whole > 0) {
+        struct index_loop steps = index_loop_begin(ix, whole);
+        pack_step(&at, steps.counter);
+        index_loop_end(ix, steps);
+    }
+    if (whole < packing_steps(&plan->packing))
+        pack_step(&at, index_constant(ix, whole));
+    index_loop_end(ix, runs);
+}
+
+static void visit_panel(struct cursor at, const struct index *panel, int64_t columns,
+                        void (*visit)(struct cursor))
+{
+    at.panel = panel;
+    at.columns = (int)columns;
+    at.vectors = (int)ceil_div(columns * at.plan->packing.group, at.plan->packing.lanes);
+    visit(at);
+}
+
+/* A last, narrow panel goes with the last block. */
+static void each_panel(const struct cursor *at, void (*visit)(struct cursor))
+{
+    const struct packing *packing = &at->plan->packing;
+    struct indexer *ix = at->e->ix;
+    int64_t width = packing_panel_columns(packing), blocks = block_count(at->plan);
+    if (whole_panels(packing) > 0) {
+        struct index_loop loop = at->plan->block_panels == 1
+                                     ? (struct index_loop){at->first_panel, false}
+                                     : index_loop_between(ix, at->first_panel, at->end_panel);
+        visit_panel(*at, loop.counter, width, visit);
+        index_loop_end(ix, loop);
+    }
+    if (packing->columns % width == 0)
+        return;
+    if (blocks > 1)
+        loop_if(ix->b, index_within(ix, at->block, blocks - 1, blocks - 1));
+    visit_panel(*at, index_constant(ix, whole_panels(packing)), packing->columns % width, visit);
+    if (blocks > 1)
+        loop_end(ix->b);
+}
+
+static void compute_tile(struct emitter *e, const struct tile *tile, const void *context)
+{
+    (void)e;
+    struct cursor at = *(const struct cursor *)context;
+    at.tile = tile;
+    each_panel(&at, compute_panel);
+}
+
+static void compute_matrix(struct cursor at)
+{
+    const struct contraction_plan *plan = at.plan;
+    struct indexer *ix = at.e->ix;
+    struct index_loop blocks = index_loop_begin(ix, block_count(plan));
+    at.block = blocks.counter;
+    at.first_panel = index_affine(ix, at.block, plan->block_panels, 0);
+    at.end_panel = index_clamp(ix, index_affine(ix, at.first_panel, 1, plan->block_panels), 0,
+                               whole_panels(&plan->packing));
+    if (plan->right_source == RIGHT_PACKED_IN_BLOCKS) {
+        at.panel_base = index_affine(ix, at.first_panel, -packing_panel_size(&plan->packing), 0);
+        each_panel(&at, pack_panel);
+    }
+    emit_tiles(at.e, &plan->tiling, plan->rows, &at.batch, compute_tile, &at);
+    index_loop_end(ix, blocks);
+}
+
+static struct loop_value *packed_memory(struct emitter *e, const struct contraction_plan *plan)
+{
+    const struct hlo_node *right = plan->anchor->operands[1];
+    const struct packing *packing = &plan->packing;
+    if (plan->right_source == RIGHT_IN_PLACE)
+        return NULL;
+    if (plan->right_source == RIGHT_PACKED_AHEAD)
+        return emitter_data(
+            e,
+            pack_weights(e->request, e->request->operands[right->attrs->index].literal, packing));
+    int64_t size =
+        min64((plan->block_panels + 1) * packing_panel_size(packing), packing_matrix_size(packing));
+    return emitter_scratch(e, size * dtype_bytes(right->type));
+}
+
+bool generate_contraction(struct emitter *e, const struct hlo_node *anchor)
+{
+    struct contraction_plan plan = plan_contraction(e, anchor);
+    if (!plan.anchor)
+        return false;
+
+    struct indexer *ix = e->ix;
+    struct cursor at = {.e = e, .plan = &plan, .packed = packed_memory(e, &plan)};
+    struct index_loop batches = index_loop_begin(ix, plan.packing.batches);
+    struct index_loop groups = index_loop_begin(ix, plan.packing.groups);
+    at.batch =
+        position_unflatten(ix, batches.counter, dims_slice(anchor->dims, 0, plan.tiling.first_own));
+    at.group = groups.counter;
+    at.panel_base =
+        index_affine(ix, index_scale_add(ix, batches.counter, plan.packing.groups, at.group),
+                     packing_matrix_size(&plan.packing), 0);
+    compute_matrix(at);
+    index_loop_end(ix, groups);
+    index_loop_end(ix, batches);
+    return true;
+}

@@ -1,0 +1,235 @@
+#include "lower/contraction_plan.h"
+
+#include "lower/microkernel.h"
+#include "support/integer.h"
+
+#include <math.h>
+
+enum {
+    MOST_VARIANTS = 6,
+    MOST_ROWS = 16,
+    MOST_ROW_POINTERS = 6, /* where rows are no fixed distance apart, each takes a register */
+    L1_WAYS = 7,           /* of eight, one is left for the columns */
+    L1_WAY_BYTES = 4096,
+    TILE_OVERHEAD_CYCLES = 12,
+    RUN_OVERHEAD_CYCLES = 3,
+};
+
+struct dims run_dims(const struct contraction_plan *plan)
+{
+    struct dims dims = {0};
+    for (int axis = plan->run_axis; axis < plan->tiling.axis_count; axis++)
+        dims_push(&dims, plan->tiling.windows[axis].taps);
+    dims_push(&dims, hlo_dim(plan->anchor->operands[1], -2));
+    return dims;
+}
+
+/* The taps of every axis, and then the channel. */
+static struct position all_taps(struct indexer *ix, const struct contraction_plan *plan,
+                                const struct position *taps, const struct index *term)
+{
+    struct position run = position_unflatten(ix, term, run_dims(plan)), all = *taps;
+    all.rank = plan->tiling.axis_count + 1;
+    for (int i = 0; i < run.rank; i++)
+        all.at[plan->run_axis + i] = run.at[i];
+    return all;
+}
+
+struct position left_position(struct indexer *ix, const struct contraction_plan *plan,
+                              const struct position *output, const struct position *taps,
+                              const struct index *group, const struct index *term)
+{
+    struct position position = all_taps(ix, plan, taps, term);
+    int last = plan->tiling.axis_count;
+    for (int axis = 0; axis < last; axis++)
+        position.at[axis] =
+            tap_source(ix, plan->tiling.windows[axis], output->at[axis], position.at[axis]);
+    position.at[last] =
+        index_scale_add(ix, group, hlo_dim(plan->anchor->operands[1], -2), position.at[last]);
+    return position;
+}
+
+struct position right_position(struct indexer *ix, const struct contraction_plan *plan,
+                               const struct position *output, const struct position *taps,
+                               const struct index *term, const struct index *channel)
+{
+    struct position all = all_taps(ix, plan, taps, term), position = {.rank = all.rank};
+    for (int axis = 0; axis < position.rank - 1; axis++)
+        position.at[axis] = axis < plan->tiling.first_own ? output->at[axis] : all.at[axis + 1];
+    position.at[position.rank - 1] = channel;
+    return position;
+}
+
+/* How far an offset moves with its one variable, or 0 if that is not a constant. */
+static int64_t slope(const struct index *offset)
+{
+    return offset->term_count == 1 && index_is_affine(offset) ? offset->terms[0].factor : 0;
+}
+
+static struct position origin(struct indexer *ix, int rank)
+{
+    return position_unflatten(ix, index_constant(ix, 0), dims_filled(rank, 1));
+}
+
+static const struct index *any_below(struct indexer *ix, int64_t count)
+{
+    return index_variable(ix, NULL, 0, count - 1);
+}
+
+/* The distances in the left side from row to row, or else from term to term. */
+static int64_t left_slope(struct emitter *e, const struct contraction_plan *plan, bool of_rows)
+{
+    const struct tiling *tiling = &plan->tiling;
+    struct position zeros = origin(e->ix, tiling->axis_count + 1), output = zeros;
+    struct dims tiled = dims_slice(plan->anchor->dims, tiling->first, tiling->last + 1);
+    struct position row =
+        position_unflatten(e->ix, any_below(e->ix, of_rows ? tiling->length : 1), tiled);
+    for (int i = 0; i < row.rank; i++)
+        output.at[tiling->first + i] = row.at[i];
+    const struct index *term = any_below(e->ix, of_rows ? 1 : dims_product(run_dims(plan)));
+    struct position position = left_position(e->ix, plan, &output, &zeros, zeros.at[0], term);
+    return slope(emit_offset(e, plan->anchor->operands[0], &position));
+}
+
+/* Whether the lanes of one vector are consecutive in the right side as it is given. */
+static bool is_right_consecutive(struct emitter *e, const struct contraction_plan *plan)
+{
+    const struct packing *packing = &plan->packing;
+    bool of_columns = packing->group == 1;
+    if (!of_columns && packing->group < packing->lanes)
+        return false;
+    struct position zeros = origin(e->ix, plan->tiling.axis_count + 1);
+    const struct index *term = any_below(e->ix, of_columns ? 1 : packing->span);
+    const struct index *column = any_below(e->ix, of_columns ? packing->columns : 1);
+    struct position position = right_position(e->ix, plan, &zeros, &zeros, term, column);
+    return slope(emit_offset(e, plan->anchor->operands[1], &position)) == 1;
+}
+
+/* Makes the runs as long as they can be. */
+static void choose_runs(struct emitter *e, struct contraction_plan *plan)
+{
+    const struct tiling *tiling = &plan->tiling;
+    plan->run_axis = tiling->axis_count;
+    for (bool is_cut = false; plan->run_axis > tiling->first_own && !is_cut;) {
+        struct contraction_plan longer = *plan;
+        struct window_axis window = tiling->windows[--longer.run_axis];
+        /* Tiles at the edge cut a run short, which they can do only between groups. */
+        is_cut = window_is_padded(window);
+        if (is_cut && (longer.run_axis != tiling->last ||
+                       dims_product(run_dims(plan)) % plan->packing.group != 0))
+            break;
+        if (window.taps > 1 && left_slope(e, &longer, false) != 1)
+            break;
+        plan->run_axis = longer.run_axis;
+    }
+    plan->packing.span = dims_product(run_dims(plan));
+    plan->packing.runs = 1;
+    for (int axis = 0; axis < plan->run_axis; axis++)
+        plan->packing.runs *= tiling->windows[axis].taps;
+}
+
+static double tile_cycles(const struct emitter *e, const struct contraction_plan *plan, int rows,
+                          int64_t vectors, double load_cycles)
+{
+    const struct packing *packing = &plan->packing;
+    struct tile_shape shape = {rows, (int)vectors, (int)packing->lanes, (int)packing->group};
+    int64_t block_bytes =
+        min64(plan->block_panels * packing_panel_size(packing), packing_matrix_size(packing)) *
+        dtype_bytes(plan->anchor->type);
+    double step = tile_step_cycles(e->target, shape, block_bytes > e->target->l1_bytes * 3 / 4);
+    if (plan->right_source == RIGHT_IN_PLACE)
+        step = fmax(step, (double)vectors * load_cycles);
+    double run = (double)packing_steps(packing) * step + RUN_OVERHEAD_CYCLES;
+    if (packing->span % packing->group != 0)
+        run += rows; /* a last, partial group */
+    double sums = (double)(rows * vectors);
+    double finish = packing->group > 1 ? 2 * sums + rows : 1.5 * sums;
+    return (double)packing->runs * run + finish + TILE_OVERHEAD_CYCLES +
+           (plan->row_distance == 0 ? 2 * rows : 0);
+}
+
+static double estimate_cycles(const struct emitter *e, const struct contraction_plan *plan,
+                              bool is_consecutive)
+{
+    const struct packing *packing = &plan->packing;
+    struct tile_counts counts = tiling_counts(&plan->tiling, plan->rows);
+    int64_t vectors = ceil_div(packing->columns * packing->group, packing->lanes);
+    int64_t whole = vectors / packing->vectors, rest = vectors % packing->vectors;
+    double load_cycles = is_consecutive ? 0.5 : (double)packing->lanes, cycles = 0;
+    for (int extra = 0; extra < 2; extra++) {
+        int rows = counts.narrow_rows + extra;
+        double row = (double)whole * tile_cycles(e, plan, rows, packing->vectors, load_cycles) +
+                     (rest ? tile_cycles(e, plan, rows, rest, load_cycles) : 0);
+        cycles += row * (double)(extra ? counts.wide : counts.narrow);
+    }
+    cycles *= (double)tiling_repeats(&plan->tiling);
+    if (plan->right_source == RIGHT_PACKED_IN_BLOCKS)
+        cycles += (double)(packing->runs * packing_steps(packing) * vectors) * (1 + load_cycles);
+    return cycles;
+}
+
+static int most_rows(const struct emitter *e, const struct contraction_plan *plan)
+{
+    int64_t rows = min64(min64(tile_most_rows(e->target, (int)plan->packing.vectors), MOST_ROWS),
+                         plan->tiling.length);
+    if (plan->row_distance == 0)
+        return (int)min64(rows, MOST_ROW_POINTERS);
+    /* Rows that are a power of two apart compete for the same cache sets. */
+    int64_t bytes = plan->row_distance * dtype_bytes(plan->anchor->operands[0]->type);
+    return (int)min64(rows, L1_WAYS * (L1_WAY_BYTES / gcd64(bytes, L1_WAY_BYTES)));
+}
+
+static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, bool is_constant,
+                            struct contraction_plan *best)
+{
+    struct packing *packing = &plan.packing;
+    bool is_consecutive = is_constant || is_right_consecutive(e, &plan);
+    int64_t all_vectors = ceil_div(packing->columns * packing->group, packing->lanes);
+    int64_t most_sums = e->request->options->small_code ? 4 : MOST_TILE_SUMS;
+    for (packing->vectors = 1; packing->vectors <= min64(all_vectors, MOST_ROWS);
+         packing->vectors++) {
+        int64_t panel_bytes =
+            packing_panel_size(packing) * dtype_bytes(plan.anchor->operands[1]->type);
+        plan.block_panels = max64(e->target->l2_bytes / 4 / panel_bytes, 1);
+        for (plan.rows = (int)min64(most_rows(e, &plan), most_sums / packing->vectors);
+             plan.rows > 0; plan.rows--) {
+            bool is_one_tile = plan.rows == plan.tiling.length && tiling_repeats(&plan.tiling) == 1;
+            plan.right_source = is_one_tile ? RIGHT_IN_PLACE : RIGHT_PACKED_IN_BLOCKS;
+            if (is_constant)
+                plan.right_source = RIGHT_PACKED_AHEAD;
+            plan.cycles = estimate_cycles(e, &plan, is_consecutive);
+            if (plan.cycles < best->cycles &&
+                tiling_variants(&plan.tiling, plan.rows) <= MOST_VARIANTS)
+                *best = plan;
+        }
+    }
+}
+
+struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_node *anchor)
+{
+    const struct hlo_node *right = anchor->operands[1];
+    bool is_dot = anchor->op == HLO_DOT;
+    bool is_constant =
+        right->op == HLO_PARAMETER && e->request->operands[right->attrs->index].literal;
+    struct contraction_plan plan = {.anchor = anchor,
+                                    .tiling = tiling_of(anchor, is_dot ? hlo_rank(anchor) - 2 : 0)};
+    struct packing *packing = &plan.packing;
+    packing->batches = dims_product(dims_slice(anchor->dims, 0, plan.tiling.first_own));
+    packing->groups = is_dot ? 1 : anchor->attrs->groups;
+    packing->columns = hlo_dim(anchor, -1) / packing->groups;
+
+    struct contraction_plan best = {.cycles = INFINITY};
+    int native = native_lanes(e->target, anchor->type);
+    do {
+        for (packing->group = 1; packing->group <= native; packing->group *= 2) {
+            choose_runs(e, &plan);
+            if (packing->group > 1 &&
+                (packing->group >= 2 * packing->span || left_slope(e, &plan, false) != 1))
+                break;
+            plan.row_distance = plan.tiling.length > 1 ? left_slope(e, &plan, true) : 1;
+            packing->lanes = min64(native, power_of_two_above(packing->columns * packing->group));
+            try_tile_shapes(e, plan, is_constant, &best);
+        }
+    } while (tiling_extend(&plan.tiling));
+    return best;
+}

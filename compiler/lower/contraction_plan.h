@@ -1,0 +1,43 @@
+/* A dot or a convolution seen as matrix products, and the choice of its tiles.
+ *
+ * Rows are the output's positions and columns its channels. A sum's terms come in runs that are
+ * consecutive in the input: the channels, and with them the taps of the last axes where they can.
+ */
+#ifndef TFCC_LOWER_CONTRACTION_PLAN_H
+#define TFCC_LOWER_CONTRACTION_PLAN_H
+
+#include "lower/packing.h"
+#include "lower/tiling.h"
+
+enum right_source {
+    RIGHT_PACKED_AHEAD,     /* constant weights */
+    RIGHT_PACKED_IN_BLOCKS, /* into scratch memory, at run time */
+    RIGHT_IN_PLACE,         /* each element is used once, so packing would gain nothing */
+};
+
+struct contraction_plan {
+    const struct hlo_node *anchor;
+    struct tiling tiling;
+    struct packing packing;
+    enum right_source right_source;
+    int run_axis; /* the first axis whose taps are part of a run */
+    int rows;
+    int64_t row_distance; /* in elements of the left side; 0 where it varies */
+    int64_t block_panels; /* so many panels stay in the cache while every tile passes */
+    double cycles;
+};
+
+struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_node *anchor);
+
+/* The taps of a run's axes, and its channels. */
+struct dims run_dims(const struct contraction_plan *plan);
+
+/* Where a term lies in each operand. `taps` has the taps of the axes before the run. */
+struct position left_position(struct indexer *ix, const struct contraction_plan *plan,
+                              const struct position *output, const struct position *taps,
+                              const struct index *group, const struct index *term);
+struct position right_position(struct indexer *ix, const struct contraction_plan *plan,
+                               const struct position *output, const struct position *taps,
+                               const struct index *term, const struct index *channel);
+
+#endif

@@ -1,0 +1,73 @@
+/* Chooses the generator for a fusion. */
+#include "lower/kernel.h"
+
+#include "lower/generators.h"
+#include "passes/fusion_form.h"
+
+bool kernel_updates(const struct hlo_graph *body)
+{
+    return hlo_class_of(body->results.at[0]) == HLO_CLASS_UPDATE;
+}
+
+bool kernel_can_overwrite(const struct hlo_graph *body, int operand)
+{
+    const struct hlo_node *root = body->results.at[0], *parameter = body->parameters.at[operand];
+    if (kernel_updates(body))
+        return root->operands[0] == parameter && parameter->user_count == 1;
+    if (hlo_count(parameter) != hlo_count(root) || hlo_bytes(parameter) != hlo_bytes(root))
+        return false;
+
+    /* A node is displaced if it is read anywhere but at the place that is being written. A row's
+     * reductions are finished before any of the row is written. */
+    bool in_rows = fusion_row_length(body) > 0;
+    bool *displaced = ARENA_ARRAY(body->module->arena, bool, body->nodes.count);
+    for (int id = body->nodes.count - 1; id >= 0; id--) {
+        const struct hlo_node *node = body->nodes.at[id];
+        bool keeps_place = hlo_class_of(node) == HLO_CLASS_ELEMENTWISE || node->op == HLO_RESHAPE;
+        if (in_rows && node->op == HLO_REDUCE)
+            continue;
+        for (int i = 0; i < node->operand_count; i++)
+            displaced[node->operands[i]->id] |= displaced[id] || !keeps_place;
+    }
+    return !displaced[parameter->id];
+}
+
+static const char *generate(struct emitter *e)
+{
+    const struct hlo_node *anchor = fusion_anchor(e->request->body);
+    int64_t row_length = fusion_row_length(e->request->body);
+    switch (e->root->op) {
+    case HLO_DYNAMIC_UPDATE:
+        generate_dynamic_update(e);
+        return "update";
+    case HLO_SCATTER:
+        generate_scatter(e);
+        return "scatter";
+    case HLO_SCAN:
+        generate_scan(e);
+        return "scan";
+    case HLO_SORT:
+        generate_sort(e);
+        return "sort";
+    default:
+        break;
+    }
+    bool in_tiles = anchor && suits_tiles(anchor, e->target);
+    if (in_tiles && is_channelwise(anchor) && generate_channelwise(e, anchor))
+        return anchor->op == HLO_CONVOLUTION ? "depthwise" : "pool";
+    if (in_tiles && !is_channelwise(anchor) && generate_contraction(e, anchor))
+        return hlo_ops[anchor->op].name;
+    if (row_length > 0) {
+        generate_rows(e, row_length);
+        return "rows";
+    }
+    generate_loops(e);
+    return "loop";
+}
+
+struct kernel kernel_generate(struct arena *arena, const struct kernel_request *request)
+{
+    struct emitter *e = emitter_new(arena, request);
+    e->kernel.function->name = generate(e);
+    return e->kernel;
+}

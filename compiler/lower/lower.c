@@ -1,0 +1,220 @@
+/* Schedules each entry point, plans the arena, and writes the functions that a program calls. */
+#include "lower/lower.h"
+
+#include "loop/builder.h"
+#include "lower/scheduler.h"
+#include "support/integer.h"
+
+enum { CACHE_LINE_ALIGN = 64, SCALAR_ALIGN = 8, CLEARED_AT_ONCE = 16 };
+
+struct lowering {
+    const struct hlo_module *module;
+    struct kernel_library library;
+    struct memory_layout memory;
+    struct map data; /* by literal */
+};
+
+static struct loop_builder begin_export(const struct lowering *l, const char *name, int pointers)
+{
+    struct loop_builder b = loop_begin_function(l->module->arena, l->library.options->target, name);
+    b.function->is_exported = true;
+    for (int i = 0; i < pointers; i++)
+        loop_argument(&b, LOOP_POINTER);
+    return b;
+}
+
+static struct loop_value *status(struct loop_builder *b, int64_t code)
+{
+    return loop_int(b, (struct loop_type){DTYPE_S32, 1}, code);
+}
+
+static struct loop_value *constant_pointer(struct lowering *l, struct loop_builder *b,
+                                           const struct literal *literal)
+{
+    const void *key[] = {literal->data};
+    const struct loop_data *const *known = map_find(&l->data, (const void *)key, sizeof key);
+    if (known && literal_bytes((*known)->literal) >= literal_bytes(literal))
+        return loop_address(b, *known);
+    int align = (int)buffer_align((int64_t)literal_bytes(literal), l->memory.arena_align);
+    const struct loop_data *data[] = {loop_add_literal(l->library.code, literal, align)};
+    *map_slot(b->arena, &l->data, (const void *)key, sizeof key) =
+        arena_copy(b->arena, (const void *)data, sizeof data);
+    return loop_address(b, data[0]);
+}
+
+static struct loop_value *pointer_to(struct lowering *l, struct loop_builder *b,
+                                     struct address address)
+{
+    const struct buffer *buffer = address.buffer;
+    struct loop_value *base = buffer->literal ? constant_pointer(l, b, buffer->literal)
+                                              : b->function->arguments.at[buffer->argument];
+    return loop_offset(b, base, loop_index(b, buffer->offset + address.offset));
+}
+
+static void emit_step(struct lowering *l, struct loop_builder *b, const struct step *step)
+{
+    struct loop_value **pointers = ARENA_ARRAY(b->arena, struct loop_value *, step->address_count);
+    for (int i = 0; i < step->address_count; i++)
+        pointers[i] = pointer_to(l, b, step->addresses[i]);
+    struct loop_type flag = {DTYPE_BOOL, 1}, number = {DTYPE_S32, 1};
+    switch (step->kind) {
+    case STEP_CALL:
+        loop_call(b, step->kernel, pointers);
+        break;
+    case STEP_COPY:
+        loop_copy(b, pointers[0], pointers[1], step->number);
+        break;
+    case STEP_CHECK:
+        loop_if(b, loop_with_int(b, LOOP_XOR, loop_load(b, flag, pointers[0], 0), 1));
+        loop_return(b, status(b, step->number));
+        loop_end(b);
+        break;
+    case STEP_WHILE:
+        loop_repeat(b);
+        loop_break_unless(b, loop_load(b, flag, pointers[0], 0));
+        break;
+    case STEP_IF:
+        loop_if(b, loop_with_int(b, LOOP_EQ, loop_load(b, number, pointers[0], 0), step->number));
+        break;
+    case STEP_ELSE:
+        loop_else(b);
+        break;
+    case STEP_END:
+        loop_end(b);
+        break;
+    }
+}
+
+/* For an entry's parameters or results: the caller's tensors, and then the state. */
+static struct place *interface_places(const struct lowering *l, const hlo_node_list *nodes,
+                                      struct buffer model, struct buffer *state)
+{
+    struct arena *arena = l->module->arena;
+    struct place *places = ARENA_ARRAY(arena, struct place, nodes->count);
+    int own = nodes->count - l->module->variables.count;
+    for (int i = 0; i < nodes->count; i++, model.argument++) {
+        model.bytes = hlo_bytes(nodes->at[i]);
+        places[i] = dense_place(i < own ? buffer_new(arena, model) : &state[i - own], nodes->at[i]);
+    }
+    return places;
+}
+
+static const struct loop_function *emit_run(struct lowering *l, const struct hlo_entry *entry,
+                                            const char *name)
+{
+    struct arena *arena = l->module->arena;
+    struct buffer *state = ARENA_ARRAY(arena, struct buffer, l->module->variables.count);
+    for (int i = 0; i < l->module->variables.count; i++)
+        state[i] =
+            (struct buffer){.kind = BUFFER_STATE,
+                            .bytes = (int64_t)literal_bytes(l->module->variables.at[i].initial),
+                            .offset = l->memory.variable_offsets[i]};
+    int inputs = entry->input_names.count, outputs = entry->output_names.count;
+    struct place *parameters = interface_places(
+        l, &entry->graph->parameters, (struct buffer){.kind = BUFFER_INPUT, .argument = 1}, state);
+    struct place *slots =
+        interface_places(l, &entry->graph->results,
+                         (struct buffer){.kind = BUFFER_OUTPUT, .argument = 1 + inputs}, state);
+
+    struct scheduler s = {.arena = arena, .library = &l->library};
+    schedule_graph(&s, entry->graph, parameters, slots);
+    l->memory.arena_bytes =
+        max64(l->memory.arena_bytes,
+              plan_memory(arena, &s.schedule, l->memory.state_bytes, l->memory.arena_align));
+
+    struct loop_builder b = begin_export(l, name, 1 + inputs + outputs);
+    for (int i = 0; i < s.schedule.steps.count; i++)
+        emit_step(l, &b, &s.schedule.steps.at[i]);
+    loop_add_function(l->library.code, b.function);
+    return b.function;
+}
+
+static void emit_invoke(struct lowering *l, const struct hlo_entry *entry, const char *name,
+                        const struct loop_function *run)
+{
+    struct loop_builder b = begin_export(l, name, 3);
+    struct loop_value **given = b.function->arguments.at;
+    struct loop_value **arguments = ARENA_ARRAY(b.arena, struct loop_value *, run->arguments.count);
+    arguments[0] = given[0];
+    for (int i = 0, inputs = entry->input_names.count; i + 1 < run->arguments.count; i++) {
+        int64_t position = i < inputs ? i : i - inputs;
+        arguments[i + 1] = loop_load(&b, LOOP_POINTER, given[i < inputs ? 1 : 2],
+                                     position * b.target->pointer_bytes);
+    }
+    loop_return(&b, loop_call(&b, run, arguments));
+    loop_add_function(l->library.code, b.function);
+}
+
+/* Zeros take no room among the weights. */
+static void emit_initial_value(struct lowering *l, struct loop_builder *b, struct loop_value *to,
+                               const struct literal *initial)
+{
+    struct literal bytes = {DTYPE_U8, .count = (int64_t)literal_bytes(initial),
+                            .data = initial->data};
+    int64_t cleared = literal_is_uniform(&bytes) && literal_int(&bytes, 0) == 0 ? bytes.count : 0;
+    if (cleared < CLEARED_AT_ONCE) {
+        loop_copy(b, to, constant_pointer(l, b, initial), bytes.count);
+        return;
+    }
+    struct loop_value *zeros = loop_int(b, (struct loop_type){DTYPE_U8, CLEARED_AT_ONCE}, 0);
+    struct loop_value *at =
+        loop_for(b, loop_index(b, 0), loop_index(b, cleared - CLEARED_AT_ONCE), CLEARED_AT_ONCE);
+    loop_store(b, zeros, loop_offset(b, to, at), 0);
+    loop_end(b);
+    loop_store(b, zeros, to, cleared - CLEARED_AT_ONCE);
+}
+
+static void emit_init(struct lowering *l, const char *name)
+{
+    struct loop_builder b = begin_export(l, name, 1);
+    struct loop_value *arena = b.function->arguments.at[0];
+    struct loop_value *excess = loop_with_int(&b, LOOP_AND, loop_convert(&b, arena, b.index_type),
+                                              l->memory.arena_align - 1);
+    loop_if(&b, loop_with_int(&b, LOOP_NE, excess, 0));
+    loop_return(&b, status(&b, HLO_FAILURE_MISALIGNED_ARENA));
+    loop_end(&b);
+    for (int i = 0; i < l->module->variables.count; i++)
+        emit_initial_value(l, &b,
+                           loop_offset(&b, arena, loop_index(&b, l->memory.variable_offsets[i])),
+                           l->module->variables.at[i].initial);
+    loop_add_function(l->library.code, b.function);
+}
+
+static struct memory_layout lay_out_state(const struct hlo_module *module,
+                                          const struct target *target)
+{
+    struct memory_layout memory = {
+        .arena_align = target->vector_bytes && target->has_operating_system
+                           ? CACHE_LINE_ALIGN
+                           : max64(target->vector_bytes, SCALAR_ALIGN),
+        .variable_offsets = ARENA_ARRAY(module->arena, int64_t, module->variables.count),
+    };
+    for (int i = 0; i < module->variables.count; i++) {
+        int64_t bytes = (int64_t)literal_bytes(module->variables.at[i].initial);
+        memory.variable_offsets[i] =
+            round_up(memory.state_bytes, buffer_align(bytes, memory.arena_align));
+        memory.state_bytes = memory.variable_offsets[i] + bytes;
+    }
+    return memory;
+}
+
+struct program lower_module(const struct hlo_module *module, const struct program_symbols *symbols,
+                            const struct lower_options *options)
+{
+    struct lowering l = {
+        .module = module,
+        .library = {.code = loop_module_new(module->arena, options->target->pointer_bytes),
+                    .options = options},
+        .memory = lay_out_state(module, options->target),
+    };
+    for (int i = 0; i < module->entries.count; i++) {
+        const struct hlo_entry *entry = module->entries.at[i];
+        emit_invoke(&l, entry, symbols->entries[i].invoke,
+                    emit_run(&l, entry, symbols->entries[i].run));
+    }
+    emit_init(&l, symbols->init);
+    if ((uint64_t)l.memory.arena_bytes > dtype_highest(l.library.code->index_type))
+        diag_raise(module->diag, "the model needs more working memory than the target can address; "
+                                 "use a smaller batch or smaller inputs");
+    return (struct program){l.library.code, l.memory};
+}

@@ -1,0 +1,151 @@
+#include "lower/microkernel.h"
+
+#include "support/integer.h"
+
+#include <math.h>
+
+enum {
+    BUSY_SUMS = 8, /* two units, each four cycles deep */
+    MOST_UNROLL = 4,
+    FAR_BYTES_PER_CYCLE = 24,
+};
+
+int tile_most_rows(const struct target *target, int vectors)
+{
+    /* One register holds the row's value and, without FMA, one the product. */
+    int free = target->vector_registers - (target->has_fma ? 1 : 2);
+    int rows = (free - vectors) / vectors;
+    /* A single row uses each vector once, straight from memory. */
+    return rows < 1 && vectors < free ? 1 : rows;
+}
+
+static int sets_for(struct tile_shape shape)
+{
+    return (int)clamp64(BUSY_SUMS / (shape.rows * shape.vectors), 1, MOST_UNROLL);
+}
+
+double tile_step_cycles(const struct target *target, struct tile_shape shape, bool is_far)
+{
+    double products = shape.rows * shape.vectors, loads = shape.rows + shape.vectors;
+    double cycles = fmax(products * (target->has_fma ? 0.5 : 0.75), loads / 2);
+    cycles = fmax(cycles, BUSY_SUMS / 2.0 / sets_for(shape));
+    double fetch = is_far ? (double)shape.vectors * target->vector_bytes / FAR_BYTES_PER_CYCLE : 0;
+    /* Work on other units overlaps the products, but never perfectly. */
+    return fmax(cycles, fetch) + 0.05 * loads + 0.1 * fetch;
+}
+
+struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape, enum dtype type)
+{
+    bool is_plain = e->request->options->small_code || e->target->vector_bytes == 0;
+    struct microkernel tile = {e, shape, type, is_plain ? 1 : sets_for(shape), {0}};
+    for (int i = 0; i < tile.sets * shape.rows * shape.vectors; i++)
+        tile.sums[i] = loop_local(e->b, loop_int(e->b, (struct loop_type){type, shape.lanes}, 0));
+    return tile;
+}
+
+static void emit_step(struct microkernel *tile, const struct factors *factors,
+                      const struct index *step, int set)
+{
+    struct loop_builder *b = tile->e->b;
+    struct tile_shape shape = tile->shape;
+    struct loop_value *right[MOST_TILE_SUMS] = {0};
+    for (int row = 0; row < shape.rows; row++) {
+        if (!(factors->rows >> row & 1))
+            continue;
+        struct loop_value *left = loop_splat(
+            b, loop_convert(b, factors->left(factors, row, step), tile->type), shape.lanes);
+        for (int vector = 0; vector < shape.vectors; vector++) {
+            if (!right[vector])
+                right[vector] = loop_convert(b, factors->right(factors, vector, step), tile->type);
+            struct loop_value *sum = tile->sums[(set * shape.rows + row) * shape.vectors + vector];
+            loop_set(b, sum, loop_multiply_add(b, left, right[vector], loop_get(b, sum)));
+        }
+    }
+}
+
+static int choose_unroll(const struct microkernel *tile, const struct factors *factors,
+                         int64_t steps)
+{
+    if (tile->e->request->options->small_code)
+        return 1;
+    if (tile->sets > 1)
+        return tile->sets;
+    /* Large tiles need less of it, and leftover steps would only add code. */
+    int unroll = tile->shape.rows * tile->shape.vectors > 2 * BUSY_SUMS ? 2 : MOST_UNROLL;
+    if (factors->most_unroll > 0)
+        unroll = (int)min64(unroll, factors->most_unroll);
+    while (steps % unroll != 0 && unroll > 2)
+        unroll--;
+    return unroll;
+}
+
+static void emit_prefetch(struct indexer *ix, const struct factors *factors,
+                          const struct index *round, int64_t first_step, int unroll)
+{
+    int64_t bytes = (int64_t)ceil(factors->prefetch_bytes * unroll);
+    int64_t start = (int64_t)(factors->prefetch_bytes * (double)first_step);
+    for (int64_t done = 0; done < bytes; done += CACHE_LINE_BYTES)
+        access_prefetch(ix, factors->prefetch, DTYPE_U8,
+                        index_affine(ix, round, bytes, start + done));
+}
+
+void microkernel_run(struct microkernel *tile, const struct factors *factors, int64_t first_step,
+                     int64_t steps)
+{
+    struct indexer *ix = tile->e->ix;
+    int unroll = choose_unroll(tile, factors, steps);
+    if (steps >= unroll) {
+        struct index_loop loop = index_loop_begin(ix, steps / unroll);
+        if (factors->prefetch)
+            emit_prefetch(ix, factors, loop.counter, first_step, unroll);
+        for (int i = 0; i < unroll; i++)
+            emit_step(tile, factors, index_affine(ix, loop.counter, unroll, first_step + i),
+                      i % tile->sets);
+        index_loop_end(ix, loop);
+    }
+    for (int64_t i = steps - steps % unroll; i < steps; i++)
+        emit_step(tile, factors, index_constant(ix, first_step + i), (int)(i % tile->sets));
+}
+
+/* The sums of neighbouring lanes, of x and then of y. */
+static struct loop_value *add_neighbours(struct loop_builder *b, struct loop_value *x,
+                                         struct loop_value *y)
+{
+    int lanes = x->type.lanes, even[MAX_LANES], odd[MAX_LANES];
+    for (int lane = 0; lane < lanes; lane++) {
+        even[lane] = 2 * lane;
+        odd[lane] = 2 * lane + 1;
+    }
+    struct loop_value *firsts = loop_shuffle(b, x, y, even, lanes);
+    return loop_binary(b, LOOP_ADD, firsts, loop_shuffle(b, x, y, odd, lanes));
+}
+
+struct tile_sums microkernel_end(const struct microkernel *tile)
+{
+    struct loop_builder *b = tile->e->b;
+    struct tile_sums sums = {0};
+    int count = tile->shape.rows * tile->shape.vectors;
+    for (int i = 0; i < count; i++) {
+        sums.vectors[i] = loop_get(b, tile->sums[i]);
+        for (int set = 1; set < tile->sets; set++)
+            sums.vectors[i] =
+                loop_binary(b, LOOP_ADD, sums.vectors[i], loop_get(b, tile->sums[set * count + i]));
+    }
+    for (int group = tile->shape.group; group > 1; group /= 2) {
+        for (int i = 0; i < count; i += 2)
+            sums.vectors[i / 2] =
+                add_neighbours(b, sums.vectors[i], sums.vectors[min64(i + 1, count - 1)]);
+        count = (count + 1) / 2;
+    }
+    return sums;
+}
+
+struct loop_value *tile_sums_range(struct loop_builder *b, const struct tile_sums *sums, int first,
+                                   int count)
+{
+    int lanes = sums->vectors[0]->type.lanes, order[MAX_LANES] = {0};
+    for (int lane = 0; lane < count; lane++)
+        order[lane] = first % lanes + lane;
+    return loop_shuffle(b, sums->vectors[first / lanes], sums->vectors[(first + count - 1) / lanes],
+                        order, count);
+}

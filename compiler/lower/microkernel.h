@@ -1,0 +1,59 @@
+/* The innermost loop of a matrix product: a tile of sums that stays in registers.
+ *
+ * Each step multiplies one value for each row by a few vectors of columns. Where columns are too
+ * few to fill a vector, each takes a `group` of lanes, for that many consecutive terms of its sum.
+ */
+#ifndef TFCC_LOWER_MICROKERNEL_H
+#define TFCC_LOWER_MICROKERNEL_H
+
+#include "lower/emitter.h"
+
+enum { MOST_TILE_SUMS = 32, CACHE_LINE_BYTES = 64 };
+
+struct tile_shape {
+    int rows, vectors;
+    int lanes, group;
+};
+
+/* The most rows that the registers hold, which may be none. */
+int tile_most_rows(const struct target *target, int vectors);
+
+/* The estimated cycles of one step. `is_far` says that the columns come from beyond the L1 cache.
+ */
+double tile_step_cycles(const struct target *target, struct tile_shape shape, bool is_far);
+
+struct microkernel {
+    struct emitter *e;
+    struct tile_shape shape;
+    enum dtype type;
+    int sets; /* a small tile keeps several sets of sums, so that no step waits for the last */
+    struct loop_value *sums[MOST_TILE_SUMS];
+};
+
+struct factors {
+    struct loop_value *(*left)(const struct factors *factors, int row, const struct index *step);
+    struct loop_value *(*right)(const struct factors *factors, int vector,
+                                const struct index *step);
+    const void *context;
+    uint32_t rows;   /* a bit for each row that takes part */
+    int most_unroll; /* 0 for no limit */
+
+    /* Memory to fetch meanwhile, `prefetch_bytes` for each step. May be NULL. */
+    struct loop_value *prefetch;
+    double prefetch_bytes;
+};
+
+struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape, enum dtype type);
+void microkernel_run(struct microkernel *tile, const struct factors *factors, int64_t first_step,
+                     int64_t steps);
+
+/* The finished sums, row after row, with lanes / group places for each vector of the tile. */
+struct tile_sums {
+    struct loop_value *vectors[MOST_TILE_SUMS];
+};
+
+struct tile_sums microkernel_end(const struct microkernel *tile);
+struct loop_value *tile_sums_range(struct loop_builder *b, const struct tile_sums *sums, int first,
+                                   int count);
+
+#endif

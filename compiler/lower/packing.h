@@ -1,0 +1,27 @@
+/* The right side of a product, laid out in the order in which a microkernel reads it:
+ *
+ *     [matrix][panel][run][step][vector][column][term of the group]
+ *
+ * A panel is the columns of one tile; the last may have fewer vectors. Each run of `span` terms is
+ * filled up to whole groups, and each vector to whole lanes, with zeros. */
+#ifndef TFCC_LOWER_PACKING_H
+#define TFCC_LOWER_PACKING_H
+
+#include "lower/kernel.h"
+
+struct packing {
+    int64_t batches, groups; /* the source is [batches][runs][span][groups][columns] */
+    int64_t runs, span, columns;
+    int64_t vectors, lanes, group;
+};
+
+int64_t packing_steps(const struct packing *packing); /* in one run */
+int64_t packing_panel_columns(const struct packing *packing);
+int64_t packing_panel_size(const struct packing *packing); /* in elements, of a whole one */
+int64_t packing_matrix_size(const struct packing *packing);
+
+/* Equal requests give the same literal. */
+const struct literal *pack_weights(const struct kernel_request *request,
+                                   const struct literal *source, const struct packing *packing);
+
+#endif

@@ -1,0 +1,311 @@
+/* Walks a fused graph and gives each value its place, so that little needs copying: a result goes
+ * straight to its slot, a part into its concatenation, and a kernel overwrites an operand that
+ * nothing else still needs. */
+#include "lower/scheduler.h"
+
+#include <assert.h>
+
+struct value {
+    struct place place;
+    bool is_placed;
+    const struct place *slot;           /* where it must end, if it is a result */
+    const struct hlo_node *host;        /* a concatenation that it is part of */
+    int64_t start;                      /* along the host's axis */
+    const struct hlo_node *next_result; /* links a loop or a branch to its result nodes */
+};
+
+struct placer {
+    struct scheduler *s;
+    struct value *values; /* by id */
+};
+
+static struct place *place_of(const struct placer *p, const struct hlo_node *node)
+{
+    return &p->values[node->id].place;
+}
+
+static void bind(struct placer *p, const struct hlo_node *node, struct place place)
+{
+    p->values[node->id].place = place;
+    p->values[node->id].is_placed = true;
+    place.address.buffer->pending_uses += node->user_count;
+}
+
+static void release(const struct placer *p, const struct hlo_node *node)
+{
+    place_of(p, node)->address.buffer->pending_uses--;
+}
+
+static bool same_address(const struct place *a, const struct place *b)
+{
+    return a->address.buffer == b->address.buffer && a->address.offset == b->address.offset;
+}
+
+/* Whether the value is all of a buffer that may be written. */
+static bool fills_writable(const struct placer *p, const struct hlo_node *node)
+{
+    const struct place *place = place_of(p, node);
+    const struct buffer *buffer = place->address.buffer;
+    return buffer->kind != BUFFER_INPUT && buffer->kind != BUFFER_CONSTANT &&
+           buffer->bytes == hlo_bytes(node) && is_dense(place, node->dims);
+}
+
+/* Whether the kernel may write its result over all that the buffer still holds. */
+static bool can_write_over(const struct placer *p, const struct hlo_node *fusion,
+                           const struct buffer *buffer)
+{
+    int uses = 0;
+    for (int i = 0; fusion->op == HLO_FUSION && i < fusion->operand_count; i++) {
+        const struct hlo_node *operand = fusion->operands[i];
+        if (place_of(p, operand)->address.buffer != buffer)
+            continue;
+        if (!fills_writable(p, operand) || !kernel_can_overwrite(fusion->attrs->graphs[0], i))
+            return false;
+        uses++;
+    }
+    return buffer->pending_uses == uses;
+}
+
+static struct place part_of(const struct place *whole, const struct hlo_node *host, int64_t start)
+{
+    struct place part = *whole;
+    part.address.offset += start * whole->strides.at[host->attrs->axis] * dtype_bytes(host->type);
+    return part;
+}
+
+static struct place destination(struct placer *p, const struct hlo_node *node);
+
+/* A concatenation gets its place when its first part needs it. */
+static const struct place *reserve(struct placer *p, const struct hlo_node *concatenation)
+{
+    /* Nested concatenations can be many, so the outermost is found without recursion. */
+    while (!p->values[concatenation->id].is_placed) {
+        const struct hlo_node *outer = concatenation;
+        while (p->values[outer->id].host && !p->values[p->values[outer->id].host->id].is_placed)
+            outer = p->values[outer->id].host;
+        bind(p, outer, destination(p, outer));
+    }
+    return place_of(p, concatenation);
+}
+
+static struct place destination(struct placer *p, const struct hlo_node *node)
+{
+    const struct value *value = &p->values[node->id];
+    if (value->slot && can_write_over(p, node, value->slot->address.buffer))
+        return *value->slot;
+    if (value->host)
+        return part_of(reserve(p, value->host), value->host, value->start);
+    for (int i = 0; node->op == HLO_FUSION && i < node->operand_count; i++) {
+        struct buffer *buffer = place_of(p, node->operands[i])->address.buffer;
+        if (buffer->kind == BUFFER_SCRATCH && buffer->slot_depth == 0 &&
+            can_write_over(p, node, buffer))
+            return dense_place(buffer, node);
+    }
+    return scratch_place(p->s, node);
+}
+
+/* For a value that its user changes: its own place if nothing else needs it, or else a copy's. */
+static struct place changeable(struct placer *p, const struct hlo_node *node)
+{
+    const struct place *place = place_of(p, node);
+    if (fills_writable(p, node) && place->address.buffer->pending_uses == 1)
+        return *place;
+    struct place copy = scratch_place(p->s, node);
+    schedule_copy(p->s, node, place, node->dims, &copy);
+    return copy;
+}
+
+static struct place *operand_places(const struct placer *p, const struct hlo_node *node)
+{
+    struct place *places = ARENA_ARRAY(p->s->arena, struct place, node->operand_count);
+    for (int i = 0; i < node->operand_count; i++)
+        places[i] = *place_of(p, node->operands[i]);
+    return places;
+}
+
+static void place_fusion(struct placer *p, const struct hlo_node *node)
+{
+    const struct hlo_graph *body = node->attrs->graphs[0];
+    struct place *operands = operand_places(p, node), result;
+    if (kernel_updates(body) && can_write_over(p, node, operands[0].address.buffer)) {
+        result = operands[0];
+    } else {
+        result = destination(p, node);
+        if (kernel_updates(body))
+            schedule_copy(p->s, node, &operands[0], node->dims, &result);
+    }
+    schedule_kernel(p->s, body, operands, &result);
+    bind(p, node, result);
+}
+
+static void place_reshape(struct placer *p, const struct hlo_node *node)
+{
+    const struct hlo_node *x = node->operands[0];
+    struct place place = *place_of(p, x);
+    if (!dims_reshape_strides(x->dims, place_of(p, x)->strides, node->dims, &place.strides)) {
+        place = destination(p, node);
+        schedule_copy(p->s, x, place_of(p, x), node->dims, &place);
+    }
+    bind(p, node, place);
+}
+
+static void place_concatenation(struct placer *p, const struct hlo_node *node)
+{
+    const struct place *whole = reserve(p, node);
+    int64_t start = 0;
+    for (int i = 0; i < node->operand_count; i++) {
+        const struct hlo_node *part = node->operands[i];
+        struct place place = part_of(whole, node, start);
+        if (!same_address(&place, place_of(p, part)))
+            schedule_copy(p->s, part, place_of(p, part), part->dims, &place);
+        start += part->dims.at[node->attrs->axis];
+    }
+}
+
+static void bind_results(struct placer *p, const struct hlo_node *owner, const struct place *slots)
+{
+    for (const struct hlo_node *result = p->values[owner->id].next_result; result;
+         result = p->values[result->id].next_result)
+        bind(p, result, slots[result->attrs->index]);
+}
+
+/* The carried values stay in their slots from round to round. The others keep their pending uses
+ * until the loop ends, so nothing in it overwrites them. */
+static void place_while(struct placer *p, const struct hlo_node *node)
+{
+    const struct hlo_graph *body = node->attrs->graphs[0];
+    struct place *places = operand_places(p, node);
+    int carried = body->results.count;
+    for (int i = 0; i < carried; i++)
+        places[i] = changeable(p, node->operands[i]);
+    for (int i = 0; i < carried; i++)
+        release(p, node->operands[i]);
+
+    int begin = p->s->schedule.steps.count;
+    schedule_control(p->s, STEP_WHILE, &places[0].address, 0);
+    schedule_graph(p->s, body, places, places);
+    schedule_loop_end(p->s, begin);
+    bind_results(p, node, places);
+    for (int i = carried; i < node->operand_count; i++)
+        release(p, node->operands[i]);
+}
+
+static void place_conditional(struct placer *p, const struct hlo_node *node)
+{
+    const hlo_node_list *results = &node->attrs->graphs[0]->results;
+    struct place *operands = operand_places(p, node);
+    struct place *slots = ARENA_ARRAY(p->s->arena, struct place, results->count);
+    for (int i = 0; i < results->count; i++)
+        slots[i] = scratch_place(p->s, results->at[i]);
+
+    int last = node->attrs->graph_count - 1;
+    for (int branch = 0; branch <= last; branch++) {
+        if (branch < last)
+            schedule_control(p->s, STEP_IF, &operands[0].address, branch);
+        schedule_graph(p->s, node->attrs->graphs[branch], operands + 1, slots);
+        if (branch < last)
+            schedule_control(p->s, STEP_ELSE, NULL, 0);
+    }
+    for (int branch = 0; branch < last; branch++)
+        schedule_control(p->s, STEP_END, NULL, 0);
+    bind_results(p, node, slots);
+}
+
+static void place_node(struct placer *p, const struct hlo_node *node)
+{
+    switch (node->op) {
+    case HLO_PARAMETER:
+    case HLO_RESULT:
+        return;
+    case HLO_WHILE:
+        place_while(p, node);
+        return;
+    case HLO_CONSTANT:
+        bind(p, node, constant_place(p->s, node->attrs->literal));
+        break;
+    case HLO_FUSION:
+        place_fusion(p, node);
+        break;
+    case HLO_RESHAPE:
+        place_reshape(p, node);
+        break;
+    case HLO_CONCATENATE:
+        place_concatenation(p, node);
+        break;
+    case HLO_CONDITIONAL:
+        place_conditional(p, node);
+        break;
+    case HLO_CHECK:
+        schedule_control(p->s, STEP_CHECK, &place_of(p, node->operands[0])->address,
+                         node->attrs->code);
+        break;
+    default:
+        assert(!"the graph is not fused");
+    }
+    for (int i = 0; i < node->operand_count; i++)
+        release(p, node->operands[i]);
+}
+
+static void note_wishes(struct placer *p, const struct hlo_graph *graph, const struct place *slots)
+{
+    for (int i = graph->results.count - 1; i >= 0; i--)
+        p->values[graph->results.at[i]->id].slot = &slots[i];
+    for (int id = 0; id < graph->nodes.count; id++) {
+        const struct hlo_node *node = graph->nodes.at[id];
+        if (node->op == HLO_RESULT) {
+            struct value *owner = &p->values[node->operands[0]->id];
+            p->values[id].next_result = owner->next_result;
+            owner->next_result = node;
+        }
+        int64_t start = 0;
+        for (int i = 0; node->op == HLO_CONCATENATE && i < node->operand_count; i++) {
+            struct value *part = &p->values[node->operands[i]->id];
+            if (!part->host && !part->slot)
+                *part = (struct value){.host = node, .start = start};
+            start += node->operands[i]->dims.at[node->attrs->axis];
+        }
+    }
+}
+
+/* The results that are not in their slots yet move there, as if all at once. */
+static void fill_slots(struct placer *p, const struct hlo_graph *graph, const struct place *slots)
+{
+    int count = graph->results.count;
+    struct place *sources = ARENA_ARRAY(p->s->arena, struct place, count);
+    for (int i = 0; i < count; i++) {
+        const struct hlo_node *result = graph->results.at[i];
+        sources[i] = *place_of(p, result);
+        slots[i].address.buffer->is_overwritten =
+            !same_address(&sources[i], &slots[i]) || !is_dense(&sources[i], result->dims);
+    }
+    for (int i = 0; i < count; i++) {
+        const struct hlo_node *result = graph->results.at[i];
+        if (!sources[i].address.buffer->is_overwritten)
+            continue;
+        sources[i] = scratch_place(p->s, result);
+        schedule_copy(p->s, result, place_of(p, result), result->dims, &sources[i]);
+    }
+    for (int i = 0; i < count; i++) {
+        const struct hlo_node *result = graph->results.at[i];
+        if (slots[i].address.buffer->is_overwritten)
+            schedule_copy(p->s, result, &sources[i], result->dims, &slots[i]);
+        slots[i].address.buffer->is_overwritten = false;
+        release(p, result);
+    }
+}
+
+void schedule_graph(struct scheduler *s, const struct hlo_graph *graph,
+                    const struct place *parameters, const struct place *slots)
+{
+    struct placer p = {s, ARENA_ARRAY(s->arena, struct value, graph->nodes.count)};
+    note_wishes(&p, graph, slots);
+    for (int i = 0; i < graph->parameters.count; i++)
+        bind(&p, graph->parameters.at[i], parameters[i]);
+    for (int i = 0; i < graph->results.count; i++)
+        slots[i].address.buffer->slot_depth++;
+    for (int id = 0; id < graph->nodes.count; id++)
+        place_node(&p, graph->nodes.at[id]);
+    fill_slots(&p, graph, slots);
+    for (int i = 0; i < graph->results.count; i++)
+        slots[i].address.buffer->slot_depth--;
+}

@@ -1,0 +1,156 @@
+#include "lower/scheduler.h"
+
+#include "hlo/builder.h"
+#include "loop/print.h"
+#include "passes/fusion_form.h"
+#include "support/text.h"
+
+struct buffer *buffer_new(struct arena *arena, struct buffer model)
+{
+    return arena_copy(arena, &model, sizeof model);
+}
+
+struct place dense_place(struct buffer *buffer, const struct hlo_node *value)
+{
+    return (struct place){{buffer, 0}, dims_strides(value->dims)};
+}
+
+static struct buffer *scratch_buffer(struct scheduler *s, int64_t bytes)
+{
+    int now = s->schedule.steps.count;
+    struct buffer *buffer = buffer_new(
+        s->arena, (struct buffer){
+                      .kind = BUFFER_SCRATCH, .bytes = bytes, .first_step = now, .last_step = now});
+    VEC_PUSH(s->arena, &s->schedule.scratch, buffer);
+    return buffer;
+}
+
+struct place scratch_place(struct scheduler *s, const struct hlo_node *value)
+{
+    return dense_place(scratch_buffer(s, hlo_bytes(value)), value);
+}
+
+struct place constant_place(struct scheduler *s, const struct literal *literal)
+{
+    struct buffer model = {
+        .kind = BUFFER_CONSTANT, .bytes = (int64_t)literal_bytes(literal), .literal = literal};
+    return (struct place){{buffer_new(s->arena, model), 0}, dims_strides(literal->dims)};
+}
+
+bool is_dense(const struct place *place, struct dims sizes)
+{
+    struct dims dense = dims_strides(sizes);
+    for (int axis = 0; axis < dense.count; axis++)
+        if (sizes.at[axis] > 1 && place->strides.at[axis] != dense.at[axis])
+            return false;
+    return true;
+}
+
+static void add_step(struct scheduler *s, struct step step)
+{
+    step.addresses =
+        arena_copy(s->arena, step.addresses, (size_t)step.address_count * sizeof *step.addresses);
+    for (int i = 0; i < step.address_count; i++)
+        step.addresses[i].buffer->last_step = s->schedule.steps.count;
+    VEC_PUSH(s->arena, &s->schedule.steps, step);
+}
+
+void schedule_control(struct scheduler *s, enum step_kind kind, const struct address *subject,
+                      int64_t number)
+{
+    struct address address = subject ? *subject : (struct address){0};
+    add_step(s, (struct step){kind, NULL, &address, subject != NULL, number});
+}
+
+void schedule_loop_end(struct scheduler *s, int begin)
+{
+    int end = s->schedule.steps.count;
+    for (int at = begin; at < end; at++) {
+        const struct step *step = &s->schedule.steps.at[at];
+        for (int i = 0; i < step->address_count; i++)
+            if (step->addresses[i].buffer->first_step <= begin)
+                step->addresses[i].buffer->last_step = end;
+    }
+    schedule_control(s, STEP_END, NULL, 0);
+}
+
+/* The library's own function for the same work. A new one brings its arena along. */
+static const struct loop_function *share(struct kernel_library *library, struct arena *home,
+                                         struct loop_function *function,
+                                         const struct hlo_graph *body)
+{
+    struct arena *arena = library->code->arena, text_arena = {.diag = arena->diag};
+    const char *text = loop_function_text(&text_arena, function);
+    const struct loop_function *known = map_get(&library->by_text, text);
+    if (!known) {
+        const struct hlo_node *anchor = fusion_anchor(body);
+        function->name =
+            text_format(arena, "%s_%d", function->name, library->code->functions.count);
+        function->comment = (anchor ? anchor : body->results.at[0])->source;
+        loop_add_function(library->code, function);
+        map_put(arena, &library->by_text, text, function);
+        arena_adopt(arena, home);
+    }
+    arena_free(&text_arena);
+    return known ? known : function;
+}
+
+static struct address argument_address(struct scheduler *s, const struct kernel *kernel, int index,
+                                       const struct place *operands, const struct place *result)
+{
+    const struct kernel_argument *argument = &kernel->arguments.at[index];
+    switch (argument->kind) {
+    case ARGUMENT_OPERAND:
+        return operands[argument->operand].address;
+    case ARGUMENT_SCRATCH:
+        return (struct address){scratch_buffer(s, kernel->scratch_bytes), 0};
+    case ARGUMENT_DATA:
+        return constant_place(s, argument->literal).address;
+    default:
+        return result->address;
+    }
+}
+
+void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
+                     const struct place *operands, const struct place *result)
+{
+    struct arena arena = {.diag = s->arena->diag};
+    struct kernel_operand *layouts =
+        ARENA_ARRAY(&arena, struct kernel_operand, body->parameters.count);
+    for (int i = 0; i < body->parameters.count; i++) {
+        struct address address = operands[i].address;
+        layouts[i] = (struct kernel_operand){
+            .strides = operands[i].strides,
+            .literal = address.buffer->literal,
+            .is_in_result = address.buffer == result->address.buffer &&
+                            address.offset == result->address.offset,
+        };
+    }
+    struct kernel_request request = {
+        body, layouts, result->strides, s->library->options, s->arena, &s->library->packings};
+    struct kernel kernel = kernel_generate(&arena, &request);
+
+    struct step step = {.kind = STEP_CALL,
+                        .addresses = ARENA_ARRAY(&arena, struct address, kernel.arguments.count),
+                        .address_count = kernel.arguments.count};
+    for (int i = 0; i < step.address_count; i++)
+        step.addresses[i] = argument_address(s, &kernel, i, operands, result);
+    step.kernel = share(s->library, &arena, kernel.function, body);
+    add_step(s, step);
+    arena_free(&arena);
+}
+
+void schedule_copy(struct scheduler *s, const struct hlo_node *source, const struct place *from,
+                   struct dims sizes, const struct place *to)
+{
+    if (hlo_count(source) == 0)
+        return;
+    if (is_dense(from, source->dims) && is_dense(to, sizes)) {
+        add_step(s, (struct step){STEP_COPY, NULL, (struct address[]){to->address, from->address},
+                                  2, hlo_bytes(source)});
+        return;
+    }
+    struct hlo_graph *body = hlo_graph_new(source->graph->module);
+    hlo_add_result(body, hlo_reshape(body, hlo_parameter(body, source->type, source->dims), sizes));
+    schedule_kernel(s, body, from, to);
+}

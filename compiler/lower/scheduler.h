@@ -1,0 +1,52 @@
+/* Adds steps to a schedule, and keeps the lifetimes of its buffers. */
+#ifndef TFCC_LOWER_SCHEDULER_H
+#define TFCC_LOWER_SCHEDULER_H
+
+#include "lower/kernel.h"
+#include "lower/steps.h"
+
+/* Where a value lies. */
+struct place {
+    struct address address;
+    struct dims strides;
+};
+
+/* What all the entry points of a module share. */
+struct kernel_library {
+    struct loop_module *code;
+    const struct lower_options *options;
+    struct map by_text, packings;
+};
+
+struct scheduler {
+    struct arena *arena;
+    struct kernel_library *library;
+    struct schedule schedule;
+};
+
+struct buffer *buffer_new(struct arena *arena, struct buffer model);
+struct place dense_place(struct buffer *buffer, const struct hlo_node *value);
+struct place scratch_place(struct scheduler *s, const struct hlo_node *value);
+struct place constant_place(struct scheduler *s, const struct literal *literal);
+bool is_dense(const struct place *place, struct dims sizes);
+
+/* `subject` may be NULL. */
+void schedule_control(struct scheduler *s, enum step_kind kind, const struct address *subject,
+                      int64_t number);
+
+/* Ends the loop that began at that step. What it uses from before must outlive every round. */
+void schedule_loop_end(struct scheduler *s, int begin);
+
+/* An operand at the result's own address is overwritten. */
+void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
+                     const struct place *operands, const struct place *result);
+
+/* In row-major order, from a value to one of other sizes or strides. */
+void schedule_copy(struct scheduler *s, const struct hlo_node *source, const struct place *from,
+                   struct dims sizes, const struct place *to);
+
+/* Schedules a graph whose parameters lie at those places, and whose results go to the slots. */
+void schedule_graph(struct scheduler *s, const struct hlo_graph *graph,
+                    const struct place *parameters, const struct place *slots);
+
+#endif

@@ -1,0 +1,56 @@
+/* An entry point as a flat list of steps over buffers, before any buffer has an address. */
+#ifndef TFCC_LOWER_STEPS_H
+#define TFCC_LOWER_STEPS_H
+
+#include "loop/loop.h"
+
+struct buffer {
+    enum { BUFFER_SCRATCH, BUFFER_STATE, BUFFER_INPUT, BUFFER_OUTPUT, BUFFER_CONSTANT } kind;
+    int64_t bytes;
+    int64_t offset;                /* in the arena, of scratch and state */
+    int argument;                  /* of the entry point; the arena is 0 */
+    const struct literal *literal; /* of a constant */
+    int first_step, last_step;     /* of scratch: while it must stay intact */
+
+    int pending_uses;    /* of the values in it, by steps that are still to be scheduled */
+    int slot_depth;      /* how many of the graphs being scheduled keep it for a result */
+    bool is_overwritten; /* by the copies that end a graph */
+};
+
+struct address {
+    struct buffer *buffer;
+    int64_t offset;
+};
+
+enum step_kind {
+    STEP_CALL,  /* `kernel` on the addresses */
+    STEP_COPY,  /* `number` bytes, to the first address from the second */
+    STEP_CHECK, /* returns `number` unless the bool at the address is true */
+    STEP_WHILE, /* up to its end, while the bool at the address is true */
+    STEP_IF,    /* the s32 at the address equals `number` */
+    STEP_ELSE,
+    STEP_END,
+};
+
+struct step {
+    enum step_kind kind;
+    const struct loop_function *kernel;
+    struct address *addresses;
+    int address_count;
+    int64_t number;
+};
+
+struct schedule {
+    VEC(struct step) steps;
+    VEC(struct buffer *) scratch;
+};
+
+/* Gives each scratch buffer an offset from `start` on, so that those in use together do not
+ * overlap. Returns the end of the highest. */
+int64_t plan_memory(struct arena *arena, const struct schedule *schedule, int64_t start,
+                    int64_t most_align);
+
+/* The alignment that a buffer of that size deserves. */
+int64_t buffer_align(int64_t bytes, int64_t most_align);
+
+#endif

@@ -1,0 +1,152 @@
+#include "lower/tiling.h"
+
+#include "support/integer.h"
+
+/* Tiles that share their code. */
+struct stretch {
+    int64_t start, first_tile, tiles;
+    int rows;
+};
+
+struct tiling tiling_of(const struct hlo_node *anchor, int first_own)
+{
+    struct tiling tiling = {.anchor = anchor,
+                            .axis_count = hlo_rank(anchor) - 1,
+                            .first_own = first_own,
+                            .last = tiled_axis(anchor, first_own)};
+    for (int axis = 0; axis < tiling.axis_count; axis++) {
+        struct window_axis plain = {anchor->dims.at[axis], 1, 1, 1, 1, 0, 0};
+        tiling.windows[axis] = anchor->op == HLO_DOT ? plain : hlo_window_axis(anchor, axis);
+    }
+    tiling.first = tiling.last;
+    tiling.length = anchor->dims.at[tiling.last];
+    return tiling;
+}
+
+bool tiling_extend(struct tiling *tiling)
+{
+    int axis = tiling->first - 1;
+    if (axis < tiling->first_own || window_is_padded(tiling->windows[axis]) ||
+        window_is_padded(tiling->windows[tiling->last]))
+        return false;
+    tiling->first = axis;
+    tiling->length *= tiling->anchor->dims.at[axis];
+    return true;
+}
+
+struct tile_counts tiling_counts(const struct tiling *tiling, int most_rows)
+{
+    int64_t tiles = ceil_div(tiling->length, most_rows), wide = tiling->length % tiles;
+    return (struct tile_counts){(int)(tiling->length / tiles), tiles - wide, wide};
+}
+
+int64_t tiling_repeats(const struct tiling *tiling)
+{
+    return dims_product(dims_slice(tiling->anchor->dims, tiling->first_own, tiling->first));
+}
+
+/* The stretch after `previous`, which has no tiles at the end. */
+static struct stretch next_stretch(const struct tiling *tiling, struct tile_counts counts,
+                                   struct stretch previous)
+{
+    struct stretch next = {.start = previous.start + previous.tiles * previous.rows,
+                           .first_tile = previous.first_tile + previous.tiles};
+    bool is_wide = next.first_tile < counts.wide;
+    next.rows = counts.narrow_rows + is_wide;
+    next.tiles = counts.wide + (is_wide ? 0 : counts.narrow) - next.first_tile;
+
+    struct window_axis window = tiling->windows[tiling->last];
+    if (next.tiles == 0 || !window_is_padded(window))
+        return next;
+    int64_t inner_end =
+        floor_div(window.input + window.low - dilated_size(window.taps, window.dilation),
+                  window.stride) +
+        1;
+    bool starts_inside = next.start * window.stride >= window.low;
+    next.tiles = starts_inside ? clamp64((inner_end - next.start) / next.rows, 1, next.tiles) : 1;
+    return next;
+}
+
+int64_t tiling_variants(const struct tiling *tiling, int most_rows)
+{
+    enum { COUNTLESS = 1000 };
+    struct tile_counts counts = tiling_counts(tiling, most_rows);
+    int64_t variants = 0;
+    for (struct stretch at = next_stretch(tiling, counts, (struct stretch){0});
+         at.tiles > 0 && variants < COUNTLESS; at = next_stretch(tiling, counts, at))
+        variants++;
+    return variants;
+}
+
+static void place_rows(struct indexer *ix, const struct tiling *tiling, struct tile *tile,
+                       const struct position *base, const struct index *start)
+{
+    struct dims sizes = dims_slice(tiling->anchor->dims, tiling->first, tiling->last + 1);
+    for (int row = 0; row < tile->rows; row++) {
+        struct position tiled = position_unflatten(ix, index_affine(ix, start, 1, row), sizes);
+        tile->positions[row] = *base;
+        for (int i = 0; i < tiled.rank; i++)
+            tile->positions[row].at[tiling->first + i] = tiled.at[i];
+    }
+}
+
+void emit_tiles(struct emitter *e, const struct tiling *tiling, int most_rows,
+                const struct position *outer, tile_body *body, const void *context)
+{
+    struct indexer *ix = e->ix;
+    struct tile_counts counts = tiling_counts(tiling, most_rows);
+    struct position base = *outer;
+    base.rank = tiling->axis_count + 1;
+    struct index_loop loops[MAX_RANK] = {0};
+    const struct index *repeat = index_constant(ix, 0);
+    for (int axis = tiling->first_own; axis < base.rank; axis++) {
+        int64_t size = axis < tiling->first ? tiling->anchor->dims.at[axis] : 1;
+        loops[axis] = index_loop_begin(ix, size);
+        base.at[axis] = loops[axis].counter;
+        repeat = index_scale_add(ix, repeat, size, loops[axis].counter);
+    }
+
+    struct tile *tile = ARENA_NEW(e->b->arena, struct tile);
+    for (struct stretch at = next_stretch(tiling, counts, (struct stretch){0}); at.tiles > 0;
+         at = next_stretch(tiling, counts, at)) {
+        struct index_loop loop = index_loop_begin(ix, at.tiles);
+        tile->rows = at.rows;
+        tile->number = index_scale_add(ix, repeat, counts.narrow + counts.wide,
+                                       index_affine(ix, loop.counter, 1, at.first_tile));
+        place_rows(ix, tiling, tile, &base, index_affine(ix, loop.counter, at.rows, at.start));
+        body(e, tile, context);
+        index_loop_end(ix, loop);
+    }
+    for (int axis = base.rank - 1; axis >= 0; axis--)
+        index_loop_end(ix, loops[axis]);
+}
+
+const struct index *tap_source(struct indexer *ix, struct window_axis window,
+                               const struct index *position, const struct index *tap)
+{
+    return index_scale_add(ix, tap, window.dilation,
+                           index_affine(ix, position, window.stride, -window.low));
+}
+
+bool tap_is_inside(struct window_axis window, const struct index *position, int64_t tap)
+{
+    /* A tile near the padding has a constant position; any other is wholly inside. */
+    int64_t source = position->constant * window.stride + tap * window.dilation - window.low;
+    return position->term_count > 0 || (source >= 0 && source < window.input);
+}
+
+struct index_loop tap_loop_begin(struct indexer *ix, struct window_axis window,
+                                 const struct index *position)
+{
+    if (!window_is_padded(window))
+        return index_loop_begin(ix, window.taps);
+    /* The first tap at or after each end of the input. */
+    const struct index *bounds[2];
+    for (int end = 0; end < 2; end++) {
+        const struct index *distance = index_affine(
+            ix, position, -window.stride, end * window.input + window.low + window.dilation - 1);
+        bounds[end] =
+            index_clamp(ix, index_divide(ix, distance, window.dilation).quotient, 0, window.taps);
+    }
+    return index_loop_between(ix, bounds[0], bounds[1]);
+}

@@ -1,0 +1,71 @@
+#include "passes/fusion_form.h"
+
+#include "hlo/window.h"
+#include "support/integer.h"
+
+enum { FEWEST_CHANNELS = 4, MOST_UNROLLED_TAPS = 16 };
+
+int native_lanes(const struct target *target, enum dtype type)
+{
+    return (int)max64(target->vector_bytes / dtype_bytes(type), 1);
+}
+
+bool is_anchor(const struct hlo_node *node)
+{
+    return hlo_class_of(node) == HLO_CLASS_CONTRACTION || node->op == HLO_REDUCE_WINDOW;
+}
+
+const struct hlo_node *fusion_anchor(const struct hlo_graph *body)
+{
+    for (int id = 0; id < body->nodes.count; id++)
+        if (is_anchor(body->nodes.at[id]))
+            return body->nodes.at[id];
+    return NULL;
+}
+
+int64_t fusion_row_length(const struct hlo_graph *body)
+{
+    bool *is_reduced = ARENA_ARRAY(body->module->arena, bool, body->nodes.count);
+    for (int id = 0; id < body->nodes.count; id++) {
+        const struct hlo_node *node = body->nodes.at[id];
+        for (int i = 0; i < node->operand_count; i++)
+            is_reduced[id] |= is_reduced[node->operands[i]->id];
+        if (is_reduced[id] && node->op == HLO_BROADCAST)
+            return hlo_count(node) / hlo_count(node->operands[0]);
+        is_reduced[id] |= node->op == HLO_REDUCE;
+    }
+    return 0;
+}
+
+bool is_channelwise(const struct hlo_node *anchor)
+{
+    if (anchor->op != HLO_REDUCE_WINDOW)
+        return anchor->op == HLO_CONVOLUTION && anchor->attrs->groups > 1 &&
+               hlo_dim(anchor->operands[1], -2) == 1;
+    if (hlo_rank(anchor) < 2)
+        return false;
+    struct window_axis last = hlo_window_axis(anchor, hlo_rank(anchor) - 1);
+    return last.taps == 1 && last.stride == 1 && last.low == 0 && last.high == 0;
+}
+
+int tiled_axis(const struct hlo_node *anchor, int first)
+{
+    int axis = hlo_rank(anchor) - 2;
+    while (axis > first && anchor->dims.at[axis] == 1)
+        axis--;
+    return axis;
+}
+
+bool suits_tiles(const struct hlo_node *anchor, const struct target *target)
+{
+    int64_t enough = min64(FEWEST_CHANNELS, native_lanes(target, anchor->type));
+    if (anchor->op == HLO_CONVOLUTION && !dims_all(anchor->attrs->input_dilations, 1))
+        return false;
+    if (is_channelwise(anchor))
+        return hlo_dim(anchor, -1) >= enough &&
+               hlo_window_axis(anchor, tiled_axis(anchor, 0)).taps <= MOST_UNROLLED_TAPS;
+    if (anchor->op == HLO_REDUCE_WINDOW)
+        return false;
+    int64_t columns = hlo_dim(anchor, -1) / max64(anchor->attrs->groups, 1);
+    return columns * hlo_dim(anchor->operands[1], -2) >= enough;
+}

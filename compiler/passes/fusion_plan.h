@@ -1,0 +1,20 @@
+/* Decides which values of a graph go to memory. The others are computed where they are used. */
+#ifndef TFCC_PASSES_FUSION_PLAN_H
+#define TFCC_PASSES_FUSION_PLAN_H
+
+#include "hlo/graph.h"
+#include "target/target.h"
+
+enum fusion_role {
+    ROLE_INSIDE, /* a part of every kernel that uses it */
+    ROLE_ROOT,   /* the result of a kernel */
+    ROLE_OUTSIDE /* in memory, with no kernel of its own */
+};
+
+/* A role for each node, by id. */
+enum fusion_role *plan_fusion(const struct hlo_graph *graph, const struct target *target);
+
+/* A constant that kernels hold in their code, whatever its role. */
+bool is_immediate(const struct hlo_node *node);
+
+#endif
