@@ -5,7 +5,7 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
 add_library(test_harness STATIC ${harness_sources})
 target_include_directories(test_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_harness PUBLIC tfcc_hlo PkgConfig::CHECK)
+target_link_libraries(test_harness PUBLIC tfcc_frontend PkgConfig::CHECK)
 
 # A program for each layer, of every C file in its folder.
 function(add_layer_test name)
@@ -20,3 +20,4 @@ add_layer_test(hlo tfcc_hlo)
 add_layer_test(backend tfcc_backend)
 add_layer_test(lower tfcc_backend)
 add_layer_test(passes tfcc_passes)
+add_layer_test(frontend tfcc_frontend)

@@ -25,6 +25,7 @@ struct op_row {
     const char *outputs; /* with several outputs, their names in the op's definition: "y idx" */
     const char *ignored; /* attributes that cannot change a result: "use_cudnn_on_gpu" */
     const char *limits;  /* what is refused, for the docs */
+    bool takes_values;   /* has no op->inputs, but works on the importer's values: see site.h */
 };
 
 struct op_family {
@@ -41,7 +42,7 @@ struct op {
     struct hlo_graph *graph; /* receives the new nodes */
     struct arena *arena;
     const struct op_row *row;
-    struct hlo_node **inputs; /* without control inputs; NULL for a handle */
+    struct hlo_node **inputs; /* without control inputs; a variable gives its value */
     int input_count;
     struct op_site *site; /* the importer's own */
 };

@@ -1,0 +1,211 @@
+#include "frontend/feeds.h"
+
+#include "frontend/nodes.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Outputs whose type no attribute gives, or whose attribute may be left at this default. */
+static const struct {
+    const char *ops;
+    int output;
+    enum dtype type;
+} usual_types[] = {
+    {"Equal NotEqual Less LessEqual Greater GreaterEqual ApproximateEqual LogicalAnd LogicalOr "
+     "LogicalNot IsNan IsInf IsFinite All Any InTopK InTopKV2",
+     0, DTYPE_BOOL},
+    {"DecodeJpeg DecodeAndCropJpeg DecodePng DecodeGif DecodeBmp DecodeImage", 0, DTYPE_U8},
+    {"DecodeWav AudioSpectrogram Mfcc ResizeBilinear ResizeBicubic ResizeArea CropAndResize "
+     "ScaleAndTranslate Dequantize StringToNumber",
+     0, DTYPE_F32},
+    {"Shape Size Rank Bucketize StringLength NonMaxSuppression NonMaxSuppressionV2 "
+     "NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5",
+     0, DTYPE_S32},
+    {"Where ArgMax ArgMin StringToHashBucket StringToHashBucketFast", 0, DTYPE_S64},
+    {"DecodeWav TopK TopKV2 Unique UniqueWithCounts Merge", 1, DTYPE_S32},
+};
+
+/* The type of an output by its node's attributes, for a node that cannot be lowered. */
+static enum dtype declared_type(struct arena *arena, const Tf__NodeDef *node, int output)
+{
+    static const char *const attrs[] = {
+        "dtype",           "out_type",     "output_type", "DstT",     "Tout", "Tparams",
+        "component_types", "output_types", "dtypes",      "OUT_TYPE", NULL,   "T",
+    };
+    for (size_t i = 0; i < COUNT_OF(attrs); i++) {
+        for (size_t j = 0; !attrs[i] && j < COUNT_OF(usual_types); j++)
+            if (usual_types[j].output == output && word_position(usual_types[j].ops, node->op) >= 0)
+                return usual_types[j].type;
+        const Tf__AttrValue *value =
+            attrs[i] ? find_attr(node->attr, node->n_attr, attrs[i]) : NULL;
+        if (value && value->value_case == TF__ATTR_VALUE__VALUE_TYPE)
+            return require_dtype(arena, value->type);
+        if (value && value->value_case == TF__ATTR_VALUE__VALUE_LIST &&
+            (size_t)output < value->list->n_type)
+            return require_dtype(arena, value->list->type[output]);
+    }
+    return DTYPE_NONE;
+}
+
+static bool is_placeholder(const Tf__NodeDef *node)
+{
+    return word_position("Placeholder PlaceholderV2 PlaceholderWithDefault", node->op) >= 0;
+}
+
+/* Before this version of GraphDef, a Placeholder's empty shape meant an unknown one. */
+enum { FIRST_WITH_SCALAR_PLACEHOLDERS = 22 };
+
+static struct partial_shape declared_shape(const struct importer *importer, const Tf__NodeDef *node,
+                                           const struct feed *feed)
+{
+    struct arena *arena = importer->arena;
+    const Tf__AttrValue *own =
+        is_placeholder(node) ? node_attr(node, "shape", TF__ATTR_VALUE__VALUE_SHAPE) : NULL;
+    struct partial_shape shape = shape_from_tf(arena, own ? own->shape : NULL);
+    /* A graph with no version may be of any age: an empty shape is a scalar unless more is given.
+     */
+    const Tf__VersionDef *versions = importer->request->graph->versions;
+    int version = versions ? versions->producer : 0;
+    if (shape.dims.count == 0 && version < FIRST_WITH_SCALAR_PLACEHOLDERS &&
+        strcmp(node->op, "Placeholder") == 0 && (version > 0 || feed->shape.has_rank))
+        shape.has_rank = false;
+
+    const Tf__AttrValue *noted = node_attr(node, "_output_shapes", TF__ATTR_VALUE__VALUE_LIST);
+    if (noted && (size_t)feed->tensor.output < noted->list->n_shape)
+        shape_refine(&shape, shape_from_tf(arena, noted->list->shape[feed->tensor.output]));
+    return shape;
+}
+
+struct trial {
+    struct arena *arena;
+    struct import_request request;
+    const struct hlo_node *result;
+};
+
+static void run_trial(void *context)
+{
+    struct trial *trial = context;
+    trial->result =
+        import_graph(trial->arena, &trial->request)->entries.at[0]->graph->results.at[0];
+}
+
+/* What the graph itself computes for the tensor, or NULL if that cannot be compiled. */
+static const struct hlo_node *computed_tensor(const struct importer *importer,
+                                              struct tensor_name tensor)
+{
+    struct entry_point entry = {.name = "", .feeds_placeholders = true};
+    VEC_PUSH(importer->arena, &entry.fetches, ((struct fetch){.name = "", .tensor = tensor}));
+    struct trial trial = {importer->arena, *importer->request, NULL};
+    trial.request.entries.at = &entry;
+    trial.request.entries.count = 1;
+    catch_error(importer->arena, run_trial, &trial);
+    return trial.result;
+}
+
+static void complete_shape(const struct importer *importer, struct feed *feed,
+                           struct partial_shape declared)
+{
+    struct arena *arena = importer->arena;
+    struct dims *dims = &feed->shape.dims;
+    if (feed->pinned && !feed->shape.has_rank && !declared.has_rank)
+        declared = whole_shape(NO_DIMS);
+    if (!feed->shape.has_rank)
+        feed->shape = declared;
+    if (!feed->shape.has_rank)
+        diag_raise(arena->diag,
+                   "its shape is unknown; give it with --input %s=D0,D1,... (for a scalar, nothing "
+                   "after the '='), or pin a scalar with --set %s=VALUE",
+                   feed->name, feed->name);
+    if (declared.has_rank && declared.dims.count != dims->count)
+        diag_raise(arena->diag, "the graph gives it the shape %s, of another rank than %s",
+                   shape_text(arena, declared), shape_text(arena, feed->shape));
+
+    /* Sizes that are given stand above the graph's, as they do for tfcompile. */
+    for (int i = 0; i < declared.dims.count; i++)
+        if (dims->at[i] == UNKNOWN_SIZE)
+            dims->at[i] = declared.dims.at[i];
+    int64_t batch = importer->request->batch;
+    struct partial_shape open = feed->shape;
+    if (dims->count > 0 && dims->at[0] == UNKNOWN_SIZE)
+        dims->at[0] = batch && !feed->pinned ? batch : 1;
+    if (!shape_is_whole(feed->shape))
+        diag_raise(arena->diag, "its shape is %s; give every size with --input %s=D0,D1,...",
+                   shape_text(arena, open), feed->name);
+}
+
+void complete_feed(const struct importer *importer, const Tf__NodeDef *node, struct feed *feed)
+{
+    struct arena *arena = importer->arena;
+    bool is_open = feed->type == DTYPE_NONE || !shape_is_whole(feed->shape);
+    bool has_value = word_position("Placeholder PlaceholderV2", node->op) < 0;
+    if (is_placeholder(node) && feed->tensor.output != 0)
+        diag_raise(arena->diag, "a placeholder has only the output :0");
+    const struct hlo_node *computed =
+        is_open && has_value ? computed_tensor(importer, feed->tensor) : NULL;
+
+    if (is_placeholder(node) || feed->type == DTYPE_NONE) {
+        enum dtype type =
+            computed ? computed->type : declared_type(arena, node, feed->tensor.output);
+        if (type && feed->type && type != feed->type)
+            diag_raise(arena->diag, "it is given as %s, but the graph says %s",
+                       dtype_long_name(feed->type), dtype_long_name(type));
+        feed->type = type ? type : feed->type;
+    }
+    if (feed->type == DTYPE_NONE)
+        diag_raise(arena->diag, "its type is unknown; give it as the feed's `type` in a Config");
+
+    struct partial_shape declared = declared_shape(importer, node, feed);
+    if (computed && !is_placeholder(node))
+        declared = whole_shape(computed->dims);
+    complete_shape(importer, feed, declared);
+}
+
+static bool parse_integer(const char *text, struct literal *value)
+{
+    char *end;
+    errno = 0;
+    bool is_negative = text[0] == '-';
+    int64_t bits = is_negative ? strtoll(text, &end, 10) : (int64_t)strtoull(text, &end, 10);
+    literal_set_int(value, 0, bits);
+    bool fits = is_negative ? bits >= dtype_lowest(value->type)
+                            : (uint64_t)bits <= dtype_highest(value->type);
+    return end != text && !*end && !errno && fits;
+}
+
+static bool parse_value(const char *text, struct literal *value)
+{
+    bool is_true = strcasecmp(text, "true") == 0;
+    if (value->type == DTYPE_BOOL && (is_true || strcasecmp(text, "false") == 0)) {
+        literal_set_int(value, 0, is_true);
+        return true;
+    }
+    if (dtype_is(value->type, TYPES_BITS))
+        return parse_integer(text, value);
+    char *end;
+    errno = 0;
+    double number = strtod(text, &end);
+    literal_set_float(value, 0, number);
+    bool overflows = isinf(literal_float(value, 0)) && (errno || !isinf(number));
+    return end != text && !*end && !overflows;
+}
+
+const struct literal *pinned_value(struct arena *arena, const struct feed *feed)
+{
+    if (dims_product(feed->shape.dims) != 1)
+        diag_raise(arena->diag, "--set pins one number, but its shape is %s",
+                   shape_text(arena, feed->shape));
+    const char *text = feed->pinned;
+    while (isspace((unsigned char)*text))
+        text++;
+    struct literal *value = literal_new(arena, feed->type, feed->shape.dims);
+    if (!parse_value(text, value))
+        diag_raise(arena->diag, "--set gives it '%s', which is not %s %s", feed->pinned,
+                   feed->type == DTYPE_BOOL ? "true or false, as it is a" : "a value of type",
+                   dtype_long_name(feed->type));
+    return value;
+}

@@ -1,0 +1,13 @@
+/* What a feed leaves open: its type and its sizes. */
+#ifndef TFCC_FRONTEND_FEEDS_H
+#define TFCC_FRONTEND_FEEDS_H
+
+#include "frontend/importer.h"
+
+/* Gives the feed of that node a type and a whole shape, or raises an error that says how to. */
+void complete_feed(const struct importer *importer, const Tf__NodeDef *node, struct feed *feed);
+
+/* The value of a complete feed that is pinned. */
+const struct literal *pinned_value(struct arena *arena, const struct feed *feed);
+
+#endif

@@ -1,0 +1,61 @@
+/* Lists of tensors, which TensorLists, TensorArrays, stacks and optionals all are. At run time a
+ * list is a buffer of a fixed capacity and a length. Until it must be that, elements written at
+ * known positions stay apart, so they may differ in shape and cost no copy.
+ *
+ * Positions and lengths are s32 scalars. A position out of range fails a check at run time. */
+#ifndef TFCC_FRONTEND_LIST_H
+#define TFCC_FRONTEND_LIST_H
+
+#include "frontend/site.h"
+
+/* A list of `length` zeros, with room for `capacity`. */
+const struct value *list_new(const struct op *op, enum dtype type, struct partial_shape element,
+                             int64_t length, int64_t capacity);
+
+/* The same list, which now grows as it is written. */
+const struct value *list_growing(struct hlo_graph *graph, const struct value *list);
+
+/* The same list, with more known of its elements' shape. */
+const struct value *list_refined(const struct op *op, const struct value *list,
+                                 struct partial_shape element);
+
+const struct value *list_of_rows(const struct op *op, struct hlo_node *tensor);
+int64_t list_known_length(const struct op *op, const struct value *list);
+const struct value *list_resized(const struct op *op, const struct value *list, int64_t length);
+
+const struct value *list_get(const struct op *op, const struct value *list,
+                             struct hlo_node *position);
+/* With `extend`, a position beyond the end makes the list longer. */
+const struct value *list_set(const struct op *op, const struct value *list,
+                             struct hlo_node *position, const struct value *element, bool extend);
+const struct value *list_push(const struct op *op, const struct value *list,
+                              const struct value *element);
+const struct value *list_pop(const struct op *op, const struct value *list,
+                             const struct value **element);
+
+/* The first `count` elements, or those at a vector of positions, along a new first axis. */
+struct hlo_node *list_stack(const struct op *op, const struct value *list, int64_t count);
+struct hlo_node *list_gather(const struct op *op, const struct value *list,
+                             struct hlo_node *positions);
+const struct value *list_scatter(const struct op *op, const struct value *list,
+                                 struct hlo_node *positions, struct hlo_node *rows, bool extend);
+
+/* Joins all elements along their first axis; `lengths` receives their sizes there. */
+struct hlo_node *list_concatenate(const struct op *op, const struct value *list,
+                                  struct hlo_node **lengths);
+/* The reverse, into the list's first positions. */
+const struct value *list_split(const struct op *op, const struct value *list,
+                               struct hlo_node *tensor, const struct literal *lengths);
+
+/* The list with every element in PART_DATA, and with room for `capacity` of them at least. */
+const struct value *list_packed(struct hlo_graph *graph, const struct value *list,
+                                int64_t capacity);
+
+/* The list, packed, with at least the parts and the room of `model`. */
+const struct value *list_widened(struct hlo_graph *graph, const struct value *list,
+                                 const struct value *model);
+
+/* Whether they have the same parts and room, so that one can stand for the other. */
+bool list_same_form(const struct value *a, const struct value *b);
+
+#endif

@@ -1,0 +1,186 @@
+#include "frontend/site.h"
+
+#include "frontend/state.h"
+#include "support/text.h"
+
+/* Ops that are left out on purpose, and why. */
+static const struct {
+    const char *ops, *reason;
+} left_out[] = {
+    {"DecodeJpeg DecodeAndCropJpeg DecodePng DecodeGif DecodeBmp DecodeImage DecodeWav DecodeRaw "
+     "DecodeCSV DecodeBase64 EncodeJpeg EncodePng EncodeWav ReadFile ParseExample ParseExampleV2 "
+     "ParseSingleExample ParseTensor AsString StringJoin StringSplit StringSplitV2 StringLower "
+     "StringToNumber StringToHashBucket StringToHashBucketFast StringFormat Substr ReduceJoin "
+     "RegexReplace StaticRegexReplace UnicodeDecode",
+     "it works on strings"},
+    {"NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionWithOverlaps "
+     "SparseFillEmptyRows RaggedRange CTCGreedyDecoder CTCBeamSearchDecoder",
+     "the shape of its result depends on data"},
+    {"PyFunc PyFuncStateless EagerPyFunc", "it calls Python"},
+};
+
+/* "'name'", and the function that it is in. */
+static const char *place_text(const struct scope *scope, const struct node *node)
+{
+    struct arena *arena = scope->importer->arena;
+    if (!scope->function)
+        return text_format(arena, "'%s'", node->name);
+    return text_format(arena, "'%s' of function '%s'", node->name,
+                       scope->function->def->signature->name);
+}
+
+struct obstacle *step_obstacle(const struct scope *scope, const struct step *step,
+                               const char *message)
+{
+    struct arena *arena = scope->importer->arena;
+    const struct node *node = step->node;
+    return obstacle_new(arena, text_format(arena, "node %s (%s): %s", place_text(scope, node),
+                                           node->def ? node->def->op : "an input", message));
+}
+
+const char *op_cut_advice(const struct op *op)
+{
+    /* Only the graph's own nodes can be named, and not those inside a loop. */
+    const struct op_site *site = op->site;
+    while (site->scope->caller)
+        site = site->scope->caller;
+    const struct node *node = site->step->node;
+    if (site->step->frame)
+        return "cut around its loop, with --input at the loop's Exit or --output before its Enter";
+
+    struct text text = {.arena = op->arena};
+    text_printf(&text, "to cut around it, feed its result with --input %s=D0,D1,...", node->name);
+    for (int i = 0; i < node->input_count; i++) {
+        const struct value *input = site->inputs[i];
+        struct edge edge = node->edges.at[i];
+        if (input->kind != VALUE_TENSOR || input->parts[PART_DATA]->is_known)
+            continue;
+        text_printf(
+            &text, " or stop before it with --output %s",
+            tensor_name_text(op->arena, (struct tensor_name){edge.node->name, edge.output}));
+        break;
+    }
+    return text_string(&text);
+}
+
+struct obstacle *op_common_obstacle(const struct op *op, const char *message, const char *remedy)
+{
+    struct obstacle *obstacle = obstacle_new(op->arena, message);
+    obstacle->node = place_text(op->site->scope, op->site->step->node);
+    obstacle->remedy = remedy ? remedy : op_cut_advice(op);
+    return obstacle;
+}
+
+static struct obstacle *unsupported_op(const struct op *op)
+{
+    const struct node *node = op->site->step->node;
+    const char *message = text_format(op->arena, "the op '%s' is not supported", node->def->op);
+    for (size_t i = 0; i < COUNT_OF(left_out); i++)
+        if (node_is(node, left_out[i].ops))
+            message = text_format(op->arena, "%s, as %s", message, left_out[i].reason);
+    return op_common_obstacle(op, message, NULL);
+}
+
+static struct obstacle *failure_of_inputs(const struct op *op, bool with_minor)
+{
+    struct obstacle *failure = NULL;
+    for (int i = 0; i < op->input_count; i++) {
+        const struct value *input = op->site->inputs[i];
+        if (input->kind == VALUE_FAILED && (with_minor || !input->obstacle->is_minor))
+            failure = obstacle_join(op->arena, failure, input->obstacle);
+    }
+    return failure;
+}
+
+static const char *type_set_text(struct arena *arena, unsigned types)
+{
+    static const char *const kinds[] = {"bool", "a signed integer", "an unsigned integer",
+                                        "floating-point", "complex"};
+    struct text text = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (types >> i & 1)
+            text_printf(&text, "%s%s", text.length ? " or " : "", kinds[i]);
+    return text_string(&text);
+}
+
+static void gather_tensors(struct op *op)
+{
+    struct obstacle *failure = failure_of_inputs(op, true);
+    if (failure)
+        op_fail(op, failure);
+    struct hlo_node **tensors = ARENA_ARRAY(op->arena, struct hlo_node *, op->input_count);
+    for (int i = 0; i < op->input_count; i++) {
+        const struct value *input = op->site->inputs[i];
+        if (input->cell)
+            input = cell_read(op->site->scope->importer, input->cell);
+        if (input->kind == VALUE_FAILED)
+            failure = obstacle_join(op->arena, failure, input->obstacle);
+        else if (input->kind != VALUE_TENSOR)
+            op_refuse(op, "expected a tensor as input %d, found %s", i, value_text(input));
+        else
+            tensors[i] = hlo_capture(op->graph, input->parts[PART_DATA]);
+    }
+    if (failure)
+        op_fail(op, failure);
+    op->inputs = tensors;
+    if (op->row->types && op->input_count > 0 && !dtype_is(tensors[0]->type, op->row->types))
+        op_refuse(op, "expected its first input to be %s, found %s",
+                  type_set_text(op->arena, op->row->types), hlo_shape_text(tensors[0]));
+}
+
+static void lower_site(void *context)
+{
+    struct op_site *site = context;
+    struct op *op = &site->op;
+    const struct node *node = site->step->node;
+    if (site->step->frame) {
+        op->row->lower(op);
+        return;
+    }
+    if (!op->row || node->problem) {
+        site->outcome.failure =
+            obstacle_join(op->arena, site->outcome.failure, failure_of_inputs(op, false));
+        if (!op->row)
+            op_fail(op, unsupported_op(op));
+        op_refuse(op, "%s", node->problem);
+    }
+    if (op->row->inputs != OP_ANY_INPUTS && op->row->inputs != op->input_count)
+        op_refuse(op, "expected %d input%s, found %d", op->row->inputs,
+                  op->row->inputs == 1 ? "" : "s", op->input_count);
+    if (!op->row->takes_values)
+        gather_tensors(op);
+
+    struct hlo_node *only_output = op->row->lower(op);
+    if (only_output)
+        op_outputs(op, NODES(only_output));
+    refuse_unread_attrs(op);
+    for (int i = 0; i < op->input_count && !op->row->takes_values; i++)
+        if (site->inputs[i]->kind == VALUE_HANDLE && !site->handle_was_used[i])
+            op_refuse(op, "expected a tensor as input %d, found a handle", i);
+}
+
+struct outcome lower_step(const struct scope *scope, const struct step *step,
+                          struct step_inputs inputs)
+{
+    struct importer *importer = scope->importer;
+    struct arena *arena = importer->arena;
+    const struct node *node = step->node;
+    struct op_site site = {
+        .op = {scope->graph, arena, node->row, NULL, step->input_count, &site},
+        .scope = scope,
+        .step = step,
+        .inputs = inputs.values,
+        .conditions = inputs.conditions,
+        .outcome.failure = inputs.failure,
+        .attr_was_read = ARENA_ARRAY(arena, bool, node->def->n_attr),
+        .handle_was_used = ARENA_ARRAY(arena, bool, step->input_count),
+    };
+    const char *outer_source = importer->module->source;
+    importer->module->source = node->name;
+    const char *error = catch_error(arena, lower_site, &site);
+    importer->module->source = outer_source;
+    if (error && *error)
+        site.outcome.failure =
+            obstacle_join(arena, site.outcome.failure, step_obstacle(scope, step, error));
+    return site.outcome;
+}

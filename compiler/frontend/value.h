@@ -1,0 +1,58 @@
+/* What flows along a graph's edges while it is imported. Values never change. */
+#ifndef TFCC_FRONTEND_VALUE_H
+#define TFCC_FRONTEND_VALUE_H
+
+#include "frontend/obstacle.h"
+#include "frontend/tensor.h"
+#include "hlo/graph.h"
+
+enum value_kind {
+    VALUE_TENSOR,
+    VALUE_LIST,
+    VALUE_HANDLE,    /* of a resource variable, a TensorArray or a stack */
+    VALUE_REFERENCE, /* to a TF1 variable, which is read where it is used */
+    VALUE_FAILED,
+    VALUE_DEAD, /* of the side that a Switch did not take */
+};
+
+/* The HLO values that stand for one value, and so what a loop carries and a branch returns. */
+enum value_part {
+    PART_DATA,   /* a tensor; or a list's elements, stacked, once it has stored any */
+    PART_LENGTH, /* of a list: an s32 scalar */
+    PART_BOUND,  /* of a list that can grow: the room that it has needed, an s32 scalar */
+    PART_COUNT
+};
+
+/* An element that was written at a known position, and is not yet in PART_DATA. */
+struct list_item {
+    int64_t position;
+    const struct value *value;
+    const struct list_item *earlier;
+};
+
+struct list_form {
+    enum dtype type; /* DTYPE_NONE where the elements are not tensors */
+    struct partial_shape element;
+    int64_t capacity;              /* PART_DATA may have fewer rows; the others are zeros */
+    bool was_popped;               /* so there may be old elements beyond its length */
+    const struct list_item *items; /* the latest first */
+};
+
+struct value {
+    enum value_kind kind;
+    struct hlo_node *parts[PART_COUNT]; /* NULL where it lacks one; of any enclosing graph */
+    const struct list_form *list;
+    struct cell *cell;
+    struct obstacle *obstacle;
+};
+
+typedef VEC(const struct value *) value_list;
+
+const struct value *value_copy(struct arena *arena, struct value value);
+const struct value *tensor_value(struct hlo_node *tensor);
+const struct value *failed_value(struct arena *arena, struct obstacle *obstacle);
+
+/* For messages: "float32[2,3]", "a list", "a handle". */
+const char *value_text(const struct value *value);
+
+#endif
