@@ -157,8 +157,8 @@ static struct hlo_node *lower_ragged_bincount(struct op *op)
 static const char always_sorted[] = "the results are sorted even where `sorted` is false";
 
 static const struct op_row rows[] = {
-    {"TopK", lower_top_k, 1, TYPES_REAL, 0, "values indices", "sorted", always_sorted},
-    {"TopKV2", lower_top_k, 2, TYPES_REAL, 0, "values indices", "sorted", always_sorted},
+    {"TopK", lower_top_k, 1, TYPES_REAL, 0, "values indices", "sorted", .limits = always_sorted},
+    {"TopKV2", lower_top_k, 2, TYPES_REAL, 0, "values indices", "sorted", .limits = always_sorted},
     {"NthElement", lower_nth_element, 2, .types = TYPES_REAL},
     {"InTopK", lower_in_top_k, 2, .types = TYPES_FLOAT},
     {"InTopKV2", lower_in_top_k, 3, .types = TYPES_FLOAT},

@@ -1,0 +1,313 @@
+/* Max and average pooling, grayscale dilation, and their gradients. */
+#include "frontend/ops/pooling.h"
+
+#include "frontend/ops/channels.h"
+#include "frontend/ops/compose.h"
+#include "frontend/ops/sliding.h"
+#include "support/integer.h"
+
+#include <math.h>
+
+/* A row's variant is the rank of its tensors, plus this. */
+enum {
+    RANK_MASK = 7,
+    WINDOW_INPUTS = 8, /* ksize and strides are the last two inputs */
+};
+
+static struct hlo_node *image_input(struct op *op)
+{
+    return to_channels_last(op, op_input_of_rank(op, 0, op->row->variant & RANK_MASK));
+}
+
+struct hlo_attrs pooling_window(struct op *op, struct dims input)
+{
+    struct dims taps = attr_per_axis(op, "ksize", input.count);
+    return sliding_window(op, input, taps, attr_per_axis(op, "strides", input.count), NO_DIMS);
+}
+
+static struct hlo_attrs window_of(struct op *op, struct dims input)
+{
+    if (!(op->row->variant & WINDOW_INPUTS))
+        return pooling_window(op, input);
+    struct dims taps = op_known_dims(op, op->input_count - 2, "ksize");
+    struct dims strides = op_known_dims(op, op->input_count - 1, "strides");
+    taps = list_channels_last(op, taps, input.count, "ksize");
+    strides = list_channels_last(op, strides, input.count, "strides");
+    return sliding_window(op, input, taps, strides, NO_DIMS);
+}
+
+static struct hlo_node *lower_max_pool(struct op *op)
+{
+    struct hlo_node *x = image_input(op);
+    struct hlo_attrs window = window_of(op, x->dims);
+    return from_channels_last(op, hlo_reduce_window(op->graph, HLO_MAX, x, &window));
+}
+
+struct literal *pooling_counts(struct op *op, struct dims input, const struct hlo_attrs *window,
+                               enum dtype type)
+{
+    struct dims dims = sliding_positions(input, window), index = dims_filled(input.count, 0);
+    for (int axis = 0; axis < dims.count; axis++)
+        if (window->low.at[axis] == 0 && window->high.at[axis] == 0)
+            dims.at[axis] = 1;
+    struct literal *counts = literal_new(op->arena, type, dims);
+    for (int64_t i = 0; i < counts->count; i++, dims_next(&index, &dims)) {
+        int64_t count = 1;
+        for (int axis = 0; axis < dims.count; axis++) {
+            int64_t start = index.at[axis] * window->strides.at[axis] - window->low.at[axis];
+            count *= min64(start + window->window.at[axis], input.at[axis]) - max64(start, 0);
+        }
+        literal_set_int(counts, i, count);
+    }
+    return counts;
+}
+
+static struct hlo_node *divide_by_counts(struct op *op, struct hlo_node *x, struct dims input,
+                                         const struct hlo_attrs *window)
+{
+    struct literal *shares = pooling_counts(op, input, window, x->type);
+    for (int64_t i = 0; i < shares->count; i++)
+        literal_set_float(shares, i, 1 / literal_float(shares, i));
+    return hlo_mul(op->graph, x, hlo_constant(op->graph, shares));
+}
+
+static struct hlo_node *lower_average_pool(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct hlo_node *x = image_input(op);
+    struct hlo_attrs window = pooling_window(op, x->dims);
+    struct hlo_node *sums = hlo_reduce_window(graph, HLO_ADD, tensor_widen(graph, x), &window);
+    struct hlo_node *means = divide_by_counts(op, sums, x->dims, &window);
+    return from_channels_last(op, hlo_convert(graph, means, x->type));
+}
+
+static struct hlo_node *lower_average_pool_gradient(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct dims input = list_channels_last(op, op_known_dims(op, 0, "shape"), op->row->variant,
+                                           "the input's shape");
+    struct hlo_node *zeros = hlo_filled(graph, op_input(op, 1)->type, input, 0);
+    struct hlo_attrs window = pooling_window(op, input), back = transposed_window(input, &window);
+    struct hlo_node *gradient = image_of_dims(op, 1, sliding_positions(input, &window));
+    if (hlo_count(gradient) == 0)
+        return from_channels_last(op, zeros);
+
+    struct hlo_node *shares = divide_by_counts(op, tensor_widen(graph, gradient), input, &window);
+    struct dims none = dims_filled(input.count, 0);
+    shares = hlo_pad(graph, shares, hlo_scalar(graph, shares->type, 0), none, none, window.strides);
+    struct hlo_node *sums = hlo_reduce_window(graph, HLO_ADD, shares, &back);
+    return from_channels_last(op, hlo_convert(graph, sums, gradient->type));
+}
+
+/* The ops below choose one element of each window. A place is a row-major position in the input. */
+enum { NOWHERE = INT32_MAX };
+
+struct patches {
+    struct hlo_node *values, *places; /* [taps..., N, positions..., C] */
+    struct dims tap_axes, positions;
+};
+
+static struct hlo_node *own_places(struct op *op, struct dims dims)
+{
+    if (dims_product(dims) >= NOWHERE)
+        op_refuse(op, "the shape %s is too large for 32-bit indices", dims_text(op->arena, dims));
+    struct hlo_node *places = hlo_iota(op->graph, DTYPE_S32, DIMS(dims_product(dims)), 0);
+    return hlo_reshape(op->graph, places, dims);
+}
+
+static struct patches patches_of(struct op *op, struct hlo_node *x, const struct hlo_attrs *window)
+{
+    return (struct patches){
+        .values = window_patches(op, x, window, -INFINITY),
+        .places = window_patches(op, own_places(op, x->dims), window, NOWHERE),
+        .tap_axes = dims_range(0, hlo_rank(x) - 2),
+        .positions = sliding_positions(x->dims, window),
+    };
+}
+
+/* In each window, the first place whose key is the wanted one, or NOWHERE. */
+static struct hlo_node *first_place_of(struct hlo_graph *graph, const struct patches *patches,
+                                       struct hlo_node *keys, struct hlo_node *wanted)
+{
+    struct hlo_node *places = hlo_select(graph, hlo_binary(graph, HLO_EQ, keys, wanted),
+                                         patches->places, hlo_integer(graph, DTYPE_S32, NOWHERE));
+    return hlo_reduce(graph, HLO_MIN, places, patches->tap_axes);
+}
+
+static struct hlo_node *without_nans(struct hlo_graph *graph, struct hlo_node *x)
+{
+    return hlo_select(graph, hlo_binary(graph, HLO_EQ, x, x), x,
+                      hlo_scalar(graph, x->type, -INFINITY));
+}
+
+static struct hlo_node *read_places(struct hlo_graph *graph, struct hlo_node *x,
+                                    struct hlo_node *places)
+{
+    return hlo_gather(graph, hlo_reshape(graph, x, DIMS(hlo_count(x))), &places, 1, 0, 0);
+}
+
+static struct hlo_node *sum_at_places(struct hlo_graph *graph, struct dims dims,
+                                      struct hlo_node *terms, struct hlo_node *places)
+{
+    struct hlo_node *zeros = hlo_filled(graph, terms->type, DIMS(dims_product(dims)), 0);
+    return hlo_reshape(graph, hlo_scatter(graph, HLO_ADD, zeros, terms, &places, 1), dims);
+}
+
+/* TensorFlow keeps a window's first element until it meets a greater one, so a NaN wins only if it
+ * comes first. */
+static struct hlo_node *places_of_maxima(struct op *op, struct hlo_node *x,
+                                         const struct hlo_attrs *window)
+{
+    struct hlo_graph *graph = op->graph;
+    struct hlo_node *numbers = without_nans(graph, x);
+    struct patches patches = patches_of(op, numbers, window);
+    struct hlo_node *greatest = first_place_of(graph, &patches, patches.values,
+                                               hlo_reduce_window(graph, HLO_MAX, numbers, window));
+    struct hlo_node *first = hlo_reduce_window(graph, HLO_MIN, own_places(op, x->dims), window);
+    struct hlo_node *leader = read_places(graph, x, first);
+    return hlo_select(graph, hlo_binary(graph, HLO_EQ, leader, leader), greatest, first);
+}
+
+/* What turns an argmax into a place. */
+static struct hlo_node *argmax_origins(struct op *op, struct dims input, enum dtype type)
+{
+    bool has_batch = attr_bool_or(op, "include_batch_in_index", false);
+    struct hlo_node *images = hlo_iota(op->graph, type, DIMS(input.at[0], 1, 1, 1), 0);
+    return hlo_with(op->graph, HLO_MUL, images, has_batch ? 0 : (double)dims_strides(input).at[0]);
+}
+
+static struct hlo_node *lower_max_pool_with_argmax(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct hlo_node *x = image_input(op);
+    struct hlo_attrs window = pooling_window(op, x->dims);
+    struct hlo_node *places = places_of_maxima(op, x, &window);
+    struct hlo_node *argmax = hlo_sub(graph, places, argmax_origins(op, x->dims, DTYPE_S32));
+    argmax = hlo_convert(graph, argmax, attr_type_or(op, "Targmax", DTYPE_S64));
+    return op_outputs(op, NODES(read_places(graph, x, places), argmax));
+}
+
+static struct hlo_node *given_places(struct op *op, struct dims input)
+{
+    struct hlo_graph *graph = op->graph;
+    struct hlo_attrs window = pooling_window(op, input);
+    struct hlo_node *argmax = input_of_dims(op, 2, sliding_positions(input, &window));
+    struct hlo_node *places = hlo_add(graph, argmax, argmax_origins(op, input, argmax->type));
+    hlo_check(graph,
+              hlo_binary(graph, HLO_AND, hlo_from(graph, HLO_LE, 0, places),
+                         hlo_with(graph, HLO_LT, places, (double)dims_product(input))),
+              HLO_FAILURE_INDEX_OUT_OF_RANGE);
+    return places;
+}
+
+static struct hlo_node *lower_gradient_with_argmax(struct op *op)
+{
+    struct dims input = image_input(op)->dims;
+    struct hlo_node *places = given_places(op, input);
+    return sum_at_places(op->graph, input, input_of_dims(op, 1, places->dims), places);
+}
+
+static struct hlo_node *lower_second_gradient_with_argmax(struct op *op)
+{
+    struct dims input = image_input(op)->dims;
+    return read_places(op->graph, input_of_dims(op, 1, input), given_places(op, input));
+}
+
+static struct hlo_node *lower_max_pool_gradient(struct op *op)
+{
+    struct hlo_node *x = image_input(op);
+    struct hlo_attrs window = window_of(op, x->dims);
+    struct hlo_node *places = places_of_maxima(op, x, &window);
+    struct hlo_node *gradient = image_of_dims(op, 2, places->dims);
+    return from_channels_last(op, sum_at_places(op->graph, x->dims, gradient, places));
+}
+
+/* In three dimensions, TensorFlow gives the whole gradient to every element near the maximum. */
+static struct hlo_node *lower_max_pool_3d_gradient(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct hlo_node *x = image_input(op);
+    struct hlo_attrs window = pooling_window(op, x->dims);
+    struct patches patches = patches_of(op, x, &window);
+    struct hlo_node *gap = hlo_sub(graph, patches.values, image_of_dims(op, 1, patches.positions));
+    struct hlo_node *is_near = hlo_with(graph, HLO_LT, hlo_unary(graph, HLO_ABS, gap), 1e-5);
+    struct hlo_node *gradient = image_of_dims(op, 2, patches.positions);
+    struct hlo_node *terms = hlo_mul(graph, gradient, hlo_convert(graph, is_near, gradient->type));
+    return from_channels_last(op, sum_at_places(graph, x->dims, terms, patches.places));
+}
+
+static struct hlo_node *lower_max_pool_second_gradient(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct hlo_node *x = image_input(op);
+    struct hlo_attrs window = window_of(op, x->dims);
+    struct patches patches = patches_of(op, x, &window);
+    struct hlo_node *places =
+        first_place_of(graph, &patches, patches.values, image_of_dims(op, 1, patches.positions));
+    struct hlo_node *chosen = read_places(graph, image_of_dims(op, 2, x->dims), places);
+    return from_channels_last(op, hlo_select(graph, hlo_with(graph, HLO_NE, places, NOWHERE),
+                                             chosen, hlo_scalar(graph, chosen->type, 0)));
+}
+
+/* The patches of a dilation hold input + filter. Padding and NaN lose to every number. */
+static struct patches dilation_patches(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct hlo_node *x = op_input_of_rank(op, 0, 4), *filter = op_input_of_rank(op, 1, 3);
+    struct dims taps = DIMS(1, hlo_dim(filter, 0), hlo_dim(filter, 1), 1);
+    input_of_dims(op, 1, dims_with(filter->dims, 2, hlo_dim(x, 3)));
+    struct dims strides = attr_per_axis(op, "strides", 4), rates = attr_per_axis(op, "rates", 4);
+    struct hlo_attrs window = sliding_window(op, x->dims, taps, strides, rates);
+
+    struct patches patches = patches_of(op, x, &window);
+    filter = hlo_broadcast(graph, filter, patches.values->dims, DIMS(0, 1, 5));
+    patches.values = hlo_select(graph, hlo_with(graph, HLO_NE, patches.places, NOWHERE),
+                                without_nans(graph, hlo_add(graph, patches.values, filter)),
+                                hlo_scalar(graph, x->type, -INFINITY));
+    return patches;
+}
+
+static struct hlo_node *lower_dilation(struct op *op)
+{
+    struct patches patches = dilation_patches(op);
+    return hlo_reduce(op->graph, HLO_MAX, patches.values, patches.tap_axes);
+}
+
+/* The variant is the input whose gradient it is. */
+static struct hlo_node *lower_dilation_gradient(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct patches patches = dilation_patches(op);
+    struct dims wanted = op_input(op, op->row->variant)->dims;
+    if (op->row->variant == 1)
+        patches.places =
+            hlo_broadcast(graph, own_places(op, wanted), patches.values->dims, DIMS(0, 1, 5));
+    struct hlo_node *greatest = hlo_reduce(graph, HLO_MAX, patches.values, patches.tap_axes);
+    return sum_at_places(graph, wanted, input_of_dims(op, 2, patches.positions),
+                         first_place_of(graph, &patches, patches.values, greatest));
+}
+
+static const struct op_row rows[] = {
+    {"MaxPool", lower_max_pool, 1, TYPES_REAL, .variant = 4},
+    {"MaxPoolV2", lower_max_pool, 3, TYPES_REAL, .variant = 4 | WINDOW_INPUTS},
+    {"MaxPool3D", lower_max_pool, 1, TYPES_FLOAT, .variant = 5},
+    {"MaxPoolWithArgmax", lower_max_pool_with_argmax, 1, TYPES_REAL, 4, .outputs = "output argmax"},
+    {"AvgPool", lower_average_pool, 1, TYPES_FLOAT, .variant = 4},
+    {"AvgPool3D", lower_average_pool, 1, TYPES_FLOAT, .variant = 5},
+    {"Dilation2D", lower_dilation, 2, .types = TYPES_REAL},
+    {"MaxPoolGrad", lower_max_pool_gradient, 3, TYPES_REAL, .variant = 4},
+    {"MaxPoolGradV2", lower_max_pool_gradient, 5, TYPES_REAL, .variant = 4 | WINDOW_INPUTS},
+    {"MaxPool3DGrad", lower_max_pool_3d_gradient, 3, TYPES_FLOAT, .variant = 5},
+    {"MaxPoolGradWithArgmax", lower_gradient_with_argmax, 3, TYPES_REAL, .variant = 4},
+    {"MaxPoolGradGrad", lower_max_pool_second_gradient, 3, TYPES_REAL, .variant = 4},
+    {"MaxPoolGradGradV2", lower_max_pool_second_gradient, 5, TYPES_REAL,
+     .variant = 4 | WINDOW_INPUTS},
+    {"MaxPool3DGradGrad", lower_max_pool_second_gradient, 3, TYPES_REAL, .variant = 5},
+    {"MaxPoolGradGradWithArgmax", lower_second_gradient_with_argmax, 3, TYPES_REAL, .variant = 4},
+    {"AvgPoolGrad", lower_average_pool_gradient, 2, .variant = 4},
+    {"AvgPool3DGrad", lower_average_pool_gradient, 2, .variant = 5},
+    {"Dilation2DBackpropInput", lower_dilation_gradient, 3, TYPES_REAL, .variant = 0},
+    {"Dilation2DBackpropFilter", lower_dilation_gradient, 3, TYPES_REAL, .variant = 1},
+};
+
+OP_FAMILY(pooling, "Pooling", rows);
