@@ -12,6 +12,7 @@ add_compile_options($<$<CONFIG:>:-O2>) # inside a project that chose no kind
 # Assertions stay on: a wrong number is worse than a stop.
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 
+option(TFCC_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(TFCC_TESTS "Build the tests, which need check" OFF)
 option(TFCC_WERROR "Treat warnings as errors" OFF)
 
@@ -28,7 +29,11 @@ add_subdirectory(compiler)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
 endif()
+if(TFCC_SAMPLES OR TFCC_TESTS)
+  add_subdirectory(samples)
+endif()
 if(TFCC_TESTS)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

@@ -23,7 +23,7 @@ target_compile_definitions(tfcc_backend PUBLIC TFCC_VERSION="${PROJECT_VERSION}"
 target_compile_definitions(tfcc_driver PRIVATE
   _XOPEN_SOURCE=700 TFCC_BIN_TO_INCLUDE="${bin_to_include}" TFCC_BIN_TO_LIB="${bin_to_lib}")
 
-add_executable(tfcc EXCLUDE_FROM_ALL driver/main.c)
+add_executable(tfcc driver/main.c)
 add_executable(tfcc::tfcc ALIAS tfcc)
 target_link_libraries(tfcc PRIVATE tfcc_driver)
 set_target_properties(tfcc PROPERTIES

@@ -1,3 +1,1 @@
 add_subdirectory(digits)
-add_subdirectory(stream)
-add_subdirectory(train)
