@@ -26,6 +26,7 @@ const char options_help[] =
     "  --set NAME=VALUE          pin a scalar input and fold it away; repeatable\n"
     "  --batch N                 the size of each unknown leading dimension. Default: 1\n"
     "  --signature KEY           a SavedModel's signature; repeatable. Default: serving_default\n"
+    "  --tags LIST               which graph of a SavedModel that has several. Default: serve\n"
     "  --checkpoint PREFIX       the values of the variables of a GraphDef that is not frozen\n"
     "\n"
     "What to write:\n"
@@ -62,6 +63,7 @@ enum option_code {
     OPTION_SET,
     OPTION_BATCH,
     OPTION_SIGNATURE,
+    OPTION_TAGS,
     OPTION_CHECKPOINT,
     OPTION_NAME,
     OPTION_DUMP,
@@ -80,6 +82,7 @@ static const struct option long_options[] = {
     {"set", required_argument, NULL, OPTION_SET},
     {"batch", required_argument, NULL, OPTION_BATCH},
     {"signature", required_argument, NULL, OPTION_SIGNATURE},
+    {"tags", required_argument, NULL, OPTION_TAGS},
     {"checkpoint", required_argument, NULL, OPTION_CHECKPOINT},
     {"name", required_argument, NULL, OPTION_NAME},
     {"dump", required_argument, NULL, OPTION_DUMP},
@@ -149,6 +152,9 @@ static void take_option(struct parser *parser, int code, const char *value)
         break;
     case OPTION_CONFIG:
         import->config_path = value;
+        break;
+    case OPTION_TAGS:
+        import->tags = value;
         break;
     case OPTION_CHECKPOINT:
         import->checkpoint_path = value;

@@ -1,15 +1,29 @@
 #include "frontend/import.h"
 #include "frontend/model_file.h"
+#include "frontend/saved_model.h"
 
-struct hlo_module *import_model(struct arena *arena, const struct import_options *options)
+static struct import_request graph_request(struct arena *arena,
+                                           const struct import_options *options)
 {
     struct import_request request = {
         .path = options->model_path,
         .graph = read_graph_file(arena, options->model_path),
     };
-    if (options->signatures.count > 0)
-        diag_raise(arena->diag, "%s: a GraphDef has no signatures; --signature is for a SavedModel",
+    if (options->signatures.count > 0 || options->tags)
+        diag_raise(arena->diag,
+                   "%s: this is a GraphDef; --signature and --tags are for a SavedModel",
                    request.path);
     request_from_options(arena, options, &request);
+    if (options->checkpoint_path)
+        request_variables(arena, NULL, checkpoint_prefix(arena, options->checkpoint_path),
+                          &request);
+    return request;
+}
+
+struct hlo_module *import_model(struct arena *arena, const struct import_options *options)
+{
+    struct import_request request = is_saved_model(options->model_path)
+                                        ? saved_model_request(arena, options)
+                                        : graph_request(arena, options);
     return import_graph(arena, &request);
 }

@@ -11,6 +11,7 @@ struct import_options {
     const char *model_path;
     const char *config_path;     /* or NULL */
     const char *checkpoint_path; /* or NULL */
+    const char *tags;            /* of a SavedModel's graph, as "serve,gpu"; or NULL */
     string_list inputs;          /* NAME[:INDEX][=D0,D1,...] */
     string_list outputs;         /* NAME[:INDEX] */
     string_list pins;            /* NAME=VALUE */

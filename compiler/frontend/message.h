@@ -27,6 +27,9 @@ struct wire_field {
     struct bytes payload; /* of a length-prefixed one */
 };
 
+/* Takes a varint off `rest`. Returns false if no whole one is there. */
+bool wire_take_varint(struct bytes *rest, uint64_t *value);
+
 /* Takes the next field off `rest`. Returns false if no whole field is there. */
 bool wire_next_field(struct bytes *rest, struct wire_field *field);
 

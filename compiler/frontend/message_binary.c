@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-static bool take_varint(struct bytes *rest, uint64_t *value)
+bool wire_take_varint(struct bytes *rest, uint64_t *value)
 {
     *value = 0;
     for (int shift = 0; shift < 64 && rest->size > 0; shift += 7) {
@@ -20,16 +20,16 @@ static bool take_varint(struct bytes *rest, uint64_t *value)
 bool wire_next_field(struct bytes *rest, struct wire_field *field)
 {
     uint64_t tag, size;
-    if (!take_varint(rest, &tag) || tag >> 3 == 0 || tag > UINT32_MAX)
+    if (!wire_take_varint(rest, &tag) || tag >> 3 == 0 || tag > UINT32_MAX)
         return false;
     *field = (struct wire_field){.number = tag >> 3, .type = (ProtobufCWireType)(tag & 7)};
     if (field->type == PROTOBUF_C_WIRE_TYPE_VARINT)
-        return take_varint(rest, &size);
+        return wire_take_varint(rest, &size);
     if (field->type == PROTOBUF_C_WIRE_TYPE_32BIT)
         size = 4;
     else if (field->type == PROTOBUF_C_WIRE_TYPE_64BIT)
         size = 8;
-    else if (field->type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED || !take_varint(rest, &size))
+    else if (field->type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED || !wire_take_varint(rest, &size))
         return false;
     if (size > rest->size)
         return false;

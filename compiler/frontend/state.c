@@ -23,15 +23,24 @@ static const char *string_attr(struct arena *arena, const Tf__NodeDef *def, cons
     return value ? arena_copy(arena, value->s.data, value->s.len) : "";
 }
 
-struct cell *variable_of_node(struct importer *importer, const Tf__NodeDef *def)
+static const char *variable_name(struct arena *arena, const Tf__NodeDef *def)
 {
     static const char anonymous[] = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"; /* TensorFlow's mark */
-    struct arena *arena = importer->arena;
     const char *name = string_attr(arena, def, "shared_name");
-    if (!*name || strcmp(name, anonymous) == 0)
-        name = def->name;
-    const char *key = text_format(arena, "%s\n%s", string_attr(arena, def, "container"), name);
-    struct cell *variable = variable_of_key(importer, key, name);
+    return *name && strcmp(name, anonymous) != 0 ? name : def->name;
+}
+
+const char *variable_key(struct arena *arena, const Tf__NodeDef *def)
+{
+    return text_format(arena, "%s\n%s", string_attr(arena, def, "container"),
+                       variable_name(arena, def));
+}
+
+struct cell *variable_of_node(struct importer *importer, const Tf__NodeDef *def)
+{
+    struct arena *arena = importer->arena;
+    struct cell *variable =
+        variable_of_key(importer, variable_key(arena, def), variable_name(arena, def));
     if (!variable->initial && !variable->def)
         variable->def = def;
     return variable;

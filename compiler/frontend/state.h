@@ -23,7 +23,8 @@ struct cell {
 
 typedef VEC(struct cell_change) change_list;
 
-/* The variable that a node names. Nodes with one `shared_name` have one variable. */
+/* Nodes with one key, which comes of their `shared_name`, have one variable. */
+const char *variable_key(struct arena *arena, const Tf__NodeDef *def);
 struct cell *variable_of_node(struct importer *importer, const Tf__NodeDef *def);
 
 /* Looks its initial value up, once. NULL if it has none. */

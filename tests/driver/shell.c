@@ -1,6 +1,7 @@
 #include "driver/shell.h"
 
 #include "harness/harness.h"
+#include "harness/scratch.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -19,38 +20,14 @@ static const char *const variables[][2] = {
     {"MODELS", TEST_SOURCE "/tests/driver/models"},
 };
 
-static char folder[] = TEST_BUILD "/tests/scratch/XXXXXX";
-
-/* check skips this when a test fails. */
-static void remove_folder(void)
-{
-    if (fork() == 0) {
-        execlp("rm", "rm", "-rf", folder, (char *)NULL);
-        _exit(EXIT_FAILURE);
-    }
-    wait(NULL);
-}
-
-/* Each test is a process of its own, so the first use makes the folder. */
-static const char *in_folder(const char *name)
-{
-    static bool made;
-    if (!made) {
-        file_make_folder(test_arena, TEST_BUILD "/tests/scratch");
-        ck_assert_ptr_nonnull(mkdtemp(folder));
-        made = atexit(remove_folder) == 0;
-    }
-    return text_format(test_arena, "%s/%s", folder, name);
-}
-
 void shell_write(const char *name, const char *text)
 {
-    file_write_all(test_arena, &(struct output_file){in_folder(name), {text, strlen(text)}}, 1);
+    file_write_all(test_arena, &(struct output_file){scratch_path(name), {text, strlen(text)}}, 1);
 }
 
 struct outcome shell_try(const char *script)
 {
-    const char *home = in_folder("");
+    const char *home = scratch_path("");
     const char *redirected = text_format(test_arena, "exec >.out 2>.err\n%s", script);
     pid_t child = fork();
     ck_assert_int_ge(child, 0);
@@ -65,8 +42,8 @@ struct outcome shell_try(const char *script)
     ck_assert_int_eq(waitpid(child, &status, 0), child);
     return (struct outcome){
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
-        .out = file_read(test_arena, in_folder(".out")).data,
-        .err = file_read(test_arena, in_folder(".err")).data,
+        .out = file_read(test_arena, scratch_path(".out")).data,
+        .err = file_read(test_arena, scratch_path(".err")).data,
     };
 }
 
@@ -74,6 +51,6 @@ const char *shell(const char *script)
 {
     struct outcome outcome = shell_try(script);
     ck_assert_msg(outcome.status == 0 && !*outcome.err, "status %d in %s from:\n%.600s\n%.2000s",
-                  outcome.status, in_folder(""), script, outcome.err);
+                  outcome.status, scratch_path(""), script, outcome.err);
     return outcome.out;
 }

@@ -1,0 +1,34 @@
+/* SavedModels, and the checkpoints of GraphDefs, as requests to the importer. */
+#ifndef TFCC_FRONTEND_SAVED_MODEL_H
+#define TFCC_FRONTEND_SAVED_MODEL_H
+
+#include "frontend/checkpoint.h"
+#include "frontend/import.h"
+#include "saved_model.pb-c.h"
+
+/* The signature that sets a model up once it is restored. It is no entry point. */
+#define INIT_SIGNATURE "__saved_model_init_op"
+
+/* Whether the path is a folder, or a SavedModel's own file. */
+bool is_saved_model(const char *path);
+
+struct import_request saved_model_request(struct arena *arena,
+                                          const struct import_options *options);
+
+/* Adds an entry point for each signature that the options choose. */
+void request_signatures(struct arena *arena, const struct import_options *options,
+                        const Tf__MetaGraph *model, struct import_request *request);
+
+/* NULL if there is none. */
+const Tf__SignatureDef *find_signature(const Tf__MetaGraph *model, const char *key);
+
+/* Gives the request's variables their values from the checkpoint with that prefix. `model` is NULL
+ * for a bare GraphDef. */
+void request_variables(struct arena *arena, const Tf__MetaGraph *model, const char *prefix,
+                       struct import_request *request);
+
+/* For each of a TF2 model's objects, the key of its value in the checkpoint, or NULL. */
+const char **object_keys(struct arena *arena, const Tf__SavedObjectGraph *objects,
+                         const struct checkpoint *checkpoint);
+
+#endif
