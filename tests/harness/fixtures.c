@@ -1,9 +1,10 @@
 #include "harness/fixtures.h"
 
 #include "frontend/frontend.h"
-#include "harness/harness.h"
+#include "harness/graphs.h"
 #include "hlo/evaluate.h"
 #include "hlo/print.h"
+#include "hlo/verify.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -14,7 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct answer {
     const struct literal *value;
@@ -141,6 +141,7 @@ static void import_fixture(void *context)
     struct output_file file = {reader->model_path, reader->fixture.graph};
     file_write_all(reader->arena, &file, 1);
     reader->module = import_model(reader->arena, &reader->fixture.options);
+    hlo_verify(reader->module);
 }
 
 static void run_fixture(void *context)
@@ -212,9 +213,7 @@ void fixture_check_file(int index, fixture_runner *run)
 {
     const char *path = fixture_files()->gl_pathv[index];
     struct reader reader = {.rest = file_read(test_arena, path), .run = run};
-    char model_path[] = "/tmp/tfcc-fixture-XXXXXX";
-    ck_assert_int_eq(close(mkstemp(model_path)), 0);
-    reader.model_path = model_path;
+    reader.model_path = scratch_file("", 0);
     int count = 0, wrong = 0;
     for (; reader.rest.size > 0; count++) {
         struct diag diag = {0};
@@ -228,6 +227,5 @@ void fixture_check_file(int index, fixture_runner *run)
         arena_free(&arena);
         diag_free(&diag);
     }
-    remove(model_path);
     ck_assert_msg(count > 0 && wrong == 0, "%s: %d of %d cases are wrong", path, wrong, count);
 }

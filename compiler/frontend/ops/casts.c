@@ -58,8 +58,7 @@ static struct hlo_node *to_words(struct hlo_graph *graph, struct hlo_node *x)
 {
     if (dtype_is(x->type, TYPES_COMPLEX))
         x = tensor_stack(graph, NODES(tensor_real(graph, x), tensor_imag(graph, x)), -1);
-    enum dtype word = dtype_of(TYPES_UNSIGNED, dtype_bytes(x->type));
-    return x->type == DTYPE_BOOL ? hlo_convert(graph, x, word) : hlo_bitcast(graph, x, word);
+    return hlo_bitcast(graph, x, dtype_of(TYPES_UNSIGNED, dtype_bytes(x->type)));
 }
 
 /* A vector of words as one of words of another size, the low ones first on every target. */
@@ -97,7 +96,7 @@ static struct hlo_node *lower_bitcast(struct op *op)
     }
     struct hlo_node *words =
         regroup_words(graph, tensor_flatten(graph, to_words(graph, x)), dtype_bytes(part));
-    x = type == DTYPE_BOOL ? hlo_convert(graph, words, type) : hlo_bitcast(graph, words, part);
+    x = hlo_bitcast(graph, words, part);
     if (part == type)
         return hlo_reshape(graph, x, dims);
     x = hlo_reshape(graph, x, dims_concat(dims, DIMS(2)));
@@ -127,7 +126,7 @@ static struct hlo_node *lower_conj(struct op *op)
 
 static const struct op_row rows[] = {
     {"Cast", lower_cast, .inputs = 1},
-    {"Bitcast", lower_bitcast, .inputs = 1},
+    {"Bitcast", lower_bitcast, 1, .types = TYPES_NUMERIC},
     {"Complex", lower_complex, 2, .types = TYPES_FLOAT},
     {"Real", lower_part, 1, TYPES_COMPLEX, .variant = HLO_REAL},
     {"Imag", lower_part, 1, TYPES_COMPLEX, .variant = HLO_IMAG},

@@ -182,17 +182,11 @@ static struct hlo_node *lower_to_tensor(struct op *op)
             dims.at[at.count - 1] = greatest(op, hlo_with(graph, HLO_ADD, level.places, 1));
         }
     }
-    struct dims inner = dims_slice(values->dims, 1, MAX_RANK);
-    struct hlo_node *dense =
-        hlo_broadcast_to(graph, op_input(op, 2), dims_concat(dims_slice(dims, 0, at.count), inner));
-    dense = hlo_scatter(graph, HLO_NONE, dense, values, at.along, at.count);
-    for (int axis = at.count; axis < dims.count; axis++) {
-        int64_t had = dense->dims.at[axis], wanted = dims.at[axis] < 0 ? had : dims.at[axis];
-        dense = wanted <= had ? hlo_slice_axis(graph, dense, axis, 0, wanted)
-                              : hlo_pad_axis(graph, dense, op_scalar(op, 2, "default value"), axis,
-                                             0, wanted - had);
-    }
-    return dense;
+    for (int axis = at.count; axis < dims.count; axis++)
+        if (dims.at[axis] < 0)
+            dims.at[axis] = values->dims.at[axis - at.count + 1];
+    return hlo_scatter(graph, HLO_NONE, hlo_broadcast_to(graph, op_input(op, 2), dims), values,
+                       at.along, at.count);
 }
 
 static const struct op_row rows[] = {

@@ -30,6 +30,8 @@ static struct hlo_node *lower_mean(struct op *op)
     if (dtype_is(x->type, TYPES_INTEGER))
         wide = hlo_convert(graph, x, dtype_is(x->type, TYPES_SIGNED) ? DTYPE_S64 : DTYPE_U64);
     int64_t count = dims_product(dims_select(x->dims, reduced_axes(op)));
+    if (count == 0 && dtype_is(x->type, TYPES_COMPLEX))
+        count = 1; /* TensorFlow gives NaN for the mean of nothing only in real types */
     struct hlo_node *mean = tensor_div_real(graph, reduce(op, HLO_ADD, wide),
                                             hlo_integer(graph, dtype_part(wide->type), count));
     return hlo_convert(graph, mean, x->type);

@@ -59,6 +59,12 @@ static struct hlo_node *scatter(struct op *op, struct hlo_node *x, struct hlo_no
         updates = hlo_unary(op->graph, HLO_NEG, updates);
         combiner = HLO_ADD;
     }
+    if (dtype_is(x->type, TYPES_FLOAT) && (combiner == HLO_MAX || combiner == HLO_MIN)) {
+        /* TensorFlow passes over an update that is NaN. */
+        struct hlo_node *neutral =
+            hlo_constant(op->graph, hlo_identity(op->arena, combiner, updates->type));
+        updates = hlo_select(op->graph, tensor_is_nan(op->graph, updates), neutral, updates);
+    }
     if (x->type == DTYPE_BOOL && combiner != HLO_NONE)
         combiner = combiner == HLO_MIN ? HLO_AND : HLO_OR;
     return hlo_scatter(op->graph, combiner, x, updates, indices, count);
@@ -105,11 +111,9 @@ static struct hlo_node *scatter_points(struct op *op, struct hlo_node *x, struct
     struct coordinates at = op_coordinates(op, indices, x->dims);
     if (!attr_ignores_bad_indices(op))
         hlo_check(graph, at.inside, HLO_FAILURE_INDEX_OUT_OF_RANGE);
-    if (at.count > 0)
-        return scatter(op, x, updates, at.along, at.count);
-    struct hlo_node *whole = hlo_reshape(graph, x, dims_insert(x->dims, 0, 1));
-    whole = scatter(op, whole, updates, NODES(hlo_filled(graph, DTYPE_S32, at.inside->dims, 0)));
-    return hlo_reshape(graph, whole, x->dims);
+    if (at.count == 0)
+        op_refuse(op, "the indices %s must point into at least one axis", hlo_shape_text(indices));
+    return scatter(op, x, updates, at.along, at.count);
 }
 
 static struct hlo_node *lower_points(struct op *op)
