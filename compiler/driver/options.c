@@ -143,8 +143,6 @@ static void take_option(struct parser *parser, int code, const char *value)
         VEC_PUSH(parser->arena, &import->outputs, value);
         break;
     case OPTION_SET:
-        if (!strchr(value, '='))
-            diag_raise(parser->diag, "--set takes NAME=VALUE, but found '%s'", value);
         VEC_PUSH(parser->arena, &import->pins, value);
         break;
     case OPTION_SIGNATURE:
@@ -293,6 +291,7 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
     options->small_code = strcmp(parser.level, "s") == 0;
     if (!options->small_code && strcmp(parser.level, "2") != 0)
         diag_raise(arena->diag, "unknown option '-O%s'; there are -O2 and -Os", parser.level);
+    check_import_options(arena, &options->import);
     name_outputs(&parser);
     return *options;
 }

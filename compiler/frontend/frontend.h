@@ -19,6 +19,9 @@ struct import_options {
     int64_t batch; /* 0 where none was given */
 };
 
+/* Raises an error if a word is malformed, whatever the model. */
+void check_import_options(struct arena *arena, const struct import_options *options);
+
 /* Reports every obstacle on the arena's diag, and then raises. */
 struct hlo_module *import_model(struct arena *arena, const struct import_options *options);
 

@@ -73,6 +73,14 @@ struct feed parse_pin_option(struct arena *arena, const char *word)
     return feed;
 }
 
+void check_import_options(struct arena *arena, const struct import_options *options)
+{
+    for (int i = 0; i < options->inputs.count; i++)
+        parse_input_option(arena, options->inputs.at[i]);
+    for (int i = 0; i < options->pins.count; i++)
+        parse_pin_option(arena, options->pins.at[i]);
+}
+
 static bool same_tensor(struct tensor_name a, struct tensor_name b)
 {
     return a.output == b.output && strcmp(a.node, b.node) == 0;

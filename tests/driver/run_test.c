@@ -4,9 +4,9 @@
 #include "hlo/dtype.h"
 
 #include "checked.h"
-#include "counter.h"
+#include "curve.h"
 #include "linear.h"
-#include "trainable.h"
+#include "listener.h"
 #include "typed.h"
 
 #include <math.h>
@@ -29,10 +29,10 @@ TEST(run_and_invoke_compute_the_same)
 
 TEST(init_refuses_a_misaligned_arena)
 {
-    static counter_arena arenas[2];
-    ck_assert_int_eq(alignof(counter_arena), COUNTER_ARENA_ALIGN);
-    ck_assert_int_eq(counter_init(arenas[0].bytes + COUNTER_ARENA_ALIGN / 2),
-                     COUNTER_ERROR_MISALIGNED_ARENA);
+    static listener_arena arenas[2];
+    ck_assert_int_eq(alignof(listener_arena), LISTENER_ARENA_ALIGN);
+    ck_assert_int_eq(listener_init(arenas[0].bytes + LISTENER_ARENA_ALIGN / 2),
+                     LISTENER_ERROR_MISALIGNED_ARENA);
 }
 
 static const struct {
@@ -80,73 +80,72 @@ TEST(complex_and_half_tensors_keep_their_types)
     ck_assert_int_eq(typed_descriptor.signatures[0]->outputs[1]->type, TFCC_FLOAT16);
 }
 
-static float count_up(counter_arena *arena)
+static float hear(listener_arena *arena)
 {
-    float total[2];
-    ck_assert_int_eq(counter_run(arena, (float[]){1, 2}, total), COUNTER_OK);
-    return total[1];
+    const float frame[LISTENER_INPUT0_COUNT] = {1, 0, -1, 0, 1, 0, -1};
+    float rising = NAN;
+    ck_assert_int_eq(listener_run(arena, frame, &rising), LISTENER_OK);
+    return rising;
 }
 
 TEST(state_is_saved_restored_and_reset)
 {
-    static counter_arena first, second;
-    ck_assert_int_eq(counter_init(&first) | counter_init(&second), COUNTER_OK);
-    ck_assert_float_eq(count_up(&first), 202);
-    ck_assert_float_eq(count_up(&first), 204);
+    static listener_arena first, second;
+    ck_assert_int_eq(listener_init(&first) | listener_init(&second), LISTENER_OK);
+    float fresh = hear(&first), saved[LISTENER_VARIABLE0_COUNT];
+    listener_get_memory(&first, saved);
+    float next = hear(&first);
+    ck_assert_float_ne(next, fresh);
 
-    float saved[COUNTER_VARIABLE0_COUNT];
-    counter_get_totals_sum(&first, saved);
-    ck_assert(saved[0] == 102 && saved[1] == 204);
-    counter_set_totals_sum(&second, saved);
-    ck_assert_float_eq(count_up(&second), 206);
-
-    ck_assert_int_eq(counter_init(&first), COUNTER_OK);
-    ck_assert_float_eq(count_up(&first), 202);
+    listener_set_memory(&second, saved);
+    ck_assert_float_eq(hear(&second), next);
+    ck_assert_int_eq(listener_init(&first), LISTENER_OK);
+    ck_assert_float_eq(hear(&first), fresh);
 }
 
 TEST(the_runtime_reaches_a_variable_by_name)
 {
-    static trainable_arena arena;
-    const tfcc_tensor *mix = tfcc_find_variable(&trainable_descriptor, "mix");
-    ck_assert(mix && !tfcc_find_variable(&trainable_descriptor, "mi"));
+    static curve_arena arena;
+    const tfcc_tensor *mix = tfcc_find_variable(&curve_descriptor, "mix");
+    ck_assert(mix && !tfcc_find_variable(&curve_descriptor, "mi"));
     float written[16], read[16];
     ck_assert_int_eq(mix->bytes, sizeof written);
     for (size_t i = 0; i < mix->count; i++)
         written[i] = (float)i;
 
-    ck_assert_int_eq(trainable_descriptor.init(&arena), TFCC_OK);
+    ck_assert_int_eq(curve_descriptor.init(&arena), TFCC_OK);
     tfcc_set_variable(mix, &arena, written);
-    trainable_get_mix(&arena, read);
+    curve_get_mix(&arena, read);
     ck_assert_mem_eq(read, written, sizeof read);
     written[3] = -1;
-    trainable_set_mix(&arena, written);
+    curve_set_mix(&arena, written);
     tfcc_get_variable(mix, &arena, read);
     ck_assert_mem_eq(read, written, sizeof read);
 }
 
 TEST(the_descriptor_agrees_with_the_header)
 {
-    const tfcc_model *model = &trainable_descriptor;
+    const tfcc_model *model = &curve_descriptor;
     ck_assert_int_eq(model->version, TFCC_DESCRIPTOR_VERSION);
-    ck_assert_str_eq(model->name, "trainable");
-    ck_assert_int_eq(model->arena_bytes, TRAINABLE_ARENA_BYTES);
-    ck_assert_int_eq(model->arena_align, TRAINABLE_ARENA_ALIGN);
-    ck_assert_int_eq(model->state_bytes, TRAINABLE_STATE_BYTES);
-    ck_assert_int_eq(model->variable_count, TRAINABLE_NUM_VARIABLES);
+    ck_assert_str_eq(model->name, "curve");
+    ck_assert_int_eq(model->arena_bytes, CURVE_ARENA_BYTES);
+    ck_assert_int_eq(model->arena_align, CURVE_ARENA_ALIGN);
+    ck_assert_int_eq(model->state_bytes, CURVE_STATE_BYTES);
+    ck_assert_int_eq(model->variable_count, CURVE_NUM_VARIABLES);
     ck_assert_int_eq(model->signature_count, 2);
     ck_assert_ptr_null(tfcc_find_signature(model, "serving_default"));
-    ck_assert(tfcc_find_signature(model, "predict")->invoke == trainable_predict_invoke);
+    ck_assert(tfcc_find_signature(model, "predict")->invoke == curve_predict_invoke);
 
     const tfcc_signature *train = tfcc_find_signature(model, "train");
-    ck_assert(train->invoke == trainable_train_invoke);
+    ck_assert(train->invoke == curve_train_invoke);
     ck_assert(train->input_count == 2 && train->output_count == 1);
-    ck_assert_int_eq(tfcc_input_index(train, "y"), TRAINABLE_TRAIN_INPUT_Y_INDEX);
-    ck_assert_int_eq(tfcc_output_index(train, "loss"), TRAINABLE_TRAIN_OUTPUT_LOSS_INDEX);
+    ck_assert_int_eq(tfcc_input_index(train, "y"), CURVE_TRAIN_INPUT_Y_INDEX);
+    ck_assert_int_eq(tfcc_output_index(train, "loss"), CURVE_TRAIN_OUTPUT_LOSS_INDEX);
     ck_assert_int_eq(tfcc_input_index(train, "loss"), -1);
 
     const tfcc_tensor *y = train->inputs[1];
     ck_assert(y->type == TFCC_FLOAT32 && y->rank == 2 && y->dims[0] == 32 && y->dims[1] == 1);
-    ck_assert(y->count == TRAINABLE_TRAIN_INPUT1_COUNT && y->bytes == TRAINABLE_TRAIN_INPUT1_BYTES);
+    ck_assert(y->count == CURVE_TRAIN_INPUT1_COUNT && y->bytes == CURVE_TRAIN_INPUT1_BYTES);
     ck_assert(train->outputs[0]->rank == 0 && !train->outputs[0]->dims);
 }
 
