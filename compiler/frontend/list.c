@@ -56,6 +56,24 @@ static struct dims row_dims(const struct hlo_node *tensor)
     return dims_slice(tensor->dims, 1, MAX_RANK);
 }
 
+static struct hlo_node *index_input(const struct op *op, int index, int rank)
+{
+    struct hlo_node *input = op_input_of_rank(op, index, rank);
+    if (input->type != DTYPE_S32)
+        op_refuse(op, "expected input %d to be int32, found %s", index, hlo_shape_text(input));
+    return input;
+}
+
+struct hlo_node *op_position(const struct op *op, int index)
+{
+    return index_input(op, index, 0);
+}
+
+struct hlo_node *op_positions(const struct op *op, int index)
+{
+    return index_input(op, index, 1);
+}
+
 const struct value *list_new(const struct op *op, enum dtype type, struct partial_shape element,
                              int64_t length, int64_t capacity)
 {
@@ -109,8 +127,7 @@ int64_t list_known_length(const struct op *op, const struct value *list)
     return clamp64(length, 0, list->list->capacity);
 }
 
-/* The shape of what the list holds, or else of what it was declared to hold. */
-static struct partial_shape element_shape(const struct value *list)
+struct partial_shape list_element_shape(const struct value *list)
 {
     const struct list_item *item = list->list->items;
     if (item && item->value->kind == VALUE_TENSOR)
@@ -181,7 +198,7 @@ static const struct value *pack(struct hlo_graph *graph, const struct value *lis
     if (list->list->items && (list->list->items->value->kind != VALUE_TENSOR || !draft.form.type))
         diag_raise(graph->module->diag, "a list that is kept at run time can only hold tensors");
     if (list->list->items)
-        element = element_shape(list);
+        element = list_element_shape(list);
     if (data) {
         int64_t kept = min64(hlo_dim(data, 0), capacity);
         if (kept < hlo_dim(data, 0))
@@ -212,7 +229,7 @@ const struct value *list_widened(struct hlo_graph *graph, const struct value *li
         draft.form.element = (struct partial_shape){0};
     bool model_has_stored = model->parts[PART_DATA] || model->list->items;
     struct partial_shape element =
-        model_has_stored ? element_shape(model) : (struct partial_shape){0};
+        model_has_stored ? list_element_shape(model) : (struct partial_shape){0};
     list = pack(graph, finish(graph, &draft), max64(draft.form.capacity, model->list->capacity),
                 element);
 
@@ -221,8 +238,29 @@ const struct value *list_widened(struct hlo_graph *graph, const struct value *li
     if (model_has_stored &&
         (!data || data->type != model->list->type || !dims_equal(row_dims(data), element.dims)))
         diag_raise(arena->diag, "a list's elements are %s on one path and %s on another",
-                   shape_text(arena, element_shape(list)), shape_text(arena, element));
+                   shape_text(arena, list_element_shape(list)), shape_text(arena, element));
     return list;
+}
+
+const struct value *list_cleared(struct hlo_graph *graph, const struct value *list)
+{
+    struct draft draft = draft_of(list);
+    draft.form.element = list_element_shape(list);
+    draft.form.items = NULL;
+    draft.value.parts[PART_DATA] = NULL;
+    return finish(graph, &draft);
+}
+
+const struct value *list_sum(struct hlo_graph *graph, const struct value *a, const struct value *b)
+{
+    a = list_widened(graph, a, b);
+    b = list_widened(graph, b, a);
+    struct draft draft = draft_of(a);
+    for (enum value_part part = 0; part < PART_COUNT; part++)
+        if (a->parts[part] && (part == PART_DATA || a->parts[part] != b->parts[part]))
+            draft.value.parts[part] = hlo_binary(graph, part == PART_DATA ? HLO_ADD : HLO_MAX,
+                                                 a->parts[part], b->parts[part]);
+    return finish(graph, &draft);
 }
 
 bool list_same_form(const struct value *a, const struct value *b)
@@ -276,7 +314,7 @@ const struct value *list_get(const struct op *op, const struct value *list,
         struct draft rest = draft_of(list);
         rest.form.items = NULL;
         if (!shape_is_whole(rest.form.element))
-            rest.form.element = element_shape(list);
+            rest.form.element = list_element_shape(list);
         list = finish(graph, &rest);
     }
     struct hlo_node *data = rows_of(op, list, max64(list->list->capacity, 1));

@@ -8,6 +8,13 @@
 
 #include "frontend/site.h"
 
+/* Inputs that are a position, and a vector of them. */
+struct hlo_node *op_position(const struct op *op, int index);
+struct hlo_node *op_positions(const struct op *op, int index);
+
+/* Gradients apply a few ops of tensors to lists. The row for that, or NULL. */
+const struct op_row *row_for_lists(const char *name);
+
 /* A list of `length` zeros, with room for `capacity`. */
 const struct value *list_new(const struct op *op, enum dtype type, struct partial_shape element,
                              int64_t length, int64_t capacity);
@@ -18,6 +25,12 @@ const struct value *list_growing(struct hlo_graph *graph, const struct value *li
 /* The same list, with more known of its elements' shape. */
 const struct value *list_refined(const struct op *op, const struct value *list,
                                  struct partial_shape element);
+
+/* The shape of what the list holds, or else of what it was declared to hold. */
+struct partial_shape list_element_shape(const struct value *list);
+
+const struct value *list_cleared(struct hlo_graph *graph, const struct value *list); /* to zeros */
+const struct value *list_sum(struct hlo_graph *graph, const struct value *a, const struct value *b);
 
 const struct value *list_of_rows(const struct op *op, struct hlo_node *tensor);
 int64_t list_known_length(const struct op *op, const struct value *list);

@@ -102,6 +102,8 @@ static struct step_inputs inputs_of(const struct run *run, const struct step *st
 /* A Merge runs if any input is alive, and any other step if all are. */
 static void find_guard(struct run *run, const struct step *step, struct progress *progress)
 {
+    if (node_is(step->node, "ControlTrigger")) /* it always runs */
+        return;
     if (!is_merge(step)) {
         for (int i = 0; i < step->links.count; i++) {
             struct link link = step->links.at[i];

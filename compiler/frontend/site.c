@@ -1,5 +1,6 @@
 #include "frontend/site.h"
 
+#include "frontend/list.h"
 #include "frontend/state.h"
 #include "support/text.h"
 
@@ -147,6 +148,9 @@ static void lower_site(void *context)
     if (op->row->inputs != OP_ANY_INPUTS && op->row->inputs != op->input_count)
         op_refuse(op, "expected %d input%s, found %d", op->row->inputs,
                   op->row->inputs == 1 ? "" : "s", op->input_count);
+    bool is_on_list = op->input_count > 0 && site->inputs[0]->kind == VALUE_LIST;
+    if (is_on_list && row_for_lists(op->row->name))
+        op->row = row_for_lists(op->row->name);
     if (!op->row->takes_values)
         gather_tensors(op);
 

@@ -19,6 +19,9 @@ struct cell {
     const Tf__NodeDef *def;        /* to look its value up by; NULL once that is done */
     const struct literal *initial; /* NULL if it has none */
     struct obstacle *unset;        /* why it cannot be read without one */
+
+    struct map gradients; /* of a TensorArray: the cells of its gradients, by their source */
+    bool sums_writes;     /* as those do */
 };
 
 typedef VEC(struct cell_change) change_list;

@@ -102,6 +102,7 @@ static const struct op_row rows[] = {
     {"IdentityN", lower_identities, OP_ANY_INPUTS, .takes_values = true},
     {"EnsureShape", lower_ensure_shape, 1, .takes_values = true},
     {"NoOp", lower_nothing, .inputs = 0},
+    {"ControlTrigger", lower_nothing, .inputs = 0},
     {"PrintV2", lower_nothing, 0, .ignored = "output_stream end", .limits = "prints nothing"},
     {"Assert", lower_assert, 1, TYPES_BOOL, .ignored = "summarize"},
 };
