@@ -3,84 +3,64 @@
 
 #include "frontend/ops/channels.h"
 #include "frontend/ops/compose.h"
+#include "frontend/ops/formula.h"
 
-static const double SELU_SCALE = 1.0507009873554805, SELU_SCALED_ALPHA = 1.7580993408473768;
+#define SELU_SCALE "1.0507009873554805"
+#define SELU_SCALED_ALPHA "1.7580993408473768"
 
-static struct hlo_node *if_negative(struct hlo_graph *graph, struct hlo_node *x,
-                                    struct hlo_node *negative, struct hlo_node *otherwise)
-{
-    return hlo_select(graph, hlo_with(graph, HLO_LT, x, 0), negative, otherwise);
-}
+static const char *const functions[] = {
+    [ACTIVATION_RELU] = "max(x, 0)",
+    [ACTIVATION_RELU6] = "min(max(x, 0), 6)",
+    [ACTIVATION_ELU] = "x < 0 ? exp(x) - 1 : x",
+    [ACTIVATION_TANH] = "tanh(x)",
+    [ACTIVATION_SIGMOID] = "logistic(x)",
+    [ACTIVATION_GELU] = "x * 0.5 * (erf(x * 0.7071067811865476) + 1)",
+    [ACTIVATION_GELU_BY_TANH] =
+        "x * 0.5 * (tanh((x + x * x * x * 0.044715) * 0.7978845608028654) + 1)",
+    [ACTIVATION_SELU] = "x < 0 ? (exp(x) - 1) * " SELU_SCALED_ALPHA " : x * " SELU_SCALE,
+    [ACTIVATION_SOFTPLUS] = "max(x, 0) + log1p(exp(-abs(x)))",
+    [ACTIVATION_SOFTSIGN] = "x / (abs(x) + 1)",
+};
 
-static struct hlo_node *exp_minus_one(struct hlo_graph *graph, struct hlo_node *x)
-{
-    return hlo_with(graph, HLO_SUB, hlo_unary(graph, HLO_EXP, x), 1);
-}
-
-/* log(1 + exp(x)) = max(x, 0) + log1p(exp(-|x|)), which cannot overflow. */
-static struct hlo_node *softplus(struct hlo_graph *graph, struct hlo_node *x)
-{
-    struct hlo_node *wide = tensor_widen(graph, x);
-    struct hlo_node *tail = hlo_unary(graph, HLO_NEG, hlo_unary(graph, HLO_ABS, wide));
-    tail = hlo_unary(graph, HLO_LOG1P, hlo_unary(graph, HLO_EXP, tail));
-    return hlo_convert(graph, hlo_add(graph, hlo_with(graph, HLO_MAX, wide, 0), tail), x->type);
-}
-
-static struct hlo_node *softsign_divisor(struct hlo_graph *graph, struct hlo_node *x)
-{
-    return hlo_with(graph, HLO_ADD, hlo_unary(graph, HLO_ABS, x), 1);
-}
+/* x is the activation's input, but its output for Elu and Selu. */
+static const char *const gradients[] = {
+    [ACTIVATION_RELU] = "dy * as(x, x > 0)",
+    [ACTIVATION_RELU6] = "dy * as(x, x > 0 & x < 6)",
+    [ACTIVATION_ELU] = "x < 0 ? dy * (x + 1) : dy",
+    [ACTIVATION_SELU] = "dy * (x < 0 ? x + " SELU_SCALED_ALPHA " : " SELU_SCALE ")",
+    [ACTIVATION_SOFTPLUS] = "dy * logistic(x)",
+    [ACTIVATION_SOFTSIGN] = "dy / ((abs(x) + 1) * (abs(x) + 1))",
+};
 
 struct hlo_node *activate(struct hlo_graph *graph, enum activation kind, struct hlo_node *x)
 {
-    switch (kind) {
-    case ACTIVATION_RELU:
-        return hlo_with(graph, HLO_MAX, x, 0);
-    case ACTIVATION_RELU6:
-        return hlo_with(graph, HLO_MIN, hlo_with(graph, HLO_MAX, x, 0), 6);
-    case ACTIVATION_ELU:
-        return if_negative(graph, x, exp_minus_one(graph, x), x);
-    case ACTIVATION_SELU:
-        return if_negative(graph, x,
-                           hlo_with(graph, HLO_MUL, exp_minus_one(graph, x), SELU_SCALED_ALPHA),
-                           hlo_with(graph, HLO_MUL, x, SELU_SCALE));
-    case ACTIVATION_SOFTPLUS:
-        return softplus(graph, x);
-    default:
-        return hlo_div(graph, x, softsign_divisor(graph, x));
-    }
+    return FORMULA(graph, functions[kind], x);
 }
 
 static struct hlo_node *lower_activation(struct op *op)
 {
-    return activate(op->graph, (enum activation)op->row->variant, op_input(op, 0));
+    struct hlo_graph *graph = op->graph;
+    struct hlo_node *x = op_input(op, 0);
+    enum activation kind = (enum activation)op->row->variant;
+    return hlo_convert(graph, activate(graph, kind, tensor_widen(graph, x)), x->type);
 }
 
-/* x is the activation's input, but its output for Elu and Selu. */
 static struct hlo_node *lower_activation_gradient(struct op *op)
 {
-    struct hlo_graph *graph = op->graph;
-    struct hlo_node *gradient = op_input(op, 0), *x = input_of_dims(op, 1, gradient->dims);
-    struct hlo_node *passes = hlo_from(graph, HLO_LT, 0, x), *divisor;
-    switch (op->row->variant) {
-    case ACTIVATION_RELU:
-        return hlo_mul(graph, gradient, hlo_convert(graph, passes, x->type));
-    case ACTIVATION_RELU6:
-        passes = hlo_binary(graph, HLO_AND, passes, hlo_with(graph, HLO_LT, x, 6));
-        return hlo_mul(graph, gradient, hlo_convert(graph, passes, x->type));
-    case ACTIVATION_ELU:
-        return if_negative(graph, x, hlo_mul(graph, gradient, hlo_with(graph, HLO_ADD, x, 1)),
-                           gradient);
-    case ACTIVATION_SELU:
-        return hlo_mul(graph, gradient,
-                       if_negative(graph, x, hlo_with(graph, HLO_ADD, x, SELU_SCALED_ALPHA),
-                                   hlo_scalar(graph, x->type, SELU_SCALE)));
-    case ACTIVATION_SOFTPLUS:
-        return hlo_mul(graph, gradient, hlo_unary(graph, HLO_LOGISTIC, x));
-    default:
-        divisor = softsign_divisor(graph, x);
-        return hlo_div(graph, gradient, hlo_mul(graph, divisor, divisor));
-    }
+    struct hlo_node *dy = op_input(op, 0), *x = input_of_dims(op, 1, dy->dims);
+    return FORMULA(op->graph, gradients[op->row->variant], x, dy);
+}
+
+/* These gradients follow from the function's result y, which may be complex. */
+enum { OF_TANH, OF_SIGMOID, OF_SQRT, OF_RSQRT, OF_RECIPROCAL };
+
+static struct hlo_node *lower_gradient_from_result(struct op *op)
+{
+    static const char *const formulas[] = {"dy * (1 - y * y)", "dy * y * (1 - y)", "0.5 * dy / y",
+                                           "-0.5 * (dy * y) * (y * y)", "-dy * y * y"};
+    struct hlo_node *y = tensor_conjugate(op->graph, op_input(op, 0));
+    struct hlo_node *dy = input_of_dims(op, 1, y->dims);
+    return FORMULA(op->graph, formulas[op->row->variant], y, dy);
 }
 
 /* y, times the slope wherever x is not positive. */
@@ -170,6 +150,12 @@ static const struct op_row rows[] = {
     {"SoftplusGrad", lower_activation_gradient, 2, TYPES_FLOAT, .variant = ACTIVATION_SOFTPLUS},
     {"SoftsignGrad", lower_activation_gradient, 2, TYPES_FLOAT, .variant = ACTIVATION_SOFTSIGN},
     {"LeakyReluGrad", lower_leaky_relu, 2, .types = TYPES_FLOAT},
+    {"TanhGrad", lower_gradient_from_result, 2, TYPES_INEXACT, .variant = OF_TANH},
+    {"SigmoidGrad", lower_gradient_from_result, 2, TYPES_INEXACT, .variant = OF_SIGMOID},
+    {"SqrtGrad", lower_gradient_from_result, 2, TYPES_INEXACT, .variant = OF_SQRT},
+    {"RsqrtGrad", lower_gradient_from_result, 2, TYPES_INEXACT, .variant = OF_RSQRT},
+    {"ReciprocalGrad", lower_gradient_from_result, 2, TYPES_INEXACT, .variant = OF_RECIPROCAL},
+    {"InvGrad", lower_gradient_from_result, 2, TYPES_INEXACT, .variant = OF_RECIPROCAL},
     {"BiasAddGrad", lower_bias_gradient, 1, .types = TYPES_NUMERIC},
 };
 

@@ -1,4 +1,6 @@
 /* Joining, splitting, padding, tiling and reordering along axes. */
+#include "frontend/ops/arrays.h"
+
 #include "frontend/ops/compose.h"
 #include "frontend/ops/indexing.h"
 #include "hlo/evaluate.h"
@@ -129,11 +131,10 @@ static void require_mirror_fits(struct op *op, struct margins pads, int axis, in
                   axis, size, widest);
 }
 
-static struct hlo_node *lower_mirror_pad(struct op *op)
+struct hlo_node *mirror_pad(struct op *op, struct hlo_node *x, int paddings_index)
 {
     struct hlo_graph *graph = op->graph;
-    struct hlo_node *x = op_input(op, 0);
-    struct margins pads = op_known_margins(op, 1, hlo_rank(x), "paddings");
+    struct margins pads = op_known_margins(op, paddings_index, hlo_rank(x), "paddings");
     int gap = mirror_gap(op);
     for (int axis = 0; axis < hlo_rank(x); axis++) {
         int64_t size = x->dims.at[axis], low = pads.low.at[axis], high = pads.high.at[axis];
@@ -145,6 +146,11 @@ static struct hlo_node *lower_mirror_pad(struct op *op)
         x = hlo_concatenate(graph, parts + (low == 0), 1 + (low > 0) + (high > 0), axis);
     }
     return x;
+}
+
+static struct hlo_node *lower_mirror_pad(struct op *op)
+{
+    return mirror_pad(op, op_input(op, 0), 1);
 }
 
 static struct hlo_node *lower_mirror_pad_grad(struct op *op)

@@ -99,15 +99,13 @@ static struct hlo_node *lower_average_pool_gradient(struct op *op)
     return from_channels_last(op, hlo_convert(graph, sums, gradient->type));
 }
 
-/* The ops below choose one element of each window. A place is a row-major position in the input. */
-enum { NOWHERE = INT32_MAX };
-
+/* The ops below choose one element of each window. */
 struct patches {
     struct hlo_node *values, *places; /* [taps..., N, positions..., C] */
     struct dims tap_axes, positions;
 };
 
-static struct hlo_node *own_places(struct op *op, struct dims dims)
+struct hlo_node *own_places(struct op *op, struct dims dims)
 {
     if (dims_product(dims) >= NOWHERE)
         op_refuse(op, "the shape %s is too large for 32-bit indices", dims_text(op->arena, dims));
@@ -146,8 +144,8 @@ static struct hlo_node *read_places(struct hlo_graph *graph, struct hlo_node *x,
     return hlo_gather(graph, hlo_reshape(graph, x, DIMS(hlo_count(x))), &places, 1, 0, 0);
 }
 
-static struct hlo_node *sum_at_places(struct hlo_graph *graph, struct dims dims,
-                                      struct hlo_node *terms, struct hlo_node *places)
+struct hlo_node *sum_at_places(struct hlo_graph *graph, struct dims dims, struct hlo_node *terms,
+                               struct hlo_node *places)
 {
     struct hlo_node *zeros = hlo_filled(graph, terms->type, DIMS(dims_product(dims)), 0);
     return hlo_reshape(graph, hlo_scatter(graph, HLO_ADD, zeros, terms, &places, 1), dims);

@@ -11,4 +11,14 @@ struct hlo_attrs pooling_window(struct op *op, struct dims input);
 struct literal *pooling_counts(struct op *op, struct dims input, const struct hlo_attrs *window,
                                enum dtype type);
 
+/* A place is a row-major position in a tensor, as an s32. */
+enum { NOWHERE = INT32_MAX };
+
+/* Each element of a tensor of those sizes holds its own place. */
+struct hlo_node *own_places(struct op *op, struct dims dims);
+
+/* Zeros of those sizes, with each term added at its place. */
+struct hlo_node *sum_at_places(struct hlo_graph *graph, struct dims dims, struct hlo_node *terms,
+                               struct hlo_node *places);
+
 #endif
