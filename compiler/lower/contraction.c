@@ -338,33 +338,30 @@ static struct loop_value *packed_memory(struct emitter *e, const struct contract
     const struct packing *packing = &plan->packing;
     if (plan->right_source == RIGHT_IN_PLACE)
         return NULL;
-    if (plan->right_source == RIGHT_PACKED_AHEAD)
-        return emitter_data(
-            e,
-            pack_weights(e->request, e->request->operands[right->attrs->index].literal, packing));
+    if (plan->right_source == RIGHT_PACKED_AHEAD) {
+        const struct literal *weights = emitter_literal(e, right);
+        const struct literal *packed = find_packed(e->request, weights, packing);
+        return emitter_data(e, packed ? packed
+                                      : pack_weights(e->request, weights, weights->data, packing));
+    }
     int64_t size =
         min64((plan->block_panels + 1) * packing_panel_size(packing), packing_matrix_size(packing));
     return emitter_scratch(e, size * dtype_bytes(right->type));
 }
 
-bool generate_contraction(struct emitter *e, const struct hlo_node *anchor)
+void generate_contraction(struct emitter *e, const struct contraction_plan *plan)
 {
-    struct contraction_plan plan = plan_contraction(e, anchor);
-    if (!plan.anchor)
-        return false;
-
     struct indexer *ix = e->ix;
-    struct cursor at = {.e = e, .plan = &plan, .packed = packed_memory(e, &plan)};
-    struct index_loop batches = index_loop_begin(ix, plan.packing.batches);
-    struct index_loop groups = index_loop_begin(ix, plan.packing.groups);
-    at.batch =
-        position_unflatten(ix, batches.counter, dims_slice(anchor->dims, 0, plan.tiling.first_own));
+    struct cursor at = {.e = e, .plan = plan, .packed = packed_memory(e, plan)};
+    struct index_loop batches = index_loop_begin(ix, plan->packing.batches);
+    struct index_loop groups = index_loop_begin(ix, plan->packing.groups);
+    at.batch = position_unflatten(ix, batches.counter,
+                                  dims_slice(plan->anchor->dims, 0, plan->tiling.first_own));
     at.group = groups.counter;
     at.panel_base =
-        index_affine(ix, index_scale_add(ix, batches.counter, plan.packing.groups, at.group),
-                     packing_matrix_size(&plan.packing), 0);
+        index_affine(ix, index_scale_add(ix, batches.counter, plan->packing.groups, at.group),
+                     packing_matrix_size(&plan->packing), 0);
     compute_matrix(at);
     index_loop_end(ix, groups);
     index_loop_end(ix, batches);
-    return true;
 }

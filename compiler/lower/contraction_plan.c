@@ -165,6 +165,9 @@ static double estimate_cycles(const struct emitter *e, const struct contraction_
     cycles *= (double)tiling_repeats(&plan->tiling);
     if (plan->right_source == RIGHT_PACKED_IN_BLOCKS)
         cycles += (double)(packing->runs * packing_steps(packing) * vectors) * (1 + load_cycles);
+    if (plan->right_source == RIGHT_PACKED_AHEAD)
+        return cycles_with_weights(cycles, packing_matrix_size(packing) *
+                                               dtype_bytes(plan->anchor->operands[1]->type));
     return cycles;
 }
 
@@ -207,10 +210,8 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
 
 struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_node *anchor)
 {
-    const struct hlo_node *right = anchor->operands[1];
     bool is_dot = anchor->op == HLO_DOT;
-    bool is_constant =
-        right->op == HLO_PARAMETER && e->request->operands[right->attrs->index].literal;
+    bool is_constant = emitter_literal(e, anchor->operands[1]) != NULL;
     struct contraction_plan plan = {.anchor = anchor,
                                     .tiling = tiling_of(anchor, is_dot ? hlo_rank(anchor) - 2 : 0)};
     struct packing *packing = &plan.packing;

@@ -56,6 +56,11 @@ struct loop_value *emitter_scratch(struct emitter *e, int64_t bytes)
                        loop_index(e->b, start));
 }
 
+const struct literal *emitter_literal(const struct emitter *e, const struct hlo_node *node)
+{
+    return node->op == HLO_PARAMETER ? e->request->operands[node->attrs->index].literal : NULL;
+}
+
 static struct loop_value *operand_pointer(struct emitter *e, const struct hlo_node *parameter)
 {
     int operand = (int)parameter->attrs->index;

@@ -35,6 +35,9 @@ struct loop_value *emitter_result(struct emitter *e);
 struct loop_value *emitter_data(struct emitter *e, const struct literal *literal);
 struct loop_value *emitter_scratch(struct emitter *e, int64_t bytes); /* more, at each call */
 
+/* The value of an operand of the kernel that is constant. NULL for any other node. */
+const struct literal *emitter_literal(const struct emitter *e, const struct hlo_node *node);
+
 /* A scalar where the value is the same in every lane. */
 struct loop_value *emit_at(struct emitter *e, const struct hlo_node *node,
                            const struct position *position);

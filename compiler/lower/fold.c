@@ -142,7 +142,9 @@ static struct loop_value *join_steps(struct fold *fold, int axis, const struct i
     int lanes = is_innermost ? fold->lanes : 1;
     bool in_parts = count > LONGEST_CHAIN && fold->combiner == HLO_ADD &&
                     dtype_is(fold->node->type, TYPES_FLOAT);
-    int64_t step = in_parts ? PARTIAL_SUM_LENGTH : 1;
+    int64_t step = 1;
+    while (in_parts && count / step > LONGEST_CHAIN)
+        step *= PARTIAL_SUM_LENGTH;
     int64_t unrolled =
         dims_product(dims_slice(fold->extents, axis, MAX_RANK)) / fold->lanes <= fold->unroll_budget
             ? count

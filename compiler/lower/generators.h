@@ -2,7 +2,8 @@
 #ifndef TFCC_LOWER_GENERATORS_H
 #define TFCC_LOWER_GENERATORS_H
 
-#include "lower/emitter.h"
+#include "lower/contraction_plan.h"
+#include "lower/winograd_plan.h"
 
 /* Any expression, one vector of the result after another. */
 void generate_loops(struct emitter *e);
@@ -16,11 +17,12 @@ void generate_scatter(struct emitter *e);
 void generate_scan(struct emitter *e);
 void generate_sort(struct emitter *e);
 
-/* These write nothing, and return false, where padding would take too many kinds of tile. */
-
 /* A dot or a convolution, in register tiles. */
-bool generate_contraction(struct emitter *e, const struct hlo_node *anchor);
-/* A depthwise convolution or a pool, with the channels in the lanes. */
+void generate_contraction(struct emitter *e, const struct contraction_plan *plan);
+void generate_winograd(struct emitter *e, const struct winograd_plan *plan);
+
+/* A depthwise convolution or a pool, with the channels in the lanes. It writes nothing, and returns
+ * false, where padding would take too many kinds of tile. */
 bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor);
 
 #endif

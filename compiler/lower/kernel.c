@@ -32,10 +32,29 @@ bool kernel_can_overwrite(const struct hlo_graph *body, int operand)
     return !displaced[parameter->id];
 }
 
+/* Returns the kind of kernel, or NULL where no generator of tiles suits. */
+static const char *generate_tiles(struct emitter *e, const struct hlo_node *anchor)
+{
+    if (is_channelwise(anchor)) {
+        const char *kind = anchor->op == HLO_CONVOLUTION ? "depthwise" : "pool";
+        return generate_channelwise(e, anchor) ? kind : NULL;
+    }
+    /* A close call goes to the method that rounds less and keeps the weights small. */
+    const double winograd_handicap = 1.1;
+    struct contraction_plan direct = plan_contraction(e, anchor);
+    struct winograd_plan winograd = plan_winograd(e, anchor);
+    if (winograd.cycles * winograd_handicap < direct.cycles) {
+        generate_winograd(e, &winograd);
+        return "winograd";
+    }
+    if (!direct.anchor)
+        return NULL;
+    generate_contraction(e, &direct);
+    return hlo_ops[anchor->op].name;
+}
+
 static const char *generate(struct emitter *e)
 {
-    const struct hlo_node *anchor = fusion_anchor(e->request->body);
-    int64_t row_length = fusion_row_length(e->request->body);
     switch (e->root->op) {
     case HLO_DYNAMIC_UPDATE:
         generate_dynamic_update(e);
@@ -52,11 +71,11 @@ static const char *generate(struct emitter *e)
     default:
         break;
     }
-    bool in_tiles = anchor && suits_tiles(anchor, e->target);
-    if (in_tiles && is_channelwise(anchor) && generate_channelwise(e, anchor))
-        return anchor->op == HLO_CONVOLUTION ? "depthwise" : "pool";
-    if (in_tiles && !is_channelwise(anchor) && generate_contraction(e, anchor))
-        return hlo_ops[anchor->op].name;
+    const struct hlo_node *anchor = fusion_anchor(e->request->body);
+    const char *kind = anchor && suits_tiles(anchor, e->target) ? generate_tiles(e, anchor) : NULL;
+    if (kind)
+        return kind;
+    int64_t row_length = fusion_row_length(e->request->body);
     if (row_length > 0) {
         generate_rows(e, row_length);
         return "rows";

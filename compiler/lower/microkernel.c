@@ -8,6 +8,7 @@ enum {
     BUSY_SUMS = 8, /* two units, each four cycles deep */
     MOST_UNROLL = 4,
     FAR_BYTES_PER_CYCLE = 24,
+    MEMORY_BYTES_PER_CYCLE = 6,
 };
 
 int tile_most_rows(const struct target *target, int vectors)
@@ -32,6 +33,12 @@ double tile_step_cycles(const struct target *target, struct tile_shape shape, bo
     double fetch = is_far ? (double)shape.vectors * target->vector_bytes / FAR_BYTES_PER_CYCLE : 0;
     /* Work on other units overlaps the products, but never perfectly. */
     return fmax(cycles, fetch) + 0.05 * loads + 0.1 * fetch;
+}
+
+double cycles_with_weights(double cycles, int64_t weight_bytes)
+{
+    double fetch = (double)weight_bytes / MEMORY_BYTES_PER_CYCLE;
+    return fmax(cycles, fetch) + 0.25 * fmin(cycles, fetch);
 }
 
 struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape, enum dtype type)

@@ -22,6 +22,9 @@ int tile_most_rows(const struct target *target, int vectors);
  */
 double tile_step_cycles(const struct target *target, struct tile_shape shape, bool is_far);
 
+/* The cycles of products, with the wait for their weights to come from memory. */
+double cycles_with_weights(double cycles, int64_t weight_bytes);
+
 struct microkernel {
     struct emitter *e;
     struct tile_shape shape;

@@ -41,21 +41,27 @@ static void pack_term(const struct packing *packing, char *matrix, const char *c
     }
 }
 
-const struct literal *pack_weights(const struct kernel_request *request,
-                                   const struct literal *source, const struct packing *packing)
-{
-    struct {
-        struct packing packing;
-        uint64_t source;
-    } key = {*packing, (uintptr_t)source};
-    const struct literal *known = map_find(request->packings, &key, sizeof key);
-    if (known)
-        return known;
+struct packing_key {
+    struct packing packing;
+    uint64_t source;
+};
 
+const struct literal *find_packed(const struct kernel_request *request,
+                                  const struct literal *source, const struct packing *packing)
+{
+    return map_find(request->packings, &(struct packing_key){*packing, (uintptr_t)source},
+                    sizeof(struct packing_key));
+}
+
+const struct literal *pack_weights(const struct kernel_request *request,
+                                   const struct literal *source, const void *elements,
+                                   const struct packing *packing)
+{
+    struct packing_key key = {*packing, (uintptr_t)source};
     int64_t matrix_size = packing_matrix_size(packing), element = dtype_bytes(source->type);
     struct literal *packed = literal_new(request->arena, source->type,
                                          DIMS(packing->batches * packing->groups, matrix_size));
-    const char *columns = source->data;
+    const char *columns = elements;
     for (int64_t batch = 0; batch < packing->batches; batch++)
         for (int64_t term = 0; term < packing->runs * packing->span; term++) {
             int64_t within = term % packing->span;

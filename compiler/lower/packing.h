@@ -20,8 +20,13 @@ int64_t packing_panel_columns(const struct packing *packing);
 int64_t packing_panel_size(const struct packing *packing); /* in elements, of a whole one */
 int64_t packing_matrix_size(const struct packing *packing);
 
-/* Equal requests give the same literal. */
+/* Packs `elements`, which are the source's own or derived from them, and remembers the result. */
 const struct literal *pack_weights(const struct kernel_request *request,
-                                   const struct literal *source, const struct packing *packing);
+                                   const struct literal *source, const void *elements,
+                                   const struct packing *packing);
+
+/* What an equal request has packed, or NULL. */
+const struct literal *find_packed(const struct kernel_request *request,
+                                  const struct literal *source, const struct packing *packing);
 
 #endif

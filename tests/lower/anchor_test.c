@@ -136,6 +136,22 @@ TEST_EACH(a_convolution_matches_the_evaluator, 120)
     check_convolution(&layer, window, sizes, depth, edgy_size(&layer, 50), _i);
 }
 
+/* Constant weights, steps of one and many channels: what Winograd's method takes. */
+TEST_EACH(a_wide_convolution_matches_the_evaluator, 40)
+{
+    struct layer layer = layer_new(_i);
+    layer.type = DTYPE_F32;
+    struct hlo_attrs window = {.low = random_dims(&layer.random, 2, 0, 2)};
+    window.high = random_dims(&layer.random, 2, 0, 2);
+    struct dims taps = one_in(&layer, 2) ? DIMS(3, 3) : random_dims(&layer.random, 2, 1, 5);
+    struct dims sizes = dims_insert(random_dims(&layer.random, 2, 5, 22), 0, 1 + one_in(&layer, 4));
+    int64_t depth = 16 + edgy_size(&layer, 20), columns = 12 + edgy_size(&layer, 60);
+    struct hlo_node *x = input(&layer, dims_concat(sizes, DIMS(depth)));
+    const struct literal *filter =
+        random_literal(&layer.random, DTYPE_F32, dims_concat(taps, DIMS(depth, columns)));
+    finish(&layer, hlo_convolution(layer.graph, x, hlo_constant(layer.graph, filter), &window), _i);
+}
+
 TEST_EACH(a_transposed_convolution_matches_the_evaluator, 40)
 {
     struct layer layer = layer_new(_i);

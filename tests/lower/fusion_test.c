@@ -40,7 +40,8 @@ static const struct {
                 "  heads = dot(tanh(scores), transpose(v, axes=[1,0,2]))\n"
                 "  return f32[10,32] reshape(transpose(heads, axes=[1,0,2]))\n"
                 "}\n"},
-    {"convolution", "entry(x: f32[1,5,6,4], w: f32[2,2,4,8]) {\n"
+    {"convolution", "entry(x: f32[1,5,6,4]) {\n"
+                    "  w = f32[2,2,4,8] iota(axis=0)\n"
                     "  y = convolution(x, w, input_dilations=[2,2], low=[1,1], high=[1,1])\n"
                     "  return max(y, 0)\n"
                     "}\n"},

@@ -1,0 +1,29 @@
+/* Whether a convolution gains from Winograd's method, and with which tiles.
+ *
+ * The output is cut into patches. Each gives one row to a matrix product at every point of the
+ * transform, whose right side is the transformed weights. */
+#ifndef TFCC_LOWER_WINOGRAD_PLAN_H
+#define TFCC_LOWER_WINOGRAD_PLAN_H
+
+#include "lower/emitter.h"
+#include "lower/packing.h"
+#include "lower/winograd_transform.h"
+
+enum { MOST_PATCH_POINTS = MOST_POINTS * MOST_POINTS };
+
+struct winograd_plan {
+    const struct hlo_node *anchor; /* NULL where the method does not apply */
+    int axis_count;
+    struct winograd_axis axes[MAX_RANK];
+    struct dims patches;    /* along each axis */
+    struct packing packing; /* with a run for each point */
+    int rows;
+    int64_t block_patches; /* transformed together; a multiple of the rows */
+    double cycles;
+};
+
+struct winograd_plan plan_winograd(const struct emitter *e, const struct hlo_node *anchor);
+
+const struct literal *winograd_weights(const struct emitter *e, const struct winograd_plan *plan);
+
+#endif
