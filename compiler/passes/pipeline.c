@@ -28,6 +28,7 @@ static const struct pass pipeline[] = {
     PASS(fold_weights),
     PASS(split_transposed_convolutions),
     PASS(simplify),
+    PASS(simplify_control),
     PASS(fold_constants),
     PASS(merge_duplicates),
 

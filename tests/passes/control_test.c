@@ -4,10 +4,8 @@
 #include "hlo/parse.h"
 #include "hlo/print.h"
 #include "hlo/verify.h"
-#include "passes/passes.h"
+#include "passes/rewrites.h"
 #include "support/text.h"
-
-typedef void pass_function(struct hlo_module *module, const struct pass_options *options);
 
 enum { TRIALS = 8 };
 
@@ -16,7 +14,7 @@ static const struct hlo_graph *after(pass_function *pass, const char *text)
 {
     const struct hlo_graph *old = hlo_parse(test_arena, text)->entries.at[0]->graph;
     struct hlo_module *module = hlo_parse(test_arena, text);
-    pass(module, &(struct pass_options){0});
+    pass(module, &(struct pass_options){.target = &test_target});
     hlo_verify(module);
     const struct hlo_graph *graph = module->entries.at[0]->graph;
     struct random random = {0};
@@ -33,9 +31,9 @@ static const struct hlo_graph *after(pass_function *pass, const char *text)
 static const struct hlo_graph *first_subgraph(const struct hlo_graph *graph)
 {
     for (int i = 0; i < graph->nodes.count; i++)
-        if (graph->nodes.at[i]->attrs->graph_count > 0)
+        if (graph->nodes.at[i]->op == HLO_WHILE || graph->nodes.at[i]->op == HLO_CONDITIONAL)
             return graph->nodes.at[i]->attrs->graphs[0];
-    ck_abort_msg("the graph has no subgraph");
+    ck_abort_msg("the graph has no loop or branch");
     return NULL;
 }
 
@@ -219,5 +217,8 @@ TEST_EACH(the_input_half_of_a_cell_is_hoisted_where_it_can_be, COUNT_OF(cells))
         if (body->nodes.at[i]->op == HLO_DOT)
             depth += hlo_dim(body->nodes.at[i]->operands[0], 1);
     ck_assert_int_eq(depth, cells[_i].depth_left);
-    after(run_passes, text);
+
+    body = first_subgraph(after(run_passes, text));
+    for (int i = 1; i < body->parameters.count; i++)
+        ck_assert_int_gt(body->parameters.at[i]->user_count, 0);
 }

@@ -35,7 +35,7 @@ TEST_REWRITES(constants, fold_constants)
 
 static const struct hlo_graph *optimized(struct hlo_module *module, bool small_code)
 {
-    run_passes(module, &(struct pass_options){.small_code = small_code});
+    run_passes(module, &(struct pass_options){.target = &test_target, .small_code = small_code});
     return module->entries.at[0]->graph;
 }
 

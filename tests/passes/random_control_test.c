@@ -4,7 +4,7 @@
 #include "hlo/control.h"
 #include "hlo/evaluate.h"
 #include "hlo/verify.h"
-#include "passes/passes.h"
+#include "passes/rewrites.h"
 #include "support/text.h"
 
 enum { MAX_VALUES = 128, STEPS = 5, PASSED = 3, MAX_DEPTH = 3, GRAPHS_PER_TEST = 50 };
@@ -145,7 +145,8 @@ TEST_EACH(passes_keep_the_meaning_of_random_control_flow, 4)
 {
     for (int seed = _i * GRAPHS_PER_TEST; seed < (_i + 1) * GRAPHS_PER_TEST; seed++) {
         struct trial trial = {seed, random_nest(seed)->entries.at[0]->graph};
-        run_passes(random_nest(seed),
-                   &(struct pass_options){.observe = compare, .context = &trial});
+        run_passes(
+            random_nest(seed),
+            &(struct pass_options){.target = &test_target, .observe = compare, .context = &trial});
     }
 }

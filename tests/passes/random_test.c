@@ -1,7 +1,7 @@
 /* Every pass keeps HLO's rules and the values of random graphs. */
 #include "harness/random_graph.h"
 #include "hlo/verify.h"
-#include "passes/passes.h"
+#include "passes/rewrites.h"
 #include "support/text.h"
 
 struct trial {
@@ -32,7 +32,9 @@ TEST_EACH(passes_keep_the_values_of_random_graphs, 10)
         const struct hlo_graph *graph = module->entries.at[0]->graph;
         struct trial trial = {.seed = seed, .arguments = random_arguments(&random, graph)};
         trial.expected = evaluated(graph, trial.arguments);
-        run_passes(module, &(struct pass_options){
-                               .small_code = seed % 5 == 0, .observe = compare, .context = &trial});
+        run_passes(module, &(struct pass_options){.target = &test_target,
+                                                  .small_code = seed % 5 == 0,
+                                                  .observe = compare,
+                                                  .context = &trial});
     }
 }

@@ -7,6 +7,14 @@
 
 #include <string.h>
 
+const struct target test_target = {
+    .pointer_bytes = 8,
+    .vector_bytes = 16,
+    .vector_registers = 16,
+    .l1_bytes = 32 << 10,
+    .l2_bytes = 1 << 20,
+};
+
 struct hlo_module *module_of(const char *parameters, const char *statements)
 {
     const char *last_line = strrchr(statements, '\n');

@@ -13,6 +13,9 @@ struct rewrite {
 
 typedef void pass_function(struct hlo_module *module, const struct pass_options *options);
 
+/* A machine to run the whole pipeline for. */
+extern const struct target test_target;
+
 struct hlo_module *module_of(const char *parameters, const char *statements);
 
 /* The passes, whose list ends with NULL, must turn `before` into `after` and keep its values.
