@@ -9,4 +9,4 @@ set_target_properties(tfcc_rt PROPERTIES
   C_STANDARD 99
   EXPORT_NAME runtime
   POSITION_INDEPENDENT_CODE ON
-  PUBLIC_HEADER tfcc_rt.h)
+  PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/tfcc_rt.h)

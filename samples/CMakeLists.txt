@@ -1,1 +1,3 @@
 add_subdirectory(digits)
+add_subdirectory(stream)
+add_subdirectory(train)

@@ -37,7 +37,7 @@ static const struct {
     {"\"$TFCC\" absent.pb -o m.o", 1, "absent.pb"},
     {LINEAR "-o m.o --output prodcut", 1, "did you mean 'product'"},
     {LINEAR "-o absent/m.o", 1, "cannot write 'absent/m.o'"},
-    {LINEAR "-o m.o --batch 9000000000000000000", 1, "x"},
+    {LINEAR "-o m.o --batch 9000000000000000000", 1, "is too large"},
 };
 
 TEST_EACH(a_failure_has_its_status_and_message_and_writes_nothing, COUNT_OF(failures))
