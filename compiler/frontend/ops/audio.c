@@ -9,12 +9,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-static int64_t attr_at_least(struct op *op, const char *name, int64_t least, int64_t absent)
+enum { MOST_SAMPLES = 1 << 24, MOST_CHANNELS = 1 << 12 }; /* these bound the tables */
+
+static int64_t attr_between(struct op *op, const char *name, int least, int most, int absent)
 {
     int64_t value = attr_int_or(op, name, absent);
-    if (value < least || value > INT32_MAX)
-        op_refuse(op, "expected %s of at least %" PRId64 " that fits 32 bits, found %" PRId64, name,
-                  least, value);
+    if (value < least || value > most)
+        op_refuse(op, "expected %s from %d to %d, found %" PRId64, name, least, most, value);
     return value;
 }
 
@@ -31,8 +32,8 @@ static struct hlo_node *lower_spectrogram(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
     struct hlo_node *audio = hlo_transpose(graph, op_input_of_rank(op, 0, 2), DIMS(1, 0));
-    int64_t size = attr_at_least(op, "window_size", 2, 0),
-            stride = attr_at_least(op, "stride", 1, 0);
+    int64_t size = attr_between(op, "window_size", 2, MOST_SAMPLES, 0);
+    int64_t stride = attr_between(op, "stride", 1, INT32_MAX, 0);
     int64_t frames = max64(floor_div(hlo_dim(audio, 1) - size, stride) + 1, 0);
     int64_t length = power_of_two_above(size);
     bool squared = attr_bool_or(op, "magnitude_squared", false);
@@ -58,13 +59,18 @@ static double mel_of(double hertz)
     return log1p(hertz / 700);
 }
 
+static double upper_limit(struct op *op)
+{
+    return attr_float_or(op, "upper_frequency_limit", 4000);
+}
+
 /* [bins, channels]: triangles that are evenly spaced in mels, each reaching its neighbours' peaks.
  * Bins less than half a bin above the lower limit take no part. */
 static struct hlo_node *mel_filterbank(struct op *op, int64_t bins, int64_t channels)
 {
     struct hlo_graph *graph = op->graph;
     double lower = attr_float_or(op, "lower_frequency_limit", 20);
-    double upper = attr_float_or(op, "upper_frequency_limit", 4000);
+    double upper = upper_limit(op);
     if (!(lower >= 0 && upper > lower))
         op_refuse(op,
                   "expected 0 <= lower_frequency_limit < upper_frequency_limit, found %g and %g",
@@ -101,13 +107,9 @@ static struct hlo_node *lower_mfcc(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
     struct hlo_node *power = op_input_of_rank(op, 0, 3);
-    int64_t channels = attr_at_least(op, "filterbank_channel_count", 1, 40);
-    int64_t count = attr_at_least(op, "dct_coefficient_count", 1, 13), bins = hlo_dim(power, 2);
-    if (count > channels)
-        op_refuse(op,
-                  "expected dct_coefficient_count of at most the %" PRId64
-                  " channels, found %" PRId64,
-                  channels, count);
+    int64_t channels = attr_between(op, "filterbank_channel_count", 1, MOST_CHANNELS, 40);
+    int64_t count = attr_between(op, "dct_coefficient_count", 1, (int)channels, 13);
+    int64_t bins = hlo_dim(power, 2);
     if (bins < 2)
         op_refuse(op, "expected a spectrogram of at least 2 bins, found %s", hlo_shape_text(power));
 
@@ -119,7 +121,12 @@ static struct hlo_node *lower_mfcc(struct op *op)
         hlo_dot(graph, FORMULA(graph, "used ? sqrt(frames) : 0", used, frames), filters);
     struct hlo_node *cepstrum = hlo_dot(graph, FORMULA(graph, "log(max(mel, 1e-12))", mel),
                                         cosine_basis(graph, channels, count));
-    return hlo_reshape(graph, cepstrum, dims_with(power->dims, 2, count));
+    /* TensorFlow gives zeros where the upper limit lies a bin or more beyond the spectrum. */
+    double least_rate = upper_limit(op) * 2 * ((double)bins - 1) / (double)bins;
+    struct hlo_node *fits =
+        hlo_from(graph, HLO_LT, least_rate, hlo_convert(graph, op_input(op, 1), DTYPE_F32));
+    return hlo_reshape(graph, tensor_mask(graph, fits, cepstrum, 0),
+                       dims_with(power->dims, 2, count));
 }
 
 static const struct op_row rows[] = {

@@ -118,8 +118,9 @@ static struct hlo_node *lower_j_or_y(struct op *op)
         struct hlo_node *rest = series_term(graph, x, q, -4, 0, order | SECOND_KIND);
         near = FORMULA(graph, "2 / pi * log(0.5 * x) * near - 1 / pi * rest", x, near, rest);
         if (order)
-            near = FORMULA(graph, "x == 0 ? -inf : near - 2 / pi * u", x, near, u);
-        far = FORMULA(graph, "(re * sin(x) + im * cos(x)) / sqrt(x)", re, im, x);
+            near = FORMULA(graph, "near - 2 / pi * u", near, u);
+        near = FORMULA(graph, "x <= 0 ? -inf : near", x, near);
+        far = FORMULA(graph, "x < 0 ? -inf : (re * sin(x) + im * cos(x)) / sqrt(x)", re, im, x);
     } else {
         far = FORMULA(graph, "(re * cos(a) - im * sin(a)) / sqrt(a)", re, im, a);
         if (order)

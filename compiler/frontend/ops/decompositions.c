@@ -73,21 +73,19 @@ static struct hlo_node *lower_self_adjoint_eig(struct op *op)
                   optional_matrices(op, attr_bool_or(op, "compute_v", true), found.vectors)));
 }
 
-/* The old op gives the values as a first row, and then a row for each vector. */
+/* The old op gives the values as a first row, above the vectors. */
 static struct hlo_node *lower_packed_eig(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
     struct eigensystem found = input_eigensystem(op);
     struct hlo_node *values =
         hlo_reshape(graph, found.values, dims_insert(found.values->dims, 1, 1));
-    return in_input_batch(
-        op, hlo_concatenate(graph, NODES(values, matrix_transpose(graph, found.vectors)), 1));
+    return in_input_batch(op, hlo_concatenate(graph, NODES(values, found.vectors), 1));
 }
 
 enum { PLAIN, LOGARITHM };
 
-/* Logarithms keep the product of the pivots from overflowing on its way. As in TensorFlow, one that
- * is not finite has the sign 0. */
+/* Logarithms keep the product of the pivots from overflowing on its way. */
 static struct hlo_node *lower_determinant(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
@@ -95,10 +93,9 @@ static struct hlo_node *lower_determinant(struct op *op)
     struct hlo_node *pivots = matrix_diagonal(graph, lu.packed), *odd = lu.odd;
     struct hlo_node *size =
         matrix_reduce(graph, HLO_ADD, FORMULA(graph, "log(abs(pivots))", pivots));
-    struct hlo_node *sign =
-        matrix_reduce(graph, HLO_MUL, FORMULA(graph, "pivots / abs(pivots)", pivots));
-    sign = FORMULA(graph, "abs(size) < inf ? (odd ? -sign : sign) : 0", size, odd, sign);
-    size = FORMULA(graph, "size == size ? size : -inf", size);
+    struct hlo_node *sign = matrix_reduce(graph, HLO_MUL, tensor_sign(graph, pivots));
+    sign = FORMULA(graph, "odd ? -sign : sign", odd, sign);
+
     if (op->row->variant == PLAIN)
         return in_input_batch(
             op, tensor_flatten(graph, FORMULA(graph, "sign * exp(size)", sign, size)));

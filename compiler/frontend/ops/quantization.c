@@ -8,14 +8,18 @@
 
 enum mode { MIN_COMBINED, MIN_FIRST, SCALED };
 
+struct dims channel_dims(const struct op *op, const struct hlo_node *x, int64_t axis)
+{
+    if (axis == -1)
+        return NO_DIMS;
+    int at = op_axis(op, axis, hlo_rank(x));
+    return dims_with(dims_filled(hlo_rank(x), 1), at, hlo_dim(x, at));
+}
+
 static struct hlo_node *op_bound(struct op *op, int index, const struct hlo_node *x, int64_t axis)
 {
     struct hlo_node *bound = op_input(op, index);
-    struct dims dims = NO_DIMS;
-    if (axis != -1) {
-        int at = op_axis(op, axis, hlo_rank(x));
-        dims = dims_with(dims_filled(hlo_rank(x), 1), at, hlo_dim(x, at));
-    }
+    struct dims dims = channel_dims(op, x, axis);
     if (!dtype_is(bound->type, TYPES_FLOAT) || hlo_count(bound) != dims_product(dims))
         op_refuse(op, "expected input %d, a bound of the range, to be %s, found %s", index,
                   axis == -1 ? "one float" : "a float for each channel", hlo_shape_text(bound));
@@ -119,13 +123,14 @@ struct hlo_node *precise_code(struct hlo_graph *graph, struct hlo_node *x, struc
                     (double)dtype_lowest(type));
 }
 
+/* TensorFlow reads the code through float32. */
 struct hlo_node *precise_value(struct hlo_graph *graph, struct hlo_node *codes, struct range range)
 {
     struct hlo_node *step = precise_step(graph, range, codes->type);
     struct hlo_node *low = aligned_min(graph, range, hlo_convert(graph, step, DTYPE_F32));
     struct hlo_node *lowest = code_range(graph, codes->type).min;
-    return FORMULA(graph, "f32(f64(low) + (f64(codes) - f64(lowest)) * step)", low, codes, lowest,
-                   step);
+    return FORMULA(graph, "f32(f64(low) + (f64(f32(codes)) - f64(lowest)) * step)", low, codes,
+                   lowest, step);
 }
 
 struct hlo_node *saturate(struct hlo_graph *graph, struct hlo_node *x, enum dtype type)
@@ -183,15 +188,18 @@ static struct range usable_range(struct op *op, struct range range)
     return (struct range){low, FORMULA(graph, "max(0, max(high, low + least))", low, high, least)};
 }
 
+/* TensorFlow's multiply-add is fused, which decides ties. Float64 gives that on every target. */
 static struct hlo_node *quantize_combined(struct hlo_graph *graph, struct hlo_node *x,
                                           struct range range, enum dtype type)
 {
     struct hlo_node *low = range.min, *high = range.max, *steps = step_count(graph, type);
-    x = FORMULA(graph, "(max(min(x, high), low) - low) * f32(steps / as(steps, high - low))", x,
-                low, high, steps);
-    if (dtype_is(type, TYPES_UNSIGNED))
-        return hlo_with(graph, HLO_ADD, x, 0.5);
-    return round_away(graph, hlo_add(graph, x, code_range(graph, type).min));
+    struct hlo_node *scale = FORMULA(graph, "f32(steps / as(steps, high - low))", low, high, steps);
+    bool is_signed = dtype_is(type, TYPES_SIGNED);
+    struct hlo_node *offset =
+        hlo_scalar(graph, DTYPE_F64, is_signed ? (double)dtype_lowest(type) : 0.5);
+    x = FORMULA(graph, "f32(f64(max(min(x, high), low) - low) * f64(scale) + offset)", x, low, high,
+                scale, offset);
+    return is_signed ? round_away(graph, x) : x;
 }
 
 static struct hlo_node *lower_quantize(struct op *op)

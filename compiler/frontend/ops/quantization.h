@@ -10,11 +10,13 @@ struct range {
     struct hlo_node *min, *max;
 };
 
+/* Sizes that broadcast to x's, for a value at each position along `axis`; for one value if -1. */
+struct dims channel_dims(const struct op *op, const struct hlo_node *x, int64_t axis);
+
 /* The range in inputs `first` and `first` + 1: single floats, as scalars. */
 struct range op_range(struct op *op, int first);
 
-/* The same, or, unless `axis` is -1, a float for each position along that axis of x. They come in
- * sizes that broadcast to x's. */
+/* The same, in the sizes of channel_dims. */
 struct range op_range_along(struct op *op, int first, const struct hlo_node *x, int64_t axis);
 
 /* The least and the greatest element along `axes`, which are kept unless they are all. */

@@ -4,6 +4,7 @@
 #include "frontend/ops/compose.h"
 #include "frontend/ops/indexing.h"
 #include "frontend/ops/philox.h"
+#include "frontend/ops/special.h"
 #include "support/integer.h"
 
 #include <inttypes.h>
@@ -138,6 +139,38 @@ static struct hlo_node *lower_truncated_normal(struct op *op)
     return lay_out(graph, normals, dims, type);
 }
 
+/* The seeded op has a value of each parameter for each row, and the stateless one broadcasts. */
+static struct hlo_node *normal_parameter(struct op *op, int which, struct dims dims)
+{
+    struct hlo_node *x = op_input(op, op_first_parameter(op) + which);
+    if (op->row->variant == STREAM_OF_NODE)
+        x = tensor_extend_rank(op->graph, x, dims.count);
+    return hlo_broadcast_to(op->graph, hlo_convert(op->graph, x, DTYPE_F64), dims);
+}
+
+/* Inverts the distribution function, on the side of the mean where that is precise. TensorFlow's
+ * own numbers depend on its thread count, so no seed fixes them. */
+static struct hlo_node *lower_bounded_normal(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct hlo_node *u = op_draw(op, block_uniforms, DTYPE_F64);
+    struct hlo_node *mean = normal_parameter(op, 0, u->dims),
+                    *scale = normal_parameter(op, 1, u->dims);
+    struct hlo_node *low = normal_parameter(op, 2, u->dims),
+                    *high = normal_parameter(op, 3, u->dims);
+    hlo_check(graph, FORMULA(graph, "scale > 0 & low < high", scale, low, high),
+              HLO_FAILURE_INVALID_ARGUMENT);
+    scale = FORMULA(graph, "low > mean ? -scale : scale", low, mean, scale);
+    struct hlo_node *unit = hlo_with(graph, HLO_MUL, scale, -sqrt(2));
+    struct hlo_node *a = complementary_erf(graph, hlo_div(graph, hlo_sub(graph, low, mean), unit));
+    struct hlo_node *b = complementary_erf(graph, hlo_div(graph, hlo_sub(graph, high, mean), unit));
+    struct hlo_node *p = FORMULA(graph, "0.5 * (a + (u + 0x1p-53) * (b - a))", a, b, u);
+    struct hlo_node *x = hlo_add(graph, mean, hlo_mul(graph, scale, normal_quantile(graph, p)));
+    /* Where the probability underflows, the nearer bound has nearly all of it. */
+    x = FORMULA(graph, "max(low, min(high, p > 0 ? x : mean))", low, high, p, x, mean);
+    return hlo_convert(graph, x, attr_float_type(op));
+}
+
 /* Each sample is the first class whose running weight exceeds a uniform share of the total. Logits
  * that are not finite have no weight. */
 static struct hlo_node *lower_multinomial(struct op *op)
@@ -223,8 +256,12 @@ static struct hlo_node *lower_skip(struct op *op)
     return op_outputs(op, &before, op->row->variant == WITH_EXTRA_OUTPUT ? 1 : 0);
 }
 
+static const char other_numbers[] = "the distribution is TensorFlow's, but not the numbers";
+
 static const struct op_row rows[] = {
     {"Multinomial", lower_multinomial, 2, TYPES_REAL, .variant = STREAM_OF_NODE},
+    {"ParameterizedTruncatedNormal", lower_bounded_normal, 5, .variant = STREAM_OF_NODE,
+     .limits = other_numbers},
     {"RandomShuffle", lower_shuffle, 1, .variant = STREAM_OF_NODE},
     {"RandomStandardNormal", lower_normal, 1, .variant = STREAM_OF_NODE},
     {"RandomUniform", lower_uniform, 1, .variant = STREAM_OF_NODE},
@@ -238,6 +275,8 @@ static const struct op_row rows[] = {
     {"StatefulUniformFullInt", lower_full_int, 3, .variant = STREAM_OF_VARIABLE},
     {"StatefulUniformInt", lower_uniform_int, 5, .variant = STREAM_OF_VARIABLE},
     {"StatelessMultinomial", lower_multinomial, 3, TYPES_REAL, .variant = STREAM_OF_SEED},
+    {"StatelessParameterizedTruncatedNormal", lower_bounded_normal, 6, .variant = STREAM_OF_SEED,
+     .limits = other_numbers},
     {"StatelessRandomGetAlg", .lower = lower_algorithm},
     {"StatelessRandomGetKeyCounter", lower_key_counter, 1, .variant = WITHOUT_EXTRA_OUTPUT,
      .outputs = "key counter"},

@@ -1,4 +1,6 @@
 /* The error function and its inverses, and the other functions that are defined by an integral. */
+#include "frontend/ops/special.h"
+
 #include "frontend/ops/approximate.h"
 #include "frontend/ops/compose.h"
 #include "frontend/ops/op.h"
@@ -33,15 +35,18 @@ static long double scaled_erfc(long double t, int variant)
     return creall(gaussian_mean(0, x * x, -1)) / (x * sqrtl(PI) * t);
 }
 
-static struct hlo_node *lower_erfc(struct op *op)
+struct hlo_node *complementary_erf(struct hlo_graph *graph, struct hlo_node *x)
 {
-    struct hlo_graph *graph = op->graph;
-    struct hlo_node *x = float_input(op);
     double underflow = x->type == DTYPE_F64 ? 28 : 10.5;
     struct hlo_node *t = FORMULA(graph, "1 / (3 + abs(x))", x);
     struct hlo_node *scaled = approximate(graph, t, 1 / (3 + underflow), 1.0 / 3, scaled_erfc, 0);
     struct hlo_node *tail = FORMULA(graph, "exp(-(x * x)) * (t * scaled)", x, t, scaled);
-    return in_input_type(op, FORMULA(graph, "x < 0 ? 2 - tail : tail", x, tail));
+    return FORMULA(graph, "x < 0 ? 2 - tail : tail", x, tail);
+}
+
+static struct hlo_node *lower_erfc(struct op *op)
+{
+    return in_input_type(op, complementary_erf(op->graph, float_input(op)));
 }
 
 /* erfinv(x) / x, where 1 - x^2 = exp(-w), by bisection */
@@ -83,14 +88,17 @@ static struct hlo_node *lower_erfinv(struct op *op)
 }
 
 /* ndtri(p) = sqrt(2) erfinv(2 p - 1) */
-static struct hlo_node *lower_ndtri(struct op *op)
+struct hlo_node *normal_quantile(struct hlo_graph *graph, struct hlo_node *p)
 {
-    struct hlo_graph *graph = op->graph;
-    struct hlo_node *p = float_input(op);
     struct hlo_node *y =
         erfinv(graph, FORMULA(graph, "2 * p - 1", p), FORMULA(graph, "-log(4 * p * (1 - p))", p),
                p->type == DTYPE_F64 ? 27.25 : 10.25);
-    return in_input_type(op, hlo_with(graph, HLO_MUL, y, sqrt(2)));
+    return hlo_with(graph, HLO_MUL, y, sqrt(2));
+}
+
+static struct hlo_node *lower_ndtri(struct op *op)
+{
+    return in_input_type(op, normal_quantile(op->graph, float_input(op)));
 }
 
 /* The sum of first (first + 1) ... (first + k - 1) / x^k, up to its least term. */
@@ -216,7 +224,8 @@ static struct hlo_node *lower_spence(struct op *op)
     struct hlo_node *sum = hlo_mul(graph, w, approximate(graph, w, 0, 0.5, dilogarithm_series, 0));
     sum = FORMULA(graph, "y < 0.5 ? pi * pi / 6 - (y == 0 ? 0 : log(y) * log1p(-y)) - sum : sum", y,
                   sum);
-    return in_input_type(op, FORMULA(graph, "x > 1 ? -sum - 0.5 * norm(log(x)) : sum", x, sum));
+    return in_input_type(
+        op, FORMULA(graph, "x == inf ? nan : x > 1 ? -sum - 0.5 * norm(log(x)) : sum", x, sum));
 }
 
 static const struct op_row rows[] = {
