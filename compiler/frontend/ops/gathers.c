@@ -55,9 +55,8 @@ static struct hlo_node *lower_unravel_index(struct op *op)
     hlo_check(graph, hlo_binary(graph, HLO_LT, indices, total), HLO_FAILURE_INDEX_OUT_OF_RANGE);
     struct hlo_node *strides = hlo_div(graph, total, hlo_scan(graph, HLO_MUL, sizes, 0));
     int rank = hlo_rank(indices) + 1;
-    struct hlo_node *wrapped = tensor_floor_mod(graph, indices, total);
     return hlo_binary(graph, HLO_REM,
-                      hlo_div(graph, wrapped, tensor_extend_rank(graph, strides, rank)),
+                      hlo_div(graph, indices, tensor_extend_rank(graph, strides, rank)),
                       tensor_extend_rank(graph, sizes, rank));
 }
 
