@@ -1,9 +1,11 @@
 #include "frontend/nodes.h"
 
 #include "frontend/ops/op.h"
+#include "support/integer.h"
 #include "support/suggest.h"
 #include "support/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -121,6 +123,26 @@ static const char *find_tensor(struct node_set *set, struct tensor_name tensor, 
     return edge->node ? NULL : no_such_node(set, tensor.node);
 }
 
+/* In a row's `outputs`, "name*attribute" is a list of as many outputs as the attribute says. */
+static int row_output_position(const struct node *node, const char *name)
+{
+    enum { LONGEST_LIST = 1 << 20 };
+    int position = 0;
+    for (const char *word = node->row->outputs; *word; word += *word == ' ') {
+        size_t length = strcspn(word, " *"), span = strcspn(word, " ");
+        if (length == strlen(name) && memcmp(word, name, length) == 0)
+            return position;
+        char attribute[32] = "";
+        if (length < span)
+            snprintf(attribute, sizeof attribute, "%.*s", (int)(span - length - 1),
+                     word + length + 1);
+        const Tf__AttrValue *count = node_attr(node->def, attribute, TF__ATTR_VALUE__VALUE_I);
+        position += count ? (int)clamp64(count->i, 0, LONGEST_LIST) : 1;
+        word += span;
+    }
+    return -1;
+}
+
 /* Where a named output is among the node's outputs, or -1. */
 static int output_position(const struct node *node, const char *name)
 {
@@ -131,7 +153,7 @@ static int output_position(const struct node *node, const char *name)
                 return (int)i;
         return -1;
     }
-    return node->row && node->row->outputs ? word_position(node->row->outputs, name) : 0;
+    return node->row && node->row->outputs ? row_output_position(node, name) : 0;
 }
 
 /* In a function, "node:output:index". */

@@ -258,9 +258,10 @@ struct hlo_node *vector_element(struct hlo_graph *graph, struct hlo_node *vector
     return hlo_convert(graph, vector, type);
 }
 
-/* scale * base + offset, with wrapping arithmetic. A constant has no base. */
+/* scale * base[position] + offset, with wrapping arithmetic. A constant has no base. */
 struct affine {
     struct hlo_node *base;
+    int64_t position;
     uint64_t scale, offset;
 };
 
@@ -268,7 +269,10 @@ struct affine {
 static bool absorb_base(struct affine *form)
 {
     struct hlo_node *node = form->base;
-    if (node->op == HLO_RESHAPE ||
+    bool is_slice = node->op == HLO_SLICE && hlo_rank(node) == 1;
+    if (is_slice)
+        form->position = node->attrs->low.at[0] + form->position * node->attrs->strides.at[0];
+    if (is_slice || node->op == HLO_RESHAPE ||
         (node->op == HLO_CONVERT && dtype_is(node->operands[0]->type, TYPES_SIGNED))) {
         form->base = node->operands[0];
         return true;
@@ -279,7 +283,7 @@ static bool absorb_base(struct affine *form)
     const struct literal *known = hlo_known_value(node->operands[side]);
     if (!known)
         return false;
-    uint64_t number = (uint64_t)literal_int(known, 0);
+    uint64_t number = (uint64_t)literal_int(known, form->position);
     if (node->op == HLO_MUL)
         form->scale *= number;
     else
@@ -305,5 +309,5 @@ bool known_difference(struct hlo_node *end, struct hlo_node *begin, int64_t *dif
 {
     struct affine to = affine_form(end), from = affine_form(begin);
     *difference = (int64_t)(to.offset - from.offset);
-    return to.base == from.base && to.scale == from.scale;
+    return to.base == from.base && to.position == from.position && to.scale == from.scale;
 }

@@ -22,7 +22,7 @@ struct op_row {
     int inputs;          /* a count, or OP_ANY_INPUTS */
     unsigned types;      /* what the first input may be; 0 for anything */
     int variant;         /* for a lowering that serves several rows: often an hlo_op */
-    const char *outputs; /* with several outputs, their names in the op's definition: "y idx" */
+    const char *outputs; /* with several outputs, their names: "y idx", "list*count_attr last" */
     const char *ignored; /* attributes that cannot change a result: "use_cudnn_on_gpu" */
     const char *limits;  /* what is refused, for the docs */
     bool takes_values;   /* has no op->inputs, but works on the importer's values: see site.h */

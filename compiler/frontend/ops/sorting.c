@@ -6,9 +6,9 @@
 
 #include <inttypes.h>
 
-static struct hlo_node *leading_positions(struct op *op, int64_t count, bool descending)
+static struct hlo_node *leading_positions(struct op *op, struct hlo_node *x, int64_t count,
+                                          bool descending)
 {
-    struct hlo_node *x = op_input(op, 0);
     op_require_least_rank(op, x, 1, "an input");
     if (count < 0 || count > hlo_dim(x, -1))
         op_refuse(op, "the rows of %s have no %" PRId64 " leading elements", hlo_shape_text(x),
@@ -19,10 +19,26 @@ static struct hlo_node *leading_positions(struct op *op, int64_t count, bool des
 static struct hlo_node *lower_top_k(struct op *op)
 {
     int64_t k = op->input_count == 2 ? op_known_int(op, 1, "k") : attr_int(op, "k");
-    struct hlo_node *positions = leading_positions(op, k, true);
+    struct hlo_node *positions = leading_positions(op, op_input(op, 0), k, true);
     enum dtype type = attr_index_type(op, "index_type", DTYPE_S32);
     return op_outputs(op, NODES(tensor_take_along(op->graph, op_input(op, 0), positions, -1),
                                 hlo_convert(op->graph, positions, type)));
+}
+
+/* The exact answer has every recall. */
+static struct hlo_node *lower_approx_top_k(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    if (!attr_bool_or(op, "aggregate_to_topk", true))
+        op_refuse(
+            op, "aggregate_to_topk must be true, since otherwise the shape depends on the device");
+    int axis = op_axis(op, attr_int_or(op, "reduction_dimension", -1), hlo_rank(op_input(op, 0)));
+    struct hlo_node *rows = hlo_move_axis(graph, op_input(op, 0), axis, -1);
+    struct hlo_node *positions =
+        leading_positions(op, rows, attr_int(op, "k"), attr_bool_or(op, "is_max_k", true));
+    positions = hlo_move_axis(graph, positions, -1, axis);
+    return op_outputs(op,
+                      NODES(tensor_take_along(graph, op_input(op, 0), positions, axis), positions));
 }
 
 static struct hlo_node *lower_nth_element(struct op *op)
@@ -31,7 +47,8 @@ static struct hlo_node *lower_nth_element(struct op *op)
     struct hlo_node *x = op_input(op, 0), *n = hlo_convert(graph, op_scalar(op, 1, "n"), DTYPE_S32);
     const struct literal *known = hlo_known_value(n);
     int64_t needed = known ? literal_int(known, 0) + 1 : hlo_dim(x, -1);
-    struct hlo_node *positions = leading_positions(op, needed, attr_bool_or(op, "reverse", false));
+    struct hlo_node *positions =
+        leading_positions(op, x, needed, attr_bool_or(op, "reverse", false));
     index_check(graph, n, needed);
     return hlo_gather(graph, x, NODES(tensor_take(graph, positions, n, -1)), -1, hlo_rank(x) - 1);
 }
@@ -159,6 +176,9 @@ static const char always_sorted[] = "the results are sorted even where `sorted` 
 static const struct op_row rows[] = {
     {"TopK", lower_top_k, 1, TYPES_REAL, 0, "values indices", "sorted", .limits = always_sorted},
     {"TopKV2", lower_top_k, 2, TYPES_REAL, 0, "values indices", "sorted", .limits = always_sorted},
+    {"ApproxTopK", lower_approx_top_k, 1, TYPES_FLOAT, 0, "values indices",
+     "recall_target reduction_input_size_override",
+     .limits = "`aggregate_to_topk` must be true; the result is exact"},
     {"NthElement", lower_nth_element, 2, .types = TYPES_REAL},
     {"InTopK", lower_in_top_k, 2, .types = TYPES_FLOAT},
     {"InTopKV2", lower_in_top_k, 3, .types = TYPES_FLOAT},

@@ -157,6 +157,27 @@ static struct hlo_node *lower_softmax(struct op *op)
                        x.values->type);
 }
 
+/* Once sorted by row and then by value, a repeated value follows its equal. */
+static struct hlo_node *lower_set_size(struct op *op)
+{
+    struct hlo_graph *graph = op->graph;
+    struct sparse x = op_sparse(op, 0, 1);
+    int64_t count = hlo_count(x.values);
+    struct dims batch = dims_slice(x.dims, 0, x.dims.count - 1);
+    struct hlo_node *rows = sparse_positions(graph, &x, dims_range(0, batch.count));
+    struct hlo_node *order = hlo_sort(graph, x.values, count, false);
+    order = tensor_take(graph, order,
+                        hlo_sort(graph, tensor_take(graph, rows, order, 0), count, false), 0);
+    rows = tensor_take(graph, rows, order, 0);
+    struct hlo_node *values = tensor_take(graph, x.values, order, 0);
+    struct hlo_node *is_new =
+        hlo_binary(graph, HLO_OR, hlo_binary(graph, HLO_NE, rows, tensor_delay(graph, rows, 0, -1)),
+                   hlo_binary(graph, HLO_NE, values, tensor_delay(graph, values, 0, 0)));
+    struct hlo_node *sizes =
+        count_each(graph, tensor_mask(graph, is_new, rows, -1), dims_product(batch), DTYPE_S32);
+    return hlo_reshape(graph, sizes, batch);
+}
+
 /* The rows of a sparse tensor, each packed to the left. */
 struct sequences {
     struct hlo_node *items, *lengths; /* [count, longest] and s32 [count] */
@@ -237,6 +258,7 @@ static const struct op_row rows[] = {
     {"SparseReduceMaxSparse", lower_reduce_to_sparse, 4, 0, HLO_MAX, triple,
      .limits = known_indices},
     {"SparseSoftmax", lower_softmax, .inputs = 3},
+    {"SetSize", lower_set_size, 3, .ignored = "validate_indices"},
     {"EditDistance", lower_edit_distance, .inputs = 6},
 };
 
