@@ -100,6 +100,13 @@ static struct hlo_node *constant_for(struct hlo_node *node, const struct literal
     return hlo_broadcast_to(graph, hlo_constant(graph, first), node->dims);
 }
 
+/* Whether kernels want that operand dense. A matrix that repeats along a batch stays one matrix. */
+static bool wants_dense(const struct hlo_node *user, const struct hlo_node *operand)
+{
+    bool repeats = user->op == HLO_DOT && hlo_rank(user) > 2 && operand->op == HLO_BROADCAST;
+    return hlo_class_of(user) == HLO_CLASS_CONTRACTION && !repeats;
+}
+
 /* Called for users before their operands. */
 static void decide(const struct folder *folder, struct hlo_node *node)
 {
@@ -110,7 +117,7 @@ static void decide(const struct folder *folder, struct hlo_node *node)
     for (int i = 0; i < node->operand_count && !facts->value; i++) {
         struct facts *operand = &folder->facts[node->operands[i]->id];
         operand->is_read = true;
-        operand->is_weights |= hlo_class_of(node) == HLO_CLASS_CONTRACTION;
+        operand->is_weights |= wants_dense(node, node->operands[i]);
     }
 }
 

@@ -124,18 +124,39 @@ static struct hlo_node *spread_over_groups(struct hlo_graph *graph, struct hlo_n
     return hlo_reshape(graph, scale, DIMS(inputs, outputs));
 }
 
+static bool is_scaled(const struct hlo_node *node)
+{
+    return is_sole(node, HLO_MUL) && is_scale_along(node->operands[1], hlo_rank(node) - 1);
+}
+
+/* Takes the scale out of x * s, or out of either factor of a gate such as x * (relu6(x + 3) / 6).
+ * Returns the rest, or NULL. */
+static struct hlo_node *without_scale(struct hlo_graph *graph, const struct hlo_node *node,
+                                      struct hlo_node **scale)
+{
+    if (is_scaled(node)) {
+        *scale = node->operands[1];
+        return node->operands[0];
+    }
+    for (int i = 0; i < 2 && is_sole(node, HLO_MUL); i++)
+        if (is_scaled(node->operands[i])) {
+            *scale = node->operands[i]->operands[1];
+            return hlo_mul(graph, node->operands[i]->operands[0], node->operands[1 - i]);
+        }
+    return NULL;
+}
+
 /* (x * s) . w => x . (s * w). Padding is zero either way. */
 static struct hlo_node *fold_input_scale(struct hlo_graph *graph, struct hlo_node *node)
 {
-    const struct hlo_node *input = node->operands[0];
-    int last = hlo_rank(node) - 1;
-    if (weights_of(node) != 1 || !is_sole(input, HLO_MUL) ||
-        !is_scale_along(input->operands[1], last))
+    struct hlo_node *weights = node->operands[1], *scale;
+    struct hlo_node *x =
+        weights_of(node) == 1 ? without_scale(graph, node->operands[0], &scale) : NULL;
+    if (!x)
         return NULL;
-    struct hlo_node *weights = node->operands[1], *scale = input->operands[1];
     scale = node->attrs->groups > 1 ? spread_over_groups(graph, scale, weights, node->attrs->groups)
-                                    : spread(graph, scale, weights->dims, last - 1);
-    struct hlo_node *operands[] = {input->operands[0], hlo_mul(graph, weights, scale)};
+                                    : spread(graph, scale, weights->dims, hlo_rank(node) - 2);
+    struct hlo_node *operands[] = {x, hlo_mul(graph, weights, scale)};
     return hlo_clone(graph, node, operands);
 }
 

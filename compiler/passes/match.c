@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SMALL_ELEMENTS = 1 << 20 };
+enum { SMALL_ELEMENTS = 1 << 20, SEARCH_DEPTH = 6 };
 
 bool is_commutative(enum hlo_op op)
 {
@@ -81,7 +81,8 @@ static bool is_small(const struct hlo_node *node, int depth)
 
 const struct literal *small_value(struct hlo_node *node)
 {
-    bool can_look = node->is_known && hlo_count(node) <= SMALL_ELEMENTS && is_small(node, 6);
+    bool can_look =
+        node->is_known && hlo_count(node) <= SMALL_ELEMENTS && is_small(node, SEARCH_DEPTH);
     return can_look ? hlo_known_value(node) : NULL;
 }
 
@@ -97,6 +98,37 @@ bool is_moderate(struct hlo_node *node, int exponent)
     return value != NULL;
 }
 
+static struct bounds search_bounds(struct hlo_node *node, int depth)
+{
+    const struct literal *value = uniform_value(node);
+    if (value)
+        return (struct bounds){literal_float(value, 0), literal_float(value, 0)};
+    if (node->op == HLO_ABS)
+        return (struct bounds){0, INFINITY};
+    if (depth > 0 && hlo_class_of(node) == HLO_CLASS_MOVEMENT && node->operand_count == 1)
+        return search_bounds(node->operands[0], depth - 1);
+    if (depth == 0 || (node->op != HLO_MAX && node->op != HLO_MIN))
+        return (struct bounds){-INFINITY, INFINITY};
+    struct bounds a = search_bounds(node->operands[0], depth - 1);
+    struct bounds b = search_bounds(node->operands[1], depth - 1);
+    double (*pick)(double, double) = node->op == HLO_MAX ? fmax : fmin;
+    return (struct bounds){pick(a.least, b.least), pick(a.most, b.most)};
+}
+
+struct bounds bounds_of(struct hlo_node *node)
+{
+    return dtype_is(node->type, TYPES_FLOAT) ? search_bounds(node, SEARCH_DEPTH)
+                                             : (struct bounds){-INFINITY, INFINITY};
+}
+
+bool always_meets_input(struct window_axis window, int64_t positions)
+{
+    int64_t last_start = (positions - 1) * window.stride - window.low;
+    bool can_straddle = window.dilation > window.input && window.low > 0;
+    return window.low < dilated_size(window.taps, window.dilation) && last_start < window.input &&
+           !can_straddle;
+}
+
 bool joins_compactly(const struct hlo_node *a, const struct hlo_node *b)
 {
     struct dims a_axes = varying_axes(a), b_axes = varying_axes(b);
@@ -108,6 +140,16 @@ int64_t clamped_index(const struct literal *indices, int64_t position, int64_t l
 {
     int64_t index = literal_int(indices, position);
     return index < 0 && indices->type == DTYPE_U64 ? limit : clamp64(index, 0, limit);
+}
+
+struct span index_span(const struct literal *indices, struct span positions, int64_t limit)
+{
+    struct span span = {limit, 0};
+    for (int64_t i = positions.begin; i < positions.end; i++) {
+        int64_t index = clamped_index(indices, i, limit);
+        span = (struct span){min64(span.begin, index), max64(span.end, index + 1)};
+    }
+    return span;
 }
 
 bool known_starts(const struct hlo_node *node, struct dims *starts)

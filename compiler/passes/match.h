@@ -2,7 +2,7 @@
 #ifndef TFCC_PASSES_MATCH_H
 #define TFCC_PASSES_MATCH_H
 
-#include "hlo/graph.h"
+#include "hlo/window.h"
 
 enum { MAX_ELEMENTWISE_OPERANDS = 3 };
 
@@ -38,12 +38,30 @@ const struct literal *small_value(struct hlo_node *node);
  * Scaling by such numbers can move without risk of overflow. */
 bool is_moderate(struct hlo_node *node, int exponent);
 
+/* Bounds that the last few ops put on those elements of a float that are not NaN. */
+struct bounds {
+    double least, most;
+};
+
+struct bounds bounds_of(struct hlo_node *node);
+
+/* Whether none of that many positions of the window lies wholly in the padding. */
+bool always_meets_input(struct window_axis window, int64_t positions);
+
 /* Whether one of them varies along every axis that the other does, so that joining them makes
  * nothing larger. */
 bool joins_compactly(const struct hlo_node *a, const struct hlo_node *b);
 
 /* An element of `indices`, clamped to the range from 0 to `limit`. */
 int64_t clamped_index(const struct literal *indices, int64_t position, int64_t limit);
+
+/* From `begin` up to, and without, `end`. */
+struct span {
+    int64_t begin, end;
+};
+
+/* The least span that holds those clamped elements of `indices`. */
+struct span index_span(const struct literal *indices, struct span positions, int64_t limit);
 
 /* Finds the clamped starts of a dynamic slice or update, if they are known. */
 bool known_starts(const struct hlo_node *node, struct dims *starts);

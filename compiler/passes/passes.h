@@ -31,6 +31,9 @@ void recover_dilation(struct hlo_module *module, const struct pass_options *opti
 /* Local identities: of arithmetic, data movement, padding, and where transposes and reshapes go. */
 void simplify(struct hlo_module *module, const struct pass_options *options);
 
+/* Marks the parts of values that no result depends on, for `simplify` to cut away. */
+void trim_unused(struct hlo_module *module, const struct pass_options *options);
+
 /* Moves scales and shifts into the weights and the bias of dots and convolutions. */
 void fold_weights(struct hlo_module *module, const struct pass_options *options);
 

@@ -27,6 +27,7 @@ static const struct pass pipeline[] = {
     PASS(hoist_cell_inputs),
     PASS(fold_weights),
     PASS(split_transposed_convolutions),
+    PASS(trim_unused),
     PASS(simplify),
     PASS(simplify_control),
     PASS(fold_constants),

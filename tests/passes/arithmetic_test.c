@@ -15,6 +15,8 @@ static const struct rewrite identities[] = {
     {FLOATS, "div(x, 5)", "mul(x, 0.2)"},
     {FLOATS, "mul(mul(x, 3), 5), add(add(y, 3), 5)", "mul(x, 15), add(y, 8)"},
     {FLOATS, "max(max(x, 0), -1)", "max(x, 0)"},
+    {FLOATS, "max(min(max(x, 0), 6), 0), max(abs(y), -1)", "min(max(x, 0), 6), abs(y)"},
+    {FLOATS, "max(min(max(x, 0), -1), 0), min(max(min(y, 1), x), 1)", NULL},
     {FLOATS, "pow(x, 2), pow(x, 3), pow(x, -1)", "mul(x, x), mul(mul(x, x), x), div(1, x)"},
     {INTEGERS, "mul(i, 0), sub(i, i), or(i, -1)",
      "s32[4] broadcast(0), s32[4] broadcast(0), s32[4] broadcast(-1)"},

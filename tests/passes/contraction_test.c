@@ -49,6 +49,9 @@ static const struct rewrite windows[] = {
     {"a: f32[8]", "reduce_window(pad(a, -inf, low=[1]), combiner=max, window=[3])",
      "reduce_window(a, combiner=max, window=[3], low=[1])"},
     {"a: f32[8]", "reduce_window(pad(a, 0, low=[1]), combiner=max, window=[3])", NULL},
+    {"a: f32[8]", "reduce_window(pad(max(a, 0), 0, low=[1]), combiner=max, window=[3])",
+     "max(reduce_window(a, combiner=max, window=[3], low=[1]), 0)"},
+    {"a: f32[8]", "reduce_window(pad(max(a, 0), 0, low=[3]), combiner=max, window=[3])", NULL},
     {"a: f32[8]", "reduce_window(pad(a, 0, low=[1]), combiner=add, window=[3])",
      "reduce_window(a, combiner=add, window=[3], low=[1])"},
     {SIGNAL, "convolution(f32[1,5,2] slice(x, low=[0,1,0]), w)",
@@ -83,6 +86,8 @@ static const struct rewrite weights[] = {
      "dot(f32[2,2] {2, 4, 9, 12}, x)"},
     {ROWS, "dot(mul(x, " COLUMNS(2, 3) "), f32[2,2] {1, 2, 3, 4})",
      "dot(x, f32[2,2] {2, 4, 9, 12})"},
+    {ROWS, "dot(mul(x, mul(tanh(x), 2)), f32[2,2] {1, 2, 3, 4})",
+     "dot(mul(tanh(x), x), f32[2,2] {2, 4, 6, 8})"},
     {"x: f32[1,3,4]",
      "scaled = mul(x, f32[1,3,4] broadcast(f32[4] {2, 3, 5, 7}, axes=[2]))\n"
      "convolution(scaled, f32[1,2,4] {1, 2, 3, 4, 1, 2, 3, 4}, groups=2, low=[1])",

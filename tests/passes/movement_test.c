@@ -39,6 +39,7 @@ static const struct rewrite slices[] = {
      "f32[2,3] broadcast(f32[3] slice(b, low=[2]), axes=[1])"},
     {MATRIX, "f32[2,2,3] slice(f32[2,2,6] reshape(x), low=[0,0,1])",
      "f32[2,2,3] reshape(f32[4,3] slice(x, low=[0,1]))"},
+    {"", "s32[2,3] slice(s32[4,6] iota(axis=1), low=[2,0])", "s32[2,3] iota(axis=1)"},
     {VECTORS, "f32[2] slice(exp(b), low=[1])", "exp(f32[2] slice(b, low=[1]))"},
     {VECTORS, "e = exp(b)\ne, f32[2] slice(e, low=[1])", NULL},
     {MATRIX ", w: f32[6,3]", "f32[1,3] slice(dot(x, w), low=[3,0])",
@@ -113,3 +114,22 @@ static const struct rewrite sinking[] = {
 };
 
 TEST_REWRITES(sinking, simplify, fold_constants)
+
+static const struct rewrite trimming[] = {
+    {MATRIX,
+     "e = exp(x)\n"
+     "f32[1,6] slice(div(e, f32[4,6] broadcast(reduce(e, combiner=add, axes=[1]), axes=[0])), "
+     "low=[2,0])",
+     "e = exp(f32[1,6] slice(x, low=[2,0]))\n"
+     "div(e, f32[1,6] broadcast(f32[] reshape(reduce(e, combiner=add, axes=[1]))))"},
+    {"x: f32[1,20,2], w: f32[2,2,2]",
+     "h = tanh(convolution(x, w, low=[1]))\n"
+     "f32[1,1,2] slice(add(convolution(h, w, low=[2], dilations=[2]), h), low=[0,19,0])",
+     "h = tanh(convolution(x, w, low=[-16]))\n"
+     "add(convolution(h, w, dilations=[2]), f32[1,1,2] slice(h, low=[0,2,0]))"},
+    {"a: f32[20]", "f32[3] slice(gather(exp(a), s32[5] {7, 4, 5, 0, 19}))",
+     "gather(exp(f32[4] slice(a, low=[4])), s32[3] {3, 0, 1})"},
+    {VECTORS, "e = exp(b)\nf32[1] slice(e), f32[1] slice(e, low=[5])", NULL},
+};
+
+TEST_REWRITES(trimming, trim_unused, simplify, fold_constants)

@@ -84,6 +84,19 @@ static struct hlo_node *drop_absorbed(struct hlo_graph *graph, struct hlo_node *
     return absorbs ? c : NULL;
 }
 
+/* max(x, c) => x where x is never less, and the same for min */
+static struct hlo_node *drop_idle_clamp(struct hlo_graph *graph, struct hlo_node *node)
+{
+    (void)graph;
+    const struct literal *value = uniform_value(node->operands[1]);
+    if (!value)
+        return NULL;
+    struct bounds bounds = bounds_of(node->operands[0]);
+    double limit = literal_float(value, 0);
+    bool is_idle = node->op == HLO_MAX ? bounds.least >= limit : bounds.most <= limit;
+    return is_idle ? node->operands[0] : NULL;
+}
+
 /* x * -1 => -x */
 static struct hlo_node *multiply_by_minus_one(struct hlo_graph *graph, struct hlo_node *node)
 {
@@ -283,6 +296,8 @@ const struct rule arithmetic_rules[] = {
     {HLO_MUL, multiply_by_minus_one, EVERYWHERE},
     {HLO_DIV, divide_by_power_of_two, EVERYWHERE},
     {HLO_DIV, divide_by_known, UNLESS_BRITTLE},
+    {HLO_MAX, drop_idle_clamp, EVERYWHERE},
+    {HLO_MIN, drop_idle_clamp, EVERYWHERE},
     {HLO_POW, expand_power, EVERYWHERE},
     {HLO_AND, drop_absorbed, EVERYWHERE},
     {HLO_OR, drop_absorbed, EVERYWHERE},

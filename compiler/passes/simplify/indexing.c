@@ -89,6 +89,24 @@ static struct hlo_node *fix_gather(struct hlo_graph *graph, struct hlo_node *nod
     return hlo_reshape(graph, x, node->dims);
 }
 
+/* gather(pad(x), c) => gather(slice(pad(x)), c - begin), so that padding that is never read goes */
+static struct hlo_node *gather_inside_pad(struct hlo_graph *graph, struct hlo_node *node)
+{
+    struct hlo_node *x = node->operands[0];
+    int axis = (int)node->attrs->axis;
+    const struct literal *old = x->op == HLO_PAD ? small_value(node->operands[1]) : NULL;
+    if (!old || node->operand_count != 2)
+        return NULL;
+    struct span read = index_span(old, (struct span){0, old->count}, x->dims.at[axis] - 1);
+    if (read.end - read.begin == x->dims.at[axis])
+        return NULL;
+    struct literal *shifted = literal_new(graph->module->arena, old->type, old->dims);
+    for (int64_t i = 0; i < old->count; i++)
+        literal_set_int(shifted, i, clamped_index(old, i, read.end - 1) - read.begin);
+    x = hlo_slice_axis(graph, x, axis, read.begin, read.end - read.begin);
+    return hlo_clone(graph, node, (struct hlo_node *[]){x, hlo_constant(graph, shifted)});
+}
+
 /* gather(x, c1, c2...) => gather(slice(x), c2...), where c1 has one value throughout */
 static struct hlo_node *fix_one_gathered_axis(struct hlo_graph *graph, struct hlo_node *node)
 {
@@ -115,5 +133,6 @@ const struct rule indexing_rules[] = {
     {HLO_GATHER, index_into_uniform, EVERYWHERE},
     {HLO_GATHER, fix_one_gathered_axis, EVERYWHERE},
     {HLO_GATHER, fix_gather, EVERYWHERE},
+    {HLO_GATHER, gather_inside_pad, EVERYWHERE},
     {0},
 };

@@ -73,23 +73,18 @@ static struct hlo_node *window_as_reduce(struct hlo_graph *graph, struct hlo_nod
     return hlo_reduce_keeping(graph, node->attrs->combiner, node->operands[0], axes);
 }
 
-/* Whether no window lies wholly in the padding. */
-static bool always_meets_input(const struct hlo_node *node)
+static bool has_no_empty_window(const struct hlo_node *node)
 {
-    for (int axis = 0; axis < hlo_rank(node); axis++) {
-        struct window_axis window = hlo_window_axis(node, axis);
-        int64_t last_start = (node->dims.at[axis] - 1) * window.stride - window.low;
-        if (window.low >= dilated_size(window.taps, window.dilation) ||
-            last_start >= window.input || (window.dilation > window.input && window.low > 0))
+    for (int axis = 0; axis < hlo_rank(node); axis++)
+        if (!always_meets_input(hlo_window_axis(node, axis), node->dims.at[axis]))
             return false;
-    }
     return true;
 }
 
 /* reduce_window(x) => slice(x), where each window is one element */
 static struct hlo_node *window_as_slice(struct hlo_graph *graph, struct hlo_node *node)
 {
-    if (!dims_all(node->attrs->window, 1) || !always_meets_input(node))
+    if (!dims_all(node->attrs->window, 1) || !has_no_empty_window(node))
         return NULL;
     struct dims starts = node->attrs->low;
     for (int axis = 0; axis < starts.count; axis++)
@@ -107,7 +102,7 @@ static struct hlo_node *pool_before_clamp(struct hlo_graph *graph, struct hlo_no
         hlo_count(node) >= hlo_count(clamp))
         return NULL;
     struct hlo_node *bound = uniform_source(clamp->operands[1]);
-    if (!bound || (node->op == HLO_REDUCE_WINDOW && !always_meets_input(node)))
+    if (!bound || (node->op == HLO_REDUCE_WINDOW && !has_no_empty_window(node)))
         return NULL;
     return hlo_binary(graph, clamp->op, hlo_clone(graph, node, clamp->operands),
                       hlo_reshape(graph, bound, NO_DIMS));

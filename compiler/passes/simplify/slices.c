@@ -17,6 +17,12 @@ static struct box box_of(const struct hlo_node *slice)
     return (struct box){slice->attrs->low, slice->dims, slice->attrs->strides};
 }
 
+static struct box box_on(const struct hlo_node *slice, struct dims axes)
+{
+    return (struct box){dims_select(slice->attrs->low, axes), dims_select(slice->dims, axes),
+                        dims_select(slice->attrs->strides, axes)};
+}
+
 static struct hlo_node *take(struct hlo_graph *graph, struct hlo_node *x, struct box box)
 {
     for (int axis = 0; axis < box.sizes.count; axis++)
@@ -68,9 +74,18 @@ static struct hlo_node *slice_before_broadcast(struct hlo_graph *graph, struct h
     if (inner->op != HLO_BROADCAST)
         return NULL;
     struct dims axes = inner->attrs->axes;
-    struct box box = {dims_select(node->attrs->low, axes), dims_select(node->dims, axes),
-                      dims_select(node->attrs->strides, axes)};
-    return hlo_broadcast(graph, take(graph, inner->operands[0], box), node->dims, axes);
+    return hlo_broadcast(graph, take(graph, inner->operands[0], box_on(node, axes)), node->dims,
+                         axes);
+}
+
+/* slice(iota) => iota, where it still counts 0, 1, 2 */
+static struct hlo_node *slice_iota(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *iota = node->operands[0];
+    int axis = (int)iota->attrs->axis;
+    if (iota->op != HLO_IOTA || node->attrs->low.at[axis] > 0 || node->attrs->strides.at[axis] > 1)
+        return NULL;
+    return hlo_iota(graph, node->type, node->dims, axis);
 }
 
 /* slice(reshape(x)) => reshape(slice(x)), where each axis that is cut is an axis of x */
@@ -108,22 +123,58 @@ static struct hlo_node *slice_before_elementwise(struct hlo_graph *graph, struct
     return hlo_clone(graph, inner, operands);
 }
 
+/* The box with `count` of its axes, from `first`, replaced by whole axes of those sizes. */
+static struct box with_whole_axes(struct box box, int first, int count, struct dims sizes)
+{
+    struct dims *lists[] = {&box.starts, &box.sizes, &box.strides};
+    struct dims middles[] = {dims_filled(sizes.count, 0), sizes, dims_filled(sizes.count, 1)};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        *lists[i] = dims_concat(dims_concat(dims_slice(*lists[i], 0, first), middles[i]),
+                                dims_slice(*lists[i], first + count, MAX_RANK));
+    return box;
+}
+
 /* slice(dot(a, b)) => dot(slice(a), slice(b)), where nothing needs the rest */
 static struct hlo_node *slice_before_dot(struct hlo_graph *graph, struct hlo_node *node)
 {
     const struct hlo_node *dot = node->operands[0];
     if (!is_sole(dot, HLO_DOT))
         return NULL;
+    struct dims terms = DIMS(hlo_dim(dot->operands[0], -1));
     struct hlo_node *operands[2];
-    for (int i = 0; i < 2; i++) {
-        int summed = hlo_rank(dot) - 1 - i;
-        struct box box = box_of(node);
-        box.starts.at[summed] = 0;
-        box.sizes.at[summed] = dot->operands[i]->dims.at[summed];
-        box.strides.at[summed] = 1;
-        operands[i] = take(graph, dot->operands[i], box);
-    }
+    for (int i = 0; i < 2; i++)
+        operands[i] = take(graph, dot->operands[i],
+                           with_whole_axes(box_of(node), hlo_rank(dot) - 1 - i, 1, terms));
     return hlo_clone(graph, dot, operands);
+}
+
+/* slice(reduce(x)) => reduce(slice(x)), where nothing needs the rest */
+static struct hlo_node *slice_before_reduce(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *reduce = node->operands[0];
+    if (!is_sole(reduce, HLO_REDUCE))
+        return NULL;
+    struct hlo_node *x = reduce->operands[0];
+    struct box box = box_of(node);
+    for (int i = 0; i < reduce->attrs->axes.count; i++) {
+        int axis = (int)reduce->attrs->axes.at[i];
+        box = with_whole_axes(box, axis, 0, DIMS(x->dims.at[axis]));
+    }
+    x = take(graph, x, box);
+    return hlo_clone(graph, reduce, &x);
+}
+
+/* slice(gather(x, i)) => gather(slice(x), slice(i)), where nothing needs the rest */
+static struct hlo_node *slice_before_gather(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *gather = node->operands[0];
+    if (!is_sole(gather, HLO_GATHER) || gather->operand_count != 2 || gather->attrs->batch_rank > 0)
+        return NULL;
+    struct hlo_node *x = gather->operands[0], *indices = gather->operands[1];
+    int axis = (int)gather->attrs->axis, rank = hlo_rank(indices);
+    x = take(graph, x, with_whole_axes(box_of(node), axis, rank, DIMS(x->dims.at[axis])));
+    indices = take(graph, indices, box_on(node, dims_range(axis, axis + rank)));
+    return hlo_gather(graph, x, &indices, 1, axis, 0);
 }
 
 /* slice(concatenate(parts)) => concatenate(slices of the parts that it touches) */
@@ -276,9 +327,12 @@ const struct rule slice_rules[] = {
     {HLO_SLICE, normalize_slice, EVERYWHERE},
     {HLO_SLICE, merge_slices, EVERYWHERE},
     {HLO_SLICE, slice_before_broadcast, EVERYWHERE},
+    {HLO_SLICE, slice_iota, EVERYWHERE},
     {HLO_SLICE, slice_before_reshape, EVERYWHERE},
     {HLO_SLICE, slice_before_elementwise, EVERYWHERE},
     {HLO_SLICE, slice_before_dot, EVERYWHERE},
+    {HLO_SLICE, slice_before_reduce, EVERYWHERE},
+    {HLO_SLICE, slice_before_gather, EVERYWHERE},
     {HLO_SLICE, slice_before_concatenate, EVERYWHERE},
     {HLO_SLICE, slice_before_pad, EVERYWHERE},
     {HLO_SLICE, slice_around_update, EVERYWHERE},

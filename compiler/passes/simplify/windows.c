@@ -51,7 +51,7 @@ static struct hlo_node *with_windows(struct hlo_graph *graph, const struct hlo_n
 
 /* A pad, as it looks after the reshapes and transposes that follow it. */
 struct padding {
-    struct hlo_node *value;
+    struct hlo_node *source, *value;
     struct dims sizes, low, high, strides; /* `sizes` are those without the padding */
 };
 
@@ -66,8 +66,8 @@ static bool find_padding(const struct hlo_node *node, int moves_left, struct pad
 {
     if (node->op == HLO_PAD) {
         const struct hlo_attrs *attrs = node->attrs;
-        *padding = (struct padding){node->operands[1], node->operands[0]->dims, attrs->low,
-                                    attrs->high, attrs->strides};
+        *padding = (struct padding){node->operands[0], node->operands[1], node->operands[0]->dims,
+                                    attrs->low,        attrs->high,       attrs->strides};
         return true;
     }
     struct padding before;
@@ -75,8 +75,8 @@ static bool find_padding(const struct hlo_node *node, int moves_left, struct pad
         !find_padding(node->operands[0], moves_left - 1, &before))
         return false;
     int rank = hlo_rank(node);
-    *padding = (struct padding){before.value, node->dims, dims_filled(rank, 0),
-                                dims_filled(rank, 0), dims_filled(rank, 1)};
+    *padding = (struct padding){before.source,        before.value,         node->dims,
+                                dims_filled(rank, 0), dims_filled(rank, 0), dims_filled(rank, 1)};
     for (int axis = 0; axis < before.sizes.count; axis++) {
         if (before.sizes.at[axis] == node->operands[0]->dims.at[axis])
             continue;
@@ -104,14 +104,24 @@ static struct hlo_node *without_padding(struct hlo_graph *graph, const struct hl
     return hlo_reshape(graph, x, padding.sizes);
 }
 
-/* op(pad(x, identity)) => op(x), with more padding of its own. The identity of a convolution is 0.
- */
+/* Whether the padding is no greater than any element that a max pool reads, as zeros are after a
+ * ReLU. It then counts only in a window that has nothing else. */
+static bool is_outweighed(const struct hlo_node *node, const struct padding *padding)
+{
+    const struct literal *value = uniform_value(padding->value);
+    return node->attrs->combiner == HLO_MAX && value &&
+           bounds_of(padding->source).least >= literal_float(value, 0);
+}
+
+/* op(pad(x, v)) => op(x) with more padding of its own, where v changes no result */
 static struct hlo_node *absorb_pad(struct hlo_graph *graph, struct hlo_node *node)
 {
     bool convolves = node->op == HLO_CONVOLUTION;
     struct padding padding;
-    if (!find_padding(node->operands[0], MAX_MOVES, &padding) ||
-        !is_identity(padding.value, convolves ? HLO_ADD : node->attrs->combiner))
+    if (!find_padding(node->operands[0], MAX_MOVES, &padding))
+        return NULL;
+    bool is_neutral = is_identity(padding.value, convolves ? HLO_ADD : node->attrs->combiner);
+    if (!is_neutral && !is_outweighed(node, &padding))
         return NULL;
 
     struct window_axis windows[MAX_RANK];
@@ -126,6 +136,8 @@ static struct hlo_node *absorb_pad(struct hlo_graph *graph, struct hlo_node *nod
         window->low += padding.low.at[axis] * window->input_dilation;
         window->input_dilation *= padding.strides.at[axis];
         fit_far_end(window, node->dims.at[axis]);
+        if (!is_neutral && !always_meets_input(*window, node->dims.at[axis]))
+            return NULL;
     }
     return with_windows(graph, node, without_padding(graph, node->operands[0]), windows);
 }
