@@ -97,7 +97,8 @@ struct snappy_run {
 
 static struct snappy_run take_run(struct arena *arena, struct bytes *rest)
 {
-    enum { LITERAL, NEAR_COPY, COPY, FAR_COPY, LONGEST_SHORT_LITERAL = 60 };
+    enum { LITERAL, NEAR_COPY, COPY, FAR_COPY };
+    enum { LONGEST_SHORT_LITERAL = 60 };
     uint64_t tag = take_fixed(arena, rest, 1), length = (tag >> 2) + 1;
     switch (tag & 3) {
     case LITERAL:

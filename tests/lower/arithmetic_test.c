@@ -134,7 +134,7 @@ static void add_node(struct suite *suite, struct hlo_node *node)
     VEC_PUSH(test_arena, &suite->nodes, node);
 }
 
-static bool floats_agree(const struct hlo_node *node, double got, double want)
+static bool floats_agree(const struct hlo_node *node, double x, double got, double want)
 {
     if (isnan(got) || isnan(want))
         return isnan(got) && isnan(want);
@@ -146,6 +146,9 @@ static bool floats_agree(const struct hlo_node *node, double got, double want)
         return fabs(got - want) <= 4 * DBL_EPSILON * fabs(want) + DBL_MIN;
     if (got == 0 && (node->op == HLO_EXP || node->op == HLO_LOGISTIC))
         return want < 1.7e-38;
+    bool saturates = node->op == HLO_TANH || node->op == HLO_ERF || node->op == HLO_LOGISTIC;
+    if (saturates && (fabs(got) > 1 || (fabs(want) == 1 && fabs(x) > 20)))
+        return false;
     double ulp = ldexp(FLT_EPSILON, ilogb(fmax(fabs(want), FLT_MIN)));
     return fabs(got - want) <= float32_ulps[node->op] * ulp;
 }
@@ -162,7 +165,8 @@ static void check_node(struct hlo_node *node, jit_function *function)
         return;
     for (int64_t i = 0; i < ELEMENTS; i++) {
         if (dtype_is(node->type, TYPES_FLOAT)
-                ? floats_agree(node, literal_float(got, i), literal_float(want, i))
+                ? floats_agree(node, literal_float(operands[0], i), literal_float(got, i),
+                               literal_float(want, i))
                 : literal_int(got, i) == literal_int(want, i))
             continue;
         ck_abort_msg("%s %s(%s %.17g, %.17g) gave %.17g, not %.17g", dtype_name(node->type),
