@@ -33,6 +33,17 @@ struct jit *jit_load(struct arena *arena, struct bytes object)
     return jit;
 }
 
+void jit_define(struct jit *jit, const char *name, jit_function *function)
+{
+    LLVMOrcCSymbolMapPair symbol = {
+        LLVMOrcLLJITMangleAndIntern(jit->engine, name),
+        {(uintptr_t)function,
+         {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}},
+    };
+    require(jit, LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit->engine),
+                                       LLVMOrcAbsoluteSymbols(&symbol, 1)));
+}
+
 jit_function *jit_find(struct jit *jit, const char *name)
 {
     LLVMOrcExecutorAddress address = 0;

@@ -9,6 +9,9 @@ typedef void jit_function(void);
 /* The caller frees it by jit_unload. */
 struct jit *jit_load(struct arena *arena, struct bytes object);
 
+/* Gives the object a function that it calls by that name. Call it before jit_find. */
+void jit_define(struct jit *jit, const char *name, jit_function *function);
+
 /* An exported function, to be cast to its real type. */
 jit_function *jit_find(struct jit *jit, const char *name);
 

@@ -95,14 +95,19 @@ static LLVMValueRef float_intrinsic(const struct translator *t, const char *name
     return call_with_operands(t, intrinsic(t, name, &type, 1), value);
 }
 
-static LLVMValueRef library_call(const struct translator *t, const struct loop_value *value)
+static LLVMValueRef call_by_name(const struct translator *t, const struct loop_value *value)
 {
     LLVMValueRef callee = LLVMGetNamedFunction(t->unit->module, value->name);
     if (!callee) {
-        LLVMTypeRef type = value_type(t, value->type), parameters[] = {type, type};
+        LLVMTypeRef *parameters =
+            ARENA_ARRAY(t->unit->source->arena, LLVMTypeRef, value->operand_count);
+        for (int i = 0; i < value->operand_count; i++)
+            parameters[i] = value_type(t, value->operands[i]->type);
+        LLVMTypeRef result =
+            value->type.lanes ? value_type(t, value->type) : LLVMVoidTypeInContext(t->context);
         callee = LLVMAddFunction(
             t->unit->module, value->name,
-            LLVMFunctionType(type, parameters, (unsigned)value->operand_count, false));
+            LLVMFunctionType(result, parameters, (unsigned)value->operand_count, false));
     }
     return call_with_operands(t, callee, value);
 }
@@ -359,6 +364,12 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
     switch (value->op) {
     case LOOP_ADDRESS:
         return t->unit->data[value->data->id];
+    case LOOP_FUNCTION:
+        return t->unit->functions[value->callee->id];
+    case LOOP_STACK:
+        return LLVMBuildArrayAlloca(
+            builder, element_type(t, DTYPE_NONE),
+            integer(t, DTYPE_S32, ceil_div(value->number, t->unit->target->pointer_bytes)), "");
     case LOOP_OFFSET:
         return offset(t, operand(t, value, 0), operand(t, value, 1));
     case LOOP_GET:
@@ -391,7 +402,8 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
     case LOOP_FMA:
         return float_intrinsic(t, "llvm.fma", value);
     case LOOP_LIBRARY:
-        return library_call(t, value);
+    case LOOP_EXTERNAL:
+        return call_by_name(t, value);
     case LOOP_SELECT:
         return LLVMBuildSelect(builder, operand(t, value, 0), operand(t, value, 1),
                                operand(t, value, 2), "");

@@ -11,13 +11,6 @@
 #include <assert.h>
 #include <string.h>
 
-/* What --dump writes: a file for each stage, numbered in order. */
-struct dump {
-    struct arena *arena;
-    const char *folder;
-    int count;
-};
-
 static void dump_text(struct dump *dump, const char *stage, const char *suffix, const char *text)
 {
     const char *path =
@@ -33,35 +26,48 @@ static void dump_hlo(void *context, const char *stage, const struct hlo_module *
         dump_text(dump, stage, "hlo", hlo_module_text(module, false));
 }
 
-void compile(struct arena *arena, const struct options *options, const struct target *target)
+struct compilation compile_to_loops(struct arena *arena, const struct options *options,
+                                    const struct target *target, const char *profile_hook)
 {
-    struct dump dump = {.arena = arena, .folder = options->dump_folder};
+    struct compilation compiled = {.dump = {.arena = arena, .folder = options->dump_folder}};
 
     struct hlo_module *module = import_model(arena, &options->import);
-    dump_hlo(&dump, "import", module);
-    struct interface interface = interface_of(module, options->name);
+    dump_hlo(&compiled.dump, "import", module);
+    compiled.interface = interface_of(module, options->name);
 
     run_passes(module, &(struct pass_options){.target = target,
                                               .small_code = options->small_code,
                                               .observe = dump_hlo,
-                                              .context = &dump});
-    assert(module->variables.count == interface.variables.count);
+                                              .context = &compiled.dump});
+    assert(module->variables.count == compiled.interface.variables.count);
 
-    struct lower_options lowering = {.target = target, .small_code = options->small_code};
-    struct program program = lower_module(module, &interface.symbols, &lowering);
-    descriptor_add(&program, &interface);
-    if (dump.folder)
-        dump_text(&dump, "lower", "loop", loop_module_text(program.code));
+    struct lower_options lowering = {
+        .target = target, .small_code = options->small_code, .profile_hook = profile_hook};
+    compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
+    descriptor_add(&compiled.program, &compiled.interface);
+    return compiled;
+}
 
+struct bytes emit_object(struct compilation *compiled, const struct target *target)
+{
+    struct dump *dump = &compiled->dump;
+    if (dump->folder)
+        dump_text(dump, "lower", "loop", loop_module_text(compiled->program.code));
     const char *llvm_text = NULL;
     struct bytes object =
-        backend_emit_object(program.code, target, dump.folder ? &llvm_text : NULL);
+        backend_emit_object(compiled->program.code, target, dump->folder ? &llvm_text : NULL);
     if (llvm_text)
-        dump_text(&dump, "backend", "ll", llvm_text);
+        dump_text(dump, "backend", "ll", llvm_text);
+    return object;
+}
 
+void compile(struct arena *arena, const struct options *options, const struct target *target)
+{
+    struct compilation compiled = compile_to_loops(arena, options, target, NULL);
     const struct output_file files[] = {
-        {options->object_path, object},
-        {options->header_path, header_text(arena, &interface, &program.memory, target)},
+        {options->object_path, emit_object(&compiled, target)},
+        {options->header_path,
+         header_text(arena, &compiled.interface, &compiled.program.memory, target)},
     };
     file_write_all(arena, files, (int)COUNT_OF(files));
 }

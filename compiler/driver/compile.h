@@ -2,8 +2,28 @@
 #ifndef TFCC_DRIVER_COMPILE_H
 #define TFCC_DRIVER_COMPILE_H
 
+#include "backend/interface.h"
 #include "driver/options.h"
-#include "target/target.h"
+#include "support/file.h"
+
+/* What --dump writes: a file for each stage, numbered in order. */
+struct dump {
+    struct arena *arena;
+    const char *folder;
+    int count;
+};
+
+struct compilation {
+    struct interface interface;
+    struct program program;
+    struct dump dump;
+};
+
+/* From the model to loop IR. `profile_hook` is as in lower.h. */
+struct compilation compile_to_loops(struct arena *arena, const struct options *options,
+                                    const struct target *target, const char *profile_hook);
+
+struct bytes emit_object(struct compilation *compiled, const struct target *target);
 
 /* Raises an error if it cannot be done, and then leaves earlier outputs as they were. */
 void compile(struct arena *arena, const struct options *options, const struct target *target);

@@ -1,6 +1,7 @@
 /* The tfcc program: the only code that prints or sets an exit status. */
 #include "backend/machine.h"
 #include "driver/compile.h"
+#include "driver/profile.h"
 #include "driver/runtime_flags.h"
 
 #include <ctype.h>
@@ -36,7 +37,9 @@ static void run(void *context)
         target = machine_resolve(arena, options.triple, options.cpu, options.features);
 
     invocation->on_error = STATUS_FAILED;
-    if (options.compiles)
+    if (options.compiles && options.profiles)
+        printf("%s", profile(arena, &options, &target));
+    else if (options.compiles)
         compile(arena, &options, &target);
     else if (options.help)
         printf("%s", options_help);

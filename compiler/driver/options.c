@@ -13,9 +13,11 @@
 
 const char options_help[] =
     "usage: tfcc MODEL -o OUT.o [options]\n"
+    "       tfcc profile MODEL [options]\n"
     "\n"
     "Compiles a TensorFlow model into an object file, OUT.o, and a C header, OUT.h.\n"
     "MODEL is a GraphDef, binary or text, or a SavedModel folder.\n"
+    "'profile' runs the model here instead, and prints the time of each kernel.\n"
     "\n"
     "What to compile:\n"
     "  --input NAME[=D0,D1,...]  an input, and its shape if the model leaves it open; repeatable.\n"
@@ -276,7 +278,8 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
 {
     struct parser parser = {.arena = arena, .diag = arena->diag, .level = "2"};
     struct options *options = &parser.options;
-    read_words(&parser, argc, argv);
+    options->profiles = argc > 1 && strcmp(argv[1], "profile") == 0;
+    read_words(&parser, argc - options->profiles, argv + options->profiles);
     options->compiles =
         !(options->help || options->version || options->print_cflags || options->print_libs);
     if (!options->compiles)
@@ -284,7 +287,10 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
 
     if (!options->import.model_path)
         diag_raise(arena->diag, "no model was given, as in: tfcc model.pb -o model.o");
-    if (!options->object_path)
+    if (options->profiles && (options->object_path || options->triple))
+        diag_raise(arena->diag, "tfcc profile runs the model here and writes no object, so it "
+                                "takes neither -o nor --target");
+    if (!options->profiles && !options->object_path)
         diag_raise(arena->diag, "no object file was named; add one, as in: -o model.o");
     if (parser.batch)
         options->import.batch = parse_batch(&parser);
@@ -292,6 +298,9 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
     if (!options->small_code && strcmp(parser.level, "2") != 0)
         diag_raise(arena->diag, "unknown option '-O%s'; there are -O2 and -Os", parser.level);
     check_import_options(arena, &options->import);
-    name_outputs(&parser);
+    if (options->profiles)
+        options->name = "model";
+    else
+        name_outputs(&parser);
     return *options;
 }

@@ -6,6 +6,7 @@
 
 struct options {
     bool help, version, print_cflags, print_libs;
+    bool profiles; /* the first word is "profile" */
     bool compiles; /* none of those was given, and so all below has been checked */
 
     struct import_options import;

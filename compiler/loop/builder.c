@@ -124,6 +124,22 @@ struct loop_value *loop_address(struct loop_builder *b, const struct loop_data *
     return address;
 }
 
+struct loop_value *loop_function_address(struct loop_builder *b,
+                                         const struct loop_function *function)
+{
+    struct loop_value *address = append(b, LOOP_FUNCTION, LOOP_POINTER, NULL, 0);
+    address->callee = function;
+    return address;
+}
+
+struct loop_value *loop_stack(struct loop_builder *b, int64_t bytes)
+{
+    assert(b->open_blocks.count == 1);
+    struct loop_value *address = append(b, LOOP_STACK, LOOP_POINTER, NULL, 0);
+    address->number = bytes;
+    return address;
+}
+
 struct loop_value *loop_offset(struct loop_builder *b, struct loop_value *pointer,
                                struct loop_value *bytes)
 {
@@ -361,6 +377,12 @@ struct loop_value *loop_call(struct loop_builder *b, const struct loop_function 
     struct loop_value *call = append(b, LOOP_CALL, type, arguments, callee->arguments.count);
     call->callee = callee;
     return call;
+}
+
+void loop_external(struct loop_builder *b, const char *name, struct loop_value *const *arguments,
+                   int count)
+{
+    append(b, LOOP_EXTERNAL, statement, arguments, count)->name = name;
 }
 
 void loop_return(struct loop_builder *b, struct loop_value *status)

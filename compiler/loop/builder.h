@@ -30,6 +30,9 @@ struct loop_value *loop_get(struct loop_builder *b, struct loop_value *local);
 void loop_set(struct loop_builder *b, struct loop_value *local, struct loop_value *value);
 
 struct loop_value *loop_address(struct loop_builder *b, const struct loop_data *data);
+struct loop_value *loop_function_address(struct loop_builder *b,
+                                         const struct loop_function *function);
+struct loop_value *loop_stack(struct loop_builder *b, int64_t bytes);
 struct loop_value *loop_offset(struct loop_builder *b, struct loop_value *pointer,
                                struct loop_value *bytes);
 struct loop_value *loop_load(struct loop_builder *b, struct loop_type type,
@@ -80,6 +83,8 @@ void loop_end(struct loop_builder *b);
 void loop_break_unless(struct loop_builder *b, struct loop_value *condition);
 struct loop_value *loop_call(struct loop_builder *b, const struct loop_function *callee,
                              struct loop_value *const *arguments);
+void loop_external(struct loop_builder *b, const char *name, struct loop_value *const *arguments,
+                   int count);
 void loop_return(struct loop_builder *b, struct loop_value *status);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "support/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -51,9 +50,9 @@ static void print_detail(struct text *text, const struct loop_value *value)
 {
     if (value->op == LOOP_ADDRESS)
         text_printf(text, " data%d", value->data->id);
-    else if (value->op == LOOP_CALL)
+    else if (value->op == LOOP_CALL || value->op == LOOP_FUNCTION)
         text_printf(text, " to %s", value->callee->name);
-    else if (value->op == LOOP_LIBRARY)
+    else if (value->op == LOOP_LIBRARY || value->op == LOOP_EXTERNAL)
         text_printf(text, " to %s", value->name);
     else if (value->op == LOOP_SHUFFLE)
         for (int lane = 0; lane < value->type.lanes; lane++)
@@ -95,13 +94,6 @@ const char *loop_function_text(struct arena *arena, const struct loop_function *
     return text_string(&text);
 }
 
-static void print_comment(struct text *text, const char *comment)
-{
-    text_printf(text, "  # ");
-    for (; *comment; comment++)
-        text_printf(text, "%c", iscntrl((unsigned char)*comment) ? '?' : *comment);
-}
-
 const char *loop_module_text(const struct loop_module *module)
 {
     struct text text = {.arena = module->arena};
@@ -117,7 +109,7 @@ const char *loop_module_text(const struct loop_module *module)
         const struct loop_function *function = module->functions.at[i];
         text_printf(&text, "\n%s %s", function->is_exported ? "export" : "kernel", function->name);
         if (function->comment)
-            print_comment(&text, function->comment);
+            text_printf(&text, "  # %s", text_printable(module->arena, function->comment));
         text_printf(&text, "\n%s", loop_function_text(module->arena, function));
     }
     return text_string(&text);

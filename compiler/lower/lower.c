@@ -10,7 +10,8 @@ enum { CACHE_LINE_ALIGN = 64, SCALAR_ALIGN = 8, CLEARED_AT_ONCE = 16 };
 struct lowering {
     const struct hlo_module *module;
     struct kernel_library library;
-    struct memory_layout memory;
+    struct program program;
+    int entry;       /* being lowered */
     struct map data; /* by literal */
 };
 
@@ -35,7 +36,7 @@ static struct loop_value *constant_pointer(struct lowering *l, struct loop_build
     const struct loop_data *const *known = map_find(&l->data, (const void *)key, sizeof key);
     if (known && literal_bytes((*known)->literal) >= literal_bytes(literal))
         return loop_address(b, *known);
-    int align = (int)buffer_align((int64_t)literal_bytes(literal), l->memory.arena_align);
+    int align = (int)buffer_align((int64_t)literal_bytes(literal), l->program.memory.arena_align);
     const struct loop_data *data[] = {loop_add_literal(l->library.code, literal, align)};
     *map_slot(b->arena, &l->data, (const void *)key, sizeof key) =
         arena_copy(b->arena, (const void *)data, sizeof data);
@@ -51,6 +52,20 @@ static struct loop_value *pointer_to(struct lowering *l, struct loop_builder *b,
     return loop_offset(b, base, loop_index(b, buffer->offset + address.offset));
 }
 
+static void emit_call(struct lowering *l, struct loop_builder *b, const struct step *step,
+                      struct loop_value **pointers)
+{
+    loop_call(b, step->kernel, pointers);
+    const char *hook = l->library.options->profile_hook;
+    if (hook)
+        loop_external(b, hook,
+                      (struct loop_value *[]){b->function->arguments.at[0],
+                                              status(b, l->program.calls.count)},
+                      2);
+    VEC_PUSH(b->arena, &l->program.calls,
+             ((struct kernel_call){step->kernel, step->body, l->entry}));
+}
+
 static void emit_step(struct lowering *l, struct loop_builder *b, const struct step *step)
 {
     struct loop_value **pointers = ARENA_ARRAY(b->arena, struct loop_value *, step->address_count);
@@ -59,7 +74,7 @@ static void emit_step(struct lowering *l, struct loop_builder *b, const struct s
     struct loop_type flag = {DTYPE_BOOL, 1}, number = {DTYPE_S32, 1};
     switch (step->kind) {
     case STEP_CALL:
-        loop_call(b, step->kernel, pointers);
+        emit_call(l, b, step, pointers);
         break;
     case STEP_COPY:
         loop_copy(b, pointers[0], pointers[1], step->number);
@@ -108,7 +123,7 @@ static const struct loop_function *emit_run(struct lowering *l, const struct hlo
         state[i] =
             (struct buffer){.kind = BUFFER_STATE,
                             .bytes = (int64_t)literal_bytes(l->module->variables.at[i].initial),
-                            .offset = l->memory.variable_offsets[i]};
+                            .offset = l->program.memory.variable_offsets[i]};
     int inputs = entry->input_names.count, outputs = entry->output_names.count;
     struct place *parameters = interface_places(
         l, &entry->graph->parameters, (struct buffer){.kind = BUFFER_INPUT, .argument = 1}, state);
@@ -118,9 +133,10 @@ static const struct loop_function *emit_run(struct lowering *l, const struct hlo
 
     struct scheduler s = {.arena = arena, .library = &l->library};
     schedule_graph(&s, entry->graph, parameters, slots);
-    l->memory.arena_bytes =
-        max64(l->memory.arena_bytes,
-              plan_memory(arena, &s.schedule, l->memory.state_bytes, l->memory.arena_align));
+    l->program.memory.arena_bytes =
+        max64(l->program.memory.arena_bytes,
+              plan_memory(arena, &s.schedule, l->program.memory.state_bytes,
+                          l->program.memory.arena_align));
 
     struct loop_builder b = begin_export(l, name, 1 + inputs + outputs);
     for (int i = 0; i < s.schedule.steps.count; i++)
@@ -169,14 +185,14 @@ static void emit_init(struct lowering *l, const char *name)
     struct loop_builder b = begin_export(l, name, 1);
     struct loop_value *arena = b.function->arguments.at[0];
     struct loop_value *excess = loop_with_int(&b, LOOP_AND, loop_convert(&b, arena, b.index_type),
-                                              l->memory.arena_align - 1);
+                                              l->program.memory.arena_align - 1);
     loop_if(&b, loop_with_int(&b, LOOP_NE, excess, 0));
     loop_return(&b, status(&b, HLO_FAILURE_MISALIGNED_ARENA));
     loop_end(&b);
     for (int i = 0; i < l->module->variables.count; i++)
-        emit_initial_value(l, &b,
-                           loop_offset(&b, arena, loop_index(&b, l->memory.variable_offsets[i])),
-                           l->module->variables.at[i].initial);
+        emit_initial_value(
+            l, &b, loop_offset(&b, arena, loop_index(&b, l->program.memory.variable_offsets[i])),
+            l->module->variables.at[i].initial);
     loop_add_function(l->library.code, b.function);
 }
 
@@ -205,16 +221,18 @@ struct program lower_module(const struct hlo_module *module, const struct progra
         .module = module,
         .library = {.code = loop_module_new(module->arena, options->target->pointer_bytes),
                     .options = options},
-        .memory = lay_out_state(module, options->target),
+        .program.memory = lay_out_state(module, options->target),
     };
     for (int i = 0; i < module->entries.count; i++) {
         const struct hlo_entry *entry = module->entries.at[i];
+        l.entry = i;
         emit_invoke(&l, entry, symbols->entries[i].invoke,
                     emit_run(&l, entry, symbols->entries[i].run));
     }
     emit_init(&l, symbols->init);
-    if ((uint64_t)l.memory.arena_bytes > dtype_highest(l.library.code->index_type))
+    if ((uint64_t)l.program.memory.arena_bytes > dtype_highest(l.library.code->index_type))
         diag_raise(module->diag, "the model needs more working memory than the target can address; "
                                  "use a smaller batch or smaller inputs");
-    return (struct program){l.library.code, l.memory};
+    l.program.code = l.library.code;
+    return l.program;
 }

@@ -3,13 +3,16 @@
 #define TFCC_LOWER_LOWER_H
 
 #include "hlo/graph.h"
+#include "loop/loop.h"
 #include "target/target.h"
-
-struct loop_module;
 
 struct lower_options {
     const struct target *target;
     bool small_code; /* -Os */
+    int threads;     /* the most that a kernel is split for; 0 for no parallel entry points */
+    bool uses_blis;
+    /* If not NULL, `void hook(void *arena, int32_t index)` is called after each kernel call. */
+    const char *profile_hook;
 };
 
 /* The arena's layout. The state is its first bytes. */
@@ -18,8 +21,15 @@ struct memory_layout {
     int64_t *variable_offsets; /* for each of the module's variables */
 };
 
+struct kernel_call {
+    const struct loop_function *kernel;
+    const struct hlo_graph *body;
+    int entry;
+};
+
 struct program {
     struct loop_module *code;
+    VEC(struct kernel_call) calls; /* in the order of the code */
     struct memory_layout memory;
 };
 
@@ -27,6 +37,7 @@ struct program {
 struct entry_symbols {
     const char *run;    /* int (void *arena, inputs..., outputs...) */
     const char *invoke; /* int (void *arena, const void *const inputs[], void *const outputs[]) */
+    const char *invoke_parallel; /* the same after a `tfcc_pool *`; only with threads */
 };
 
 struct program_symbols {

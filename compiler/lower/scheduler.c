@@ -2,8 +2,10 @@
 
 #include "hlo/builder.h"
 #include "loop/print.h"
-#include "passes/fusion_form.h"
+#include "lower/profile.h"
 #include "support/text.h"
+
+enum { NAMED_SOURCES = 4 };
 
 struct buffer *buffer_new(struct arena *arena, struct buffer model)
 {
@@ -59,7 +61,10 @@ void schedule_control(struct scheduler *s, enum step_kind kind, const struct add
                       int64_t number)
 {
     struct address address = subject ? *subject : (struct address){0};
-    add_step(s, (struct step){kind, NULL, &address, subject != NULL, number});
+    add_step(s, (struct step){.kind = kind,
+                              .addresses = &address,
+                              .address_count = subject != NULL,
+                              .number = number});
 }
 
 void schedule_loop_end(struct scheduler *s, int begin)
@@ -83,10 +88,10 @@ static const struct loop_function *share(struct kernel_library *library, struct 
     const char *text = loop_function_text(&text_arena, function);
     const struct loop_function *known = map_get(&library->by_text, text);
     if (!known) {
-        const struct hlo_node *anchor = fusion_anchor(body);
+
         function->name =
             text_format(arena, "%s_%d", function->name, library->code->functions.count);
-        function->comment = (anchor ? anchor : body->results.at[0])->source;
+        function->comment = kernel_sources_text(arena, body, NAMED_SOURCES);
         loop_add_function(library->code, function);
         map_put(arena, &library->by_text, text, function);
         arena_adopt(arena, home);
@@ -131,6 +136,7 @@ void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
     struct kernel kernel = kernel_generate(&arena, &request);
 
     struct step step = {.kind = STEP_CALL,
+                        .body = body,
                         .addresses = ARENA_ARRAY(&arena, struct address, kernel.arguments.count),
                         .address_count = kernel.arguments.count};
     for (int i = 0; i < step.address_count; i++)
@@ -146,8 +152,10 @@ void schedule_copy(struct scheduler *s, const struct hlo_node *source, const str
     if (hlo_count(source) == 0)
         return;
     if (is_dense(from, source->dims) && is_dense(to, sizes)) {
-        add_step(s, (struct step){STEP_COPY, NULL, (struct address[]){to->address, from->address},
-                                  2, hlo_bytes(source)});
+        add_step(s, (struct step){.kind = STEP_COPY,
+                                  .addresses = (struct address[]){to->address, from->address},
+                                  .address_count = 2,
+                                  .number = hlo_bytes(source)});
         return;
     }
     struct hlo_graph *body = hlo_graph_new(source->graph->module);

@@ -2,6 +2,7 @@
 #ifndef TFCC_LOWER_STEPS_H
 #define TFCC_LOWER_STEPS_H
 
+#include "hlo/graph.h"
 #include "loop/loop.h"
 
 struct buffer {
@@ -35,6 +36,7 @@ enum step_kind {
 struct step {
     enum step_kind kind;
     const struct loop_function *kernel;
+    const struct hlo_graph *body; /* that it computes */
     struct address *addresses;
     int address_count;
     int64_t number;

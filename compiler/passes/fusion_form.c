@@ -23,6 +23,14 @@ const struct hlo_node *fusion_anchor(const struct hlo_graph *body)
     return NULL;
 }
 
+int64_t anchor_terms(const struct hlo_node *anchor)
+{
+    if (anchor->op == HLO_REDUCE_WINDOW)
+        return dims_product(anchor->attrs->window);
+    const struct hlo_node *right = anchor->operands[1];
+    return anchor->op == HLO_DOT ? hlo_dim(right, -2) : hlo_count(right) / hlo_dim(right, -1);
+}
+
 int64_t fusion_row_length(const struct hlo_graph *body)
 {
     bool *is_reduced = ARENA_ARRAY(body->module->arena, bool, body->nodes.count);

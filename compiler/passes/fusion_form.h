@@ -13,6 +13,9 @@ int native_lanes(const struct target *target, enum dtype type);
 bool is_anchor(const struct hlo_node *node);
 const struct hlo_node *fusion_anchor(const struct hlo_graph *body); /* or NULL */
 
+/* How many terms each element of its result joins. */
+int64_t anchor_terms(const struct hlo_node *anchor);
+
 /* Where reductions along rows are spread back over those rows, their length. Otherwise 0. */
 int64_t fusion_row_length(const struct hlo_graph *body);
 

@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,6 +44,15 @@ void text_printf(struct text *text, const char *format, ...)
 const char *text_string(const struct text *text)
 {
     return text->bytes ? text->bytes : "";
+}
+
+const char *text_printable(struct arena *arena, const char *string)
+{
+    char *copy = arena_copy(arena, string, strlen(string));
+    for (char *at = copy; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = '?';
+    return copy;
 }
 
 const char *text_format(struct arena *arena, const char *format, ...)

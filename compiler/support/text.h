@@ -14,6 +14,9 @@ void text_append(struct text *text, const void *bytes, size_t count);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *text_string(const struct text *text);
 
+/* The string with a question mark for each control character. */
+const char *text_printable(struct arena *arena, const char *string);
+
 /* One formatted string. */
 const char *text_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 

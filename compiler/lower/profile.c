@@ -1,0 +1,90 @@
+#include "lower/profile.h"
+
+#include "loop/builder.h"
+#include "passes/fusion_form.h"
+#include "support/integer.h"
+#include "support/text.h"
+
+struct kernel_work kernel_work(const struct hlo_graph *body)
+{
+    const struct hlo_node *root = body->results.at[0], *anchor = fusion_anchor(body);
+    const struct hlo_node *written =
+        hlo_class_of(root) == HLO_CLASS_UPDATE ? root->operands[1] : root;
+    struct kernel_work work = {0, (double)hlo_bytes(written)};
+    for (int id = 0; id < body->nodes.count; id++) {
+        const struct hlo_node *node = body->nodes.at[id];
+        if (node->op == HLO_PARAMETER)
+            work.bytes += (double)hlo_bytes(node);
+        else if (hlo_class_of(node) == HLO_CLASS_ELEMENTWISE)
+            work.operations += (double)hlo_count(node);
+        else if (node->op == HLO_REDUCE || hlo_class_of(node) == HLO_CLASS_SEQUENTIAL)
+            work.operations += (double)hlo_count(node->operands[0]);
+        /* These touch only a part of their first operand. */
+        bool picks = node->op == HLO_GATHER || node->op == HLO_DYNAMIC_SLICE ||
+                     hlo_class_of(node) == HLO_CLASS_UPDATE;
+        if (picks && node->operands[0]->op == HLO_PARAMETER && node->operands[0]->user_count == 1)
+            work.bytes -= (double)max64(hlo_bytes(node->operands[0]) - hlo_bytes(written), 0);
+    }
+    if (anchor)
+        work.operations = (double)hlo_count(anchor) * (double)anchor_terms(anchor) *
+                          (anchor->op == HLO_REDUCE_WINDOW ? 1 : 2);
+    return work;
+}
+
+const char *kernel_shape_text(struct arena *arena, const struct hlo_graph *body)
+{
+    const struct hlo_node *anchor = fusion_anchor(body);
+    if (!anchor)
+        return dims_text(arena, body->results.at[0]->dims);
+    struct dims second =
+        anchor->op == HLO_REDUCE_WINDOW ? anchor->attrs->window : anchor->operands[1]->dims;
+    struct text text = {.arena = arena};
+    text_printf(&text, "%s * %s", dims_text(arena, anchor->operands[0]->dims),
+                dims_text(arena, second));
+    if (!dims_all(anchor->attrs->strides, 1))
+        text_printf(&text, " / %s", dims_text(arena, anchor->attrs->strides));
+    return text_string(&text);
+}
+
+const char *kernel_sources_text(struct arena *arena, const struct hlo_graph *body, int most)
+{
+    const struct hlo_node *anchor = fusion_anchor(body);
+    struct text text = {.arena = arena};
+    struct map seen = {0};
+    int count = 0;
+    for (int id = anchor ? -1 : 0; id < body->nodes.count; id++) {
+        const struct hlo_node *node = id < 0 ? anchor : body->nodes.at[id];
+        if (hlo_class_of(node) == HLO_CLASS_SOURCE || !node->source || map_get(&seen, node->source))
+            continue;
+        map_put(arena, &seen, node->source, &seen);
+        if (count++ < most)
+            text_printf(&text, "%s%s", count > 1 ? ", " : "", node->source);
+    }
+    if (count > most)
+        text_printf(&text, " and %d more", count - most);
+    return text_string(&text);
+}
+
+double add_peak_kernel(struct loop_module *module, const struct target *target, const char *name)
+{
+    enum { ROUNDS = 20000, MOST_SUMS = 24 };
+    struct loop_builder b = loop_begin_function(module->arena, target, name);
+    b.function->is_exported = true;
+    struct loop_value *memory = loop_argument(&b, LOOP_POINTER), *sums[MOST_SUMS];
+    struct loop_type type = {DTYPE_F32, native_lanes(target, DTYPE_F32)};
+    int count = (int)min64(target->vector_registers * 3 / 4, MOST_SUMS);
+    struct loop_value *factor = loop_load(&b, type, memory, 0);
+    for (int i = 0; i < count; i++)
+        sums[i] = loop_local(&b, loop_with_float(&b, LOOP_ADD, factor, i));
+
+    loop_for(&b, loop_index(&b, 0), loop_index(&b, ROUNDS), 1);
+    for (int i = 0; i < count; i++)
+        loop_set(&b, sums[i], loop_multiply_add(&b, loop_get(&b, sums[i]), factor, factor));
+    loop_end(&b);
+
+    for (int i = 0; i < count; i++)
+        factor = loop_binary(&b, LOOP_MUL, factor, loop_get(&b, sums[i]));
+    loop_store(&b, factor, memory, 0);
+    loop_add_function(module, b.function);
+    return 2.0 * ROUNDS * count * type.lanes;
+}

@@ -1,0 +1,27 @@
+/* What a profile needs beside its times: the work of each kernel, and a kernel that shows the peak.
+ */
+#ifndef TFCC_LOWER_PROFILE_H
+#define TFCC_LOWER_PROFILE_H
+
+#include "hlo/graph.h"
+#include "loop/loop.h"
+#include "target/target.h"
+
+struct kernel_work {
+    double operations; /* two for each product as the model states it; else one for each op */
+    double bytes;      /* of its operands and its result */
+};
+
+struct kernel_work kernel_work(const struct hlo_graph *body);
+
+/* Its anchor's operands and window, or else its result: "[1,7,7,8] * [3,3,8,16] /2". */
+const char *kernel_shape_text(struct arena *arena, const struct hlo_graph *body);
+
+/* The model's nodes that it computes, each once, its anchor's first. */
+const char *kernel_sources_text(struct arena *arena, const struct hlo_graph *body, int most);
+
+/* Exports `int name(float memory[MAX_LANES])`, which only multiplies and adds. Returns its
+ * operations. */
+double add_peak_kernel(struct loop_module *module, const struct target *target, const char *name);
+
+#endif
