@@ -1,6 +1,7 @@
 /* Changes of type: casts, bitcasts, and complex numbers from and to their parts. */
 #include "frontend/ops/compose.h"
 #include "frontend/ops/indexing.h"
+#include "support/integer.h"
 
 static int fraction_bits(enum dtype type)
 {
@@ -13,7 +14,7 @@ static int fraction_bits(enum dtype type)
 static struct hlo_node *truncate_for(struct hlo_graph *graph, struct hlo_node *x, enum dtype narrow)
 {
     enum dtype bits = dtype_of(TYPES_SIGNED, dtype_bytes(x->type));
-    int lost = fraction_bits(x->type) - fraction_bits(narrow);
+    int64_t lost = max64(fraction_bits(x->type) - fraction_bits(narrow), 0);
     struct hlo_node *kept = hlo_binary(graph, HLO_AND, hlo_bitcast(graph, x, bits),
                                        hlo_integer(graph, bits, -(INT64_C(1) << lost)));
     return hlo_select(graph, tensor_is_nan(graph, x), x, hlo_bitcast(graph, kept, x->type));

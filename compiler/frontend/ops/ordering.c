@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct hlo_node *goes_after(struct hlo_graph *graph, struct hlo_node *values,
                                    struct hlo_node *probes, enum search_side side)
@@ -89,10 +90,11 @@ const struct literal *op_derived(const struct op *op, struct hlo_node *node)
     return value;
 }
 
-static struct hlo_node *positions_constant(const struct op *op, int64_t *positions, int64_t count)
+static struct hlo_node *positions_constant(const struct op *op, const int64_t *positions,
+                                           int64_t count)
 {
-    struct literal *literal = ARENA_NEW(op->arena, struct literal);
-    *literal = (struct literal){DTYPE_S64, DIMS(count), count, positions};
+    struct literal *literal = literal_new(op->arena, DTYPE_S64, DIMS(count));
+    memcpy(literal->data, positions, literal_bytes(literal));
     return hlo_constant(op->graph, literal);
 }
 

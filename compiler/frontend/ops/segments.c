@@ -22,8 +22,9 @@ static struct hlo_node *lower_unsorted(struct op *op)
     struct hlo_node *data = op_input(op, 0), *ids = segment_ids(op, 1, data);
     enum hlo_op combiner = op->row->variant;
     int64_t count = op_known_int(op, 2, "number of segments");
-    double most = dtype_is(data->type, TYPES_FLOAT) ? float_highest(data->type) : INFINITY;
-    double initial = combiner == HLO_MAX ? -most : combiner == HLO_MIN ? most : combiner == HLO_MUL;
+    double initial = literal_float(hlo_identity(op->arena, combiner, DTYPE_F64), 0);
+    if (isinf(initial) && dtype_is(data->type, TYPES_FLOAT))
+        initial = copysign(float_highest(data->type), initial);
     hlo_check(graph, hlo_with(graph, HLO_LT, ids, (double)count), HLO_FAILURE_INDEX_OUT_OF_RANGE);
     return join_segments(graph, combiner, data, ids, count, initial);
 }

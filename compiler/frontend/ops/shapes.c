@@ -110,6 +110,8 @@ static struct hlo_node *lower_empty(struct op *op)
 /* The length of a range is known where its ends are, and where they differ by a constant. */
 static int64_t range_length(struct op *op, struct hlo_node *start, struct hlo_node *limit)
 {
+    if (limit->type != start->type || op_input(op, 2)->type != start->type)
+        op_refuse(op, "the start, the limit and the step must have one type");
     double delta = op_known_float(op, 2, "step");
     int64_t whole_span = 0;
     bool is_whole =
