@@ -39,7 +39,7 @@ static const char *after_last(const char *path, const char *separators)
     return name;
 }
 
-static bool is_prefix(struct arena *arena, const char *path)
+bool checkpoint_exists(struct arena *arena, const char *path)
 {
     return file_exists(text_format(arena, "%s.index", path));
 }
@@ -61,20 +61,20 @@ static const char *listed_prefix(struct arena *arena, const char *list)
     const char *prefix =
         written[0] == '/' ? written : text_format(arena, "%.*s%s", folder, list, written);
     /* The list often holds a path of the machine that trained the model. */
-    return is_prefix(arena, prefix) || file_exists(prefix)
+    return checkpoint_exists(arena, prefix) || file_exists(prefix)
                ? prefix
                : text_format(arena, "%.*s%s", folder, list, after_last(written, "/\\"));
 }
 
 const char *checkpoint_prefix(struct arena *arena, const char *path)
 {
-    if (is_prefix(arena, path))
+    if (checkpoint_exists(arena, path))
         return path;
     if (file_is_folder(path)) {
         static const char *const within[] = {"variables", "variables/variables"};
         for (size_t i = 0; i < COUNT_OF(within); i++) {
             const char *prefix = text_format(arena, "%s/%s", path, within[i]);
-            if (is_prefix(arena, prefix))
+            if (checkpoint_exists(arena, prefix))
                 return prefix;
         }
         const char *list = text_format(arena, "%s/checkpoint", path);
@@ -152,7 +152,7 @@ static void read_index(struct checkpoint *checkpoint)
 
 const struct checkpoint *checkpoint_open(struct arena *arena, const char *prefix)
 {
-    if (!is_prefix(arena, prefix) && file_exists(prefix))
+    if (!checkpoint_exists(arena, prefix) && file_exists(prefix))
         diag_raise(arena->diag,
                    "'%s' has no .index file beside it. If it is a V1 checkpoint, restore it in "
                    "TensorFlow and save it again",

@@ -5,6 +5,11 @@
 static struct import_request graph_request(struct arena *arena,
                                            const struct import_options *options)
 {
+    if (checkpoint_exists(arena, checkpoint_prefix(arena, options->model_path)))
+        diag_raise(
+            arena->diag,
+            "%s: this is a checkpoint; give a GraphDef as the model, and this with --checkpoint",
+            options->model_path);
     struct import_request request = {
         .path = options->model_path,
         .graph = read_graph_file(arena, options->model_path),

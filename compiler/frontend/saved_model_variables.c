@@ -24,8 +24,7 @@ struct loader {
     struct arena *arena;
     const Tf__MetaGraph *model;
     struct import_request request;
-    const char *prefix;
-    const struct checkpoint *checkpoint; /* opened when it is first needed */
+    const struct checkpoint *checkpoint; /* NULL for a model that has saved no variable */
     struct map nodes, functions;         /* by name; a function is taken out once it is searched */
     struct map restored;                 /* from a variable's key to its source */
     struct map initializers;             /* to the string_list of the init op's nodes that use it */
@@ -207,25 +206,19 @@ static void find_captures(struct loader *loader, const Tf__SavedObjectGraph *obj
             input--;
         for (size_t bound = function ? function->n_bound_inputs : 0; bound-- > 0 && input-- > 0;) {
             const Tf__NodeDef *node = origin(arena, &loader->nodes, call->input[input], NULL);
-            if (node && (size_t)function->bound_inputs[bound] < objects->n_nodes)
+            if (is_op(node, "VarHandleOp", 0) &&
+                (size_t)function->bound_inputs[bound] < objects->n_nodes)
                 map_put(arena, &loader->captured, variable_key(arena, node),
                         &function->bound_inputs[bound]);
         }
     }
 }
 
-static const struct checkpoint *checkpoint_of(struct loader *loader)
-{
-    if (!loader->checkpoint)
-        loader->checkpoint = checkpoint_open(loader->arena, loader->prefix);
-    return loader->checkpoint;
-}
-
 static const char *object_key(struct loader *loader, int32_t object)
 {
     if (!loader->object_keys)
         loader->object_keys =
-            object_keys(loader->arena, loader->model->object_graph_def, checkpoint_of(loader));
+            object_keys(loader->arena, loader->model->object_graph_def, loader->checkpoint);
     return loader->object_keys[object];
 }
 
@@ -239,10 +232,10 @@ static const struct literal *restored_value(void *context, const Tf__NodeDef *va
     if (!loader->model && (!source || checkpoint_has(loader->checkpoint, variable->name)))
         name = variable->name;
     else if (source)
-        return checkpoint_tensor(checkpoint_of(loader), source->key, source->slice);
+        return checkpoint_tensor(loader->checkpoint, source->key, source->slice);
     else if (object)
         name = object_key(loader, *object);
-    return name ? checkpoint_tensor(checkpoint_of(loader), name, "") : NULL;
+    return name ? checkpoint_tensor(loader->checkpoint, name, "") : NULL;
 }
 
 /* Runs the part of the init op that uses the variable, as a model of its own. The rest may fill
@@ -283,8 +276,7 @@ void request_variables(struct arena *arena, const Tf__MetaGraph *model, const ch
 {
     const Tf__GraphDef *graph = request->graph;
     struct loader *loader = ARENA_NEW(arena, struct loader);
-    *loader =
-        (struct loader){.arena = arena, .model = model, .request = *request, .prefix = prefix};
+    *loader = (struct loader){.arena = arena, .model = model, .request = *request};
     add_nodes(arena, &loader->nodes, graph->node, graph->n_node);
     for (size_t i = 0; graph->library && i < graph->library->n_function; i++) {
         Tf__FunctionDef *function = graph->library->function[i];
@@ -300,8 +292,10 @@ void request_variables(struct arena *arena, const Tf__MetaGraph *model, const ch
         find_initializers(loader);
         if (model->object_graph_def)
             find_captures(loader, model->object_graph_def);
+        if (loader->restored.count + loader->captured.count > 0)
+            loader->checkpoint = checkpoint_open(arena, prefix);
     } else {
-        checkpoint_of(loader);
+        loader->checkpoint = checkpoint_open(arena, prefix);
         for (size_t i = 0; i < graph->n_node; i++)
             search_restoring(loader, &loader->nodes, graph->node[i], 0);
     }

@@ -163,6 +163,7 @@ static const struct {
     struct import_options options;
     const char *message;
 } refusals[] = {
+    {{.model_path = MODELS "foreign/big.index"}, "this is a checkpoint"},
     {{.model_path = MODELS "foreign"}, "has no saved_model.pb"},
     {{.model_path = MODELS "module", .signatures = WORDS("trian")},
      "(it has 'serving_default', 'train'); did you mean 'train'?"},
@@ -198,4 +199,11 @@ TEST_EACH(a_wrong_request_says_what_there_is, COUNT_OF(refusals))
 {
     struct import_options options = refusals[_i].options;
     test_assert_contains(test_error_of(import_with, &options), refusals[_i].message);
+}
+
+TEST(a_missing_checkpoint_is_one_error_and_not_one_for_each_variable)
+{
+    struct import_options options = {.model_path = MODELS "keras", .checkpoint_path = "absent"};
+    ck_assert_str_eq(test_error_of(import_with, &options),
+                     "cannot read 'absent.index': No such file or directory\n");
 }
