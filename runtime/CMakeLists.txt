@@ -1,12 +1,12 @@
 # The build tree gets an include/ and a lib/ beside the program, where --print-cflags and
 # --print-libs look first. The generator expression keeps out a folder for each configuration.
-add_library(tfcc_rt STATIC model.c text.c)
+add_library(tfcc_rt STATIC model.c parallel.c pool.c text.c)
 add_library(tfcc::runtime ALIAS tfcc_rt)
 configure_file(tfcc_rt.h ${PROJECT_BINARY_DIR}/include/tfcc_rt.h COPYONLY)
 target_include_directories(tfcc_rt PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_link_libraries(tfcc_rt INTERFACE -pthread)
 set_target_properties(tfcc_rt PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>
-  C_STANDARD 99
   EXPORT_NAME runtime
   POSITION_INDEPENDENT_CODE ON
   PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/tfcc_rt.h)

@@ -1,5 +1,6 @@
 /* The tfcc runtime, libtfcc_rt.a: for programs that drive any model, or find tensors by name.
- * A program that calls a model through its own header needs none of this. Nothing here allocates.
+ * It also has the thread pool. A model that is compiled without --threads and is called through its
+ * own header needs none of this. Only tfcc_pool_create allocates.
  *
  *     const tfcc_model *model = &kws_descriptor;
  *     const tfcc_signature *signature = model->signatures[0];
@@ -59,6 +60,16 @@ typedef struct tfcc_tensor {
     size_t offset; /* for tfcc_get_variable and tfcc_set_variable */
 } tfcc_tensor;
 
+typedef void tfcc_task(void *context, size_t index);
+
+/* What runs the parts of a split kernel. tfcc_pool_create makes one. To use threads of its own, a
+ * program fills one in: `parallel_for` calls task(context, i) once for each i below `count`, in any
+ * order and on any threads, and returns when all have finished and their writes are visible. */
+typedef struct tfcc_pool {
+    void (*parallel_for)(void *user, tfcc_task *task, void *context, size_t count);
+    void *user;
+} tfcc_pool;
+
 /* An entry point. */
 typedef struct tfcc_signature {
     const char *name; /* the SavedModel's key; "" for a graph */
@@ -66,6 +77,9 @@ typedef struct tfcc_signature {
     const tfcc_tensor *const *inputs;
     const tfcc_tensor *const *outputs;
     int (*invoke)(void *arena, const void *const inputs[], void *const outputs[]);
+    /* NULL unless the model was compiled with --threads. */
+    int (*invoke_parallel)(tfcc_pool *pool, void *arena, const void *const inputs[],
+                           void *const outputs[]);
 } tfcc_signature;
 
 /* Each object exports one, as NAME_descriptor. */
@@ -90,6 +104,19 @@ int tfcc_output_index(const tfcc_signature *signature, const char *name);
 /* Copy a variable's `bytes` out of the state and into it. */
 void tfcc_get_variable(const tfcc_tensor *variable, const void *arena, void *values);
 void tfcc_set_variable(const tfcc_tensor *variable, void *arena, const void *values);
+
+#define TFCC_MAX_THREADS 1024
+
+/* A pool of 1 to TFCC_MAX_THREADS threads, of which the caller of a model is one. Returns NULL for
+ * another number, or if the system refuses. Idle threads spin for half a millisecond, then sleep.
+ * Any models and callers may share it: a caller that finds it busy does the work alone. */
+tfcc_pool *tfcc_pool_create(int threads);
+
+/* For NULL, or for a pool from tfcc_pool_create that no call is using. */
+void tfcc_pool_destroy(tfcc_pool *pool);
+
+/* Calls task(context, i) for each i below `count`: through the pool or, if it is NULL, in turn. */
+void tfcc_pool_run(tfcc_pool *pool, tfcc_task *task, void *context, size_t count);
 
 /* Never NULL. */
 const char *tfcc_status_text(int status);

@@ -45,10 +45,11 @@ static struct loop_field string_field(struct loop_module *code, const char *stri
     return pointer_field(loop_add_string(code, string));
 }
 
+/* Null for a NULL symbol. */
 static struct loop_field function_field(const struct loop_module *code, const char *symbol)
 {
     return (struct loop_field){.kind = FIELD_FUNCTION,
-                               .function = loop_find_function(code, symbol)};
+                               .function = symbol ? loop_find_function(code, symbol) : NULL};
 }
 
 /* A pointer to a record or an array of the fields; null where there are none. */
@@ -105,6 +106,7 @@ static struct loop_field signatures_field(struct loop_module *code,
             inputs,
             tensors_field(code, &entry->outputs, NULL),
             function_field(code, interface->symbols.entries[i].invoke),
+            function_field(code, interface->symbols.entries[i].invoke_parallel),
         };
         pointers[i] = record_field(code, fields, COUNT_OF(fields));
     }

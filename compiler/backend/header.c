@@ -145,6 +145,15 @@ static const char *run_prototype(struct writer *writer, const struct interface_e
     return text.bytes;
 }
 
+static void write_parallel_entry(struct writer *writer, struct text *out, const char *symbol)
+{
+    const struct template_value values[] = {
+        {"invoke_parallel", identifier_claim(writer->arena, &writer->taken, symbol)},
+        {"indent", text_format(writer->arena, "%*s", (int)strlen(symbol), "")},
+    };
+    template_fill(out, template_parallel, values, COUNT_OF(values));
+}
+
 static void write_entry(struct writer *writer, struct text *out, int index)
 {
     const struct interface_entry *entry = &writer->interface->entries.at[index];
@@ -168,6 +177,8 @@ static void write_entry(struct writer *writer, struct text *out, int index)
         {"invoke", symbols->invoke},
     };
     template_fill(out, template_entry, values, COUNT_OF(values));
+    if (symbols->invoke_parallel)
+        write_parallel_entry(writer, out, symbols->invoke_parallel);
 }
 
 static const char *accessor_name(struct writer *writer, const char *verb,
@@ -210,9 +221,11 @@ static const char *complex_types(struct writer *writer)
 
 static const char *includes(struct writer *writer)
 {
-    return text_format(writer->arena, "%s#include <stdint.h>\n%s",
-                       writer->uses_type[DTYPE_BOOL] ? "#include <stdbool.h>\n" : "",
-                       writer->interface->variables.count ? "#include <string.h>\n" : "");
+    return text_format(
+        writer->arena, "%s#include <stdint.h>\n%s%s",
+        writer->uses_type[DTYPE_BOOL] ? "#include <stdbool.h>\n" : "",
+        writer->interface->variables.count ? "#include <string.h>\n" : "",
+        writer->interface->symbols.entries[0].invoke_parallel ? "#include <tfcc_rt.h>\n" : "");
 }
 
 struct bytes header_text(struct arena *arena, const struct interface *interface,

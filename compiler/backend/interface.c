@@ -25,7 +25,7 @@ static const char *entry_stem(struct arena *arena, struct map *taken, const char
     return identifier_claim(arena, taken, text_format(arena, "%s_%s", name, words));
 }
 
-struct interface interface_of(const struct hlo_module *module, const char *name)
+struct interface interface_of(const struct hlo_module *module, const char *name, bool is_parallel)
 {
     struct arena *arena = module->arena;
     struct entry_symbols *symbols = ARENA_ARRAY(arena, struct entry_symbols, module->entries.count);
@@ -49,6 +49,8 @@ struct interface interface_of(const struct hlo_module *module, const char *name)
         VEC_PUSH(arena, &interface.entries, entry);
         symbols[i].run = text_format(arena, "%s_run", entry.stem);
         symbols[i].invoke = text_format(arena, "%s_invoke", entry.stem);
+        if (is_parallel)
+            symbols[i].invoke_parallel = text_format(arena, "%s_invoke_parallel", entry.stem);
     }
 
     for (int i = 0; i < module->variables.count; i++) {

@@ -27,6 +27,6 @@ struct interface {
 };
 
 /* Call it before the passes, which change the types of complex and 16-bit tensors. */
-struct interface interface_of(const struct hlo_module *module, const char *name);
+struct interface interface_of(const struct hlo_module *module, const char *name, bool is_parallel);
 
 #endif

@@ -33,7 +33,7 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
 
     struct hlo_module *module = import_model(arena, &options->import);
     dump_hlo(&compiled.dump, "import", module);
-    compiled.interface = interface_of(module, options->name);
+    compiled.interface = interface_of(module, options->name, options->threads > 0);
 
     run_passes(module, &(struct pass_options){.target = target,
                                               .small_code = options->small_code,
@@ -41,8 +41,10 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
                                               .context = &compiled.dump});
     assert(module->variables.count == compiled.interface.variables.count);
 
-    struct lower_options lowering = {
-        .target = target, .small_code = options->small_code, .profile_hook = profile_hook};
+    struct lower_options lowering = {.target = target,
+                                     .small_code = options->small_code,
+                                     .threads = options->threads,
+                                     .profile_hook = profile_hook};
     compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
     descriptor_add(&compiled.program, &compiled.interface);
     return compiled;

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <tfcc_rt.h>
 
 const char options_help[] =
     "usage: tfcc MODEL -o OUT.o [options]\n"
@@ -35,6 +36,7 @@ const char options_help[] =
     "  -o OUT.o                  the object; the header goes beside it\n"
     "  --name SYMBOL             the prefix of every symbol and macro. Default: the stem of OUT\n"
     "  -O2, -Os                  the fastest code (the default), or the smallest\n"
+    "  --threads N               add NAME_invoke_parallel, with kernels split for up to N threads\n"
     "  --dump DIR                also write the graph after each pass, the loop IR and the LLVM "
     "IR\n"
     "\n"
@@ -68,6 +70,7 @@ enum option_code {
     OPTION_TAGS,
     OPTION_CHECKPOINT,
     OPTION_NAME,
+    OPTION_THREADS,
     OPTION_DUMP,
     OPTION_TARGET,
     OPTION_CPU,
@@ -87,6 +90,7 @@ static const struct option long_options[] = {
     {"tags", required_argument, NULL, OPTION_TAGS},
     {"checkpoint", required_argument, NULL, OPTION_CHECKPOINT},
     {"name", required_argument, NULL, OPTION_NAME},
+    {"threads", required_argument, NULL, OPTION_THREADS},
     {"dump", required_argument, NULL, OPTION_DUMP},
     {"target", required_argument, NULL, OPTION_TARGET},
     {"cpu", required_argument, NULL, OPTION_CPU},
@@ -104,7 +108,7 @@ struct parser {
     struct arena *arena;
     struct diag *diag;
     struct options options;
-    const char *batch, *level; /* checked at the end, since the last stands */
+    const char *batch, *threads, *level; /* checked at the end, since the last stands */
 };
 
 /* Refuses the abbreviations that getopt_long takes, which any new option could make ambiguous. */
@@ -171,6 +175,9 @@ static void take_option(struct parser *parser, int code, const char *value)
     case OPTION_NAME:
         options->name = value;
         break;
+    case OPTION_THREADS:
+        parser->threads = value;
+        break;
     case OPTION_DUMP:
         options->dump_folder = value;
         break;
@@ -214,15 +221,16 @@ static void read_words(struct parser *parser, int argc, char **argv)
         take_option(parser, OPTION_MODEL, argv[optind]);
 }
 
-static int64_t parse_batch(struct parser *parser)
+static int64_t parse_count(struct parser *parser, const char *option, const char *text,
+                           int64_t most)
 {
     char *end = NULL;
     errno = 0;
-    int64_t batch = strtoll(parser->batch, &end, 10);
-    if (*end || errno || batch < 1)
-        diag_raise(parser->diag, "--batch takes a whole number from 1 up, but found '%s'",
-                   parser->batch);
-    return batch;
+    int64_t count = strtoll(text, &end, 10);
+    if (*end || errno || count < 1 || count > most)
+        diag_raise(parser->diag, "%s takes a whole number from 1 %s, but found '%s'", option,
+                   most < INT64_MAX ? text_format(parser->arena, "to %d", (int)most) : "up", text);
+    return count;
 }
 
 static void refuse_to_overwrite(struct parser *parser, const char *output, const char *input)
@@ -293,7 +301,11 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
     if (!options->profiles && !options->object_path)
         diag_raise(arena->diag, "no object file was named; add one, as in: -o model.o");
     if (parser.batch)
-        options->import.batch = parse_batch(&parser);
+        options->import.batch = parse_count(&parser, "--batch", parser.batch, INT64_MAX);
+    if (parser.threads)
+        options->threads = (int)parse_count(&parser, "--threads", parser.threads, TFCC_MAX_THREADS);
+    if (options->profiles && options->threads)
+        diag_raise(arena->diag, "tfcc profile times kernels on one core, so it takes no --threads");
     options->small_code = strcmp(parser.level, "s") == 0;
     if (!options->small_code && strcmp(parser.level, "2") != 0)
         diag_raise(arena->diag, "unknown option '-O%s'; there are -O2 and -Os", parser.level);

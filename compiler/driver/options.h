@@ -14,6 +14,7 @@ struct options {
     const char *name;                    /* a C identifier */
     const char *triple, *cpu, *features; /* or NULL */
     bool small_code;
+    int threads;             /* 0 without --threads */
     const char *dump_folder; /* or NULL */
 };
 

@@ -63,6 +63,6 @@ const char *runtime_cflags(struct arena *arena, const char *program)
 
 const char *runtime_libs(struct arena *arena, const char *program)
 {
-    return text_format(arena, "%s/libtfcc_rt.a -lm",
+    return text_format(arena, "%s/libtfcc_rt.a -pthread -lm",
                        find_folder(arena, program, "libtfcc_rt.a", "lib", TFCC_BIN_TO_LIB));
 }

@@ -26,6 +26,8 @@ static const struct {
     {LINEAR "-o m.o --batch 0", 2, "--batch takes a whole number"},
     {LINEAR "-o m.o --batch 2x", 2, "--batch takes a whole number"},
     {LINEAR "-o m.o --batch 99999999999999999999", 2, "--batch takes a whole number"},
+    {LINEAR "-o m.o --threads 0", 2, "--threads takes a whole number from 1 to 1024"},
+    {LINEAR "-o m.o --threads 1025", 2, "--threads takes a whole number from 1 to 1024"},
     {LINEAR "-o m.o --set gain", 2, "--set gain: expected NAME=VALUE"},
     {LINEAR "-o m.o --input x=1x3", 2, "--input x=1x3: expected"},
     {LINEAR "-o m.o --name my-model", 2, "a C identifier, such as 'my_model'"},

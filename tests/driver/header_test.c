@@ -27,7 +27,7 @@ static void add_entry(struct hlo_module *module, const char *key, const char *co
 /* Writes m.h, and checks that `user` compiles with it, included twice, as C and as C++. */
 static const char *check_header(const struct hlo_module *module, const char *user)
 {
-    struct interface interface = interface_of(module, "m");
+    struct interface interface = interface_of(module, "m", false);
     struct memory_layout memory = {
         .arena_align = 64,
         .variable_offsets = ARENA_ARRAY(test_arena, int64_t, module->variables.count),

@@ -1,0 +1,204 @@
+/* The thread pool.
+ *
+ * Of n threads, the k-th takes the indices k, k + n, ..., so that it meets the same data in every
+ * run; the caller is the 0th. Each worker has a mailbox, whose state goes round:
+ *
+ *     IDLE -(caller)-> POSTED -(worker)-> RUNNING -(worker)-> IDLE
+ *
+ * The caller takes back a share that is still POSTED when its own is done. So a worker that is
+ * asleep, or has no core, holds nothing up. */
+#include "tfcc_rt.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    CACHE_LINE = 128,          /* x86 fetches lines in pairs, and Apple's are this long */
+    POLLS_IN_A_SPIN = 256,     /* a few microseconds */
+    SPIN_NANOSECONDS = 500000, /* outlasts the kernels that are too small to split */
+};
+
+enum state {
+    IDLE,
+    POSTED,
+    RUNNING,
+    STOPPED,
+    HAS_SLEEPER = 4 /* a flag: the other side sleeps until the state changes */
+};
+
+struct share {
+    tfcc_task *task;
+    void *context;
+    size_t first, step, count;
+};
+
+struct worker {
+    alignas(CACHE_LINE) atomic_int state;
+    struct share share;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+};
+
+struct thread_pool {
+    tfcc_pool interface;
+    atomic_bool is_busy;
+    size_t worker_count;
+    struct worker workers[];
+};
+
+static void relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb"); /* `yield` takes no time */
+#endif
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Returns whether the state changed. */
+static bool spin_while(struct worker *worker, int state)
+{
+    for (int i = 0; i < POLLS_IN_A_SPIN; i++) {
+        if (atomic_load_explicit(&worker->state, memory_order_acquire) != state)
+            return true;
+        relax();
+    }
+    return false;
+}
+
+static bool change_state(struct worker *worker, int from, int to)
+{
+    return atomic_compare_exchange_strong(&worker->state, &from, to);
+}
+
+/* Between spins it yields, since the thread that it waits for may need this core. */
+static void wait_while(struct worker *worker, int state)
+{
+    if (spin_while(worker, state))
+        return;
+    for (int64_t end = nanoseconds() + SPIN_NANOSECONDS; nanoseconds() < end; sched_yield())
+        if (spin_while(worker, state))
+            return;
+
+    pthread_mutex_lock(&worker->lock);
+    change_state(worker, state, state | HAS_SLEEPER);
+    while (atomic_load(&worker->state) == (state | HAS_SLEEPER))
+        pthread_cond_wait(&worker->changed, &worker->lock);
+    pthread_mutex_unlock(&worker->lock);
+}
+
+static void announce(struct worker *worker, int state)
+{
+    if (!(atomic_exchange(&worker->state, state) & HAS_SLEEPER))
+        return;
+    pthread_mutex_lock(&worker->lock);
+    pthread_cond_broadcast(&worker->changed);
+    pthread_mutex_unlock(&worker->lock);
+}
+
+static void run_share(struct share share)
+{
+    for (size_t i = share.first; i < share.count; i += share.step)
+        share.task(share.context, i);
+}
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    while (atomic_load(&worker->state) != STOPPED) {
+        wait_while(worker, IDLE);
+        if (change_state(worker, POSTED, RUNNING)) {
+            run_share(worker->share);
+            announce(worker, IDLE);
+        }
+    }
+    return NULL;
+}
+
+static void collect(struct worker *worker)
+{
+    if (!spin_while(worker, POSTED) && change_state(worker, POSTED, IDLE))
+        run_share(worker->share);
+    else
+        wait_while(worker, RUNNING);
+}
+
+static void parallel_for(void *user, tfcc_task *task, void *context, size_t count)
+{
+    struct thread_pool *pool = user;
+    if (count < 2 || atomic_exchange_explicit(&pool->is_busy, true, memory_order_acquire)) {
+        run_share((struct share){task, context, 0, 1, count});
+        return;
+    }
+    size_t helpers = count - 1 < pool->worker_count ? count - 1 : pool->worker_count;
+    for (size_t i = 0; i < helpers; i++) {
+        pool->workers[i].share = (struct share){task, context, i + 1, helpers + 1, count};
+        announce(&pool->workers[i], POSTED);
+    }
+    run_share((struct share){task, context, 0, helpers + 1, count});
+    for (size_t i = 0; i < helpers; i++)
+        collect(&pool->workers[i]);
+    atomic_store_explicit(&pool->is_busy, false, memory_order_release);
+}
+
+static bool start_worker(struct worker *worker)
+{
+    atomic_init(&worker->state, IDLE);
+    if (pthread_mutex_init(&worker->lock, NULL) != 0)
+        return false;
+    if (pthread_cond_init(&worker->changed, NULL) == 0) {
+        if (pthread_create(&worker->thread, NULL, work, worker) == 0)
+            return true;
+        pthread_cond_destroy(&worker->changed);
+    }
+    pthread_mutex_destroy(&worker->lock);
+    return false;
+}
+
+tfcc_pool *tfcc_pool_create(int threads)
+{
+    if (threads < 1 || threads > TFCC_MAX_THREADS)
+        return NULL;
+    size_t workers = (size_t)threads - 1;
+    struct thread_pool *pool =
+        aligned_alloc(CACHE_LINE, sizeof *pool + workers * sizeof *pool->workers);
+    if (!pool)
+        return NULL;
+    pool->interface = (tfcc_pool){parallel_for, pool};
+    atomic_init(&pool->is_busy, false);
+    for (pool->worker_count = 0; pool->worker_count < workers; pool->worker_count++) {
+        if (!start_worker(&pool->workers[pool->worker_count])) {
+            tfcc_pool_destroy(&pool->interface);
+            return NULL;
+        }
+    }
+    return &pool->interface;
+}
+
+void tfcc_pool_destroy(tfcc_pool *pool)
+{
+    if (!pool)
+        return;
+    struct thread_pool *own = pool->user;
+    for (size_t i = 0; i < own->worker_count; i++)
+        announce(&own->workers[i], STOPPED);
+    for (size_t i = 0; i < own->worker_count; i++) {
+        pthread_join(own->workers[i].thread, NULL);
+        pthread_cond_destroy(&own->workers[i].changed);
+        pthread_mutex_destroy(&own->workers[i].lock);
+    }
+    free(own);
+}
