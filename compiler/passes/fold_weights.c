@@ -6,6 +6,8 @@
 #include "passes/passes.h"
 #include "passes/simplify/tables.h"
 
+#include <math.h>
+
 /* Scales within this power of two of 1 leave ordinary weights far from overflow. */
 enum { SCALE_EXPONENT = 40 };
 
@@ -59,27 +61,38 @@ static struct hlo_node *scaled_layer(struct hlo_graph *graph, enum hlo_op op,
     if (!is_scale_along(scale, channels) ||
         (layer != node && !joins_compactly(node->operands[1], scale)))
         return NULL;
+    struct hlo_node *weights = layer->operands[index];
     struct hlo_node *operands[] = {layer->operands[0], layer->operands[1]};
-    operands[index] = hlo_binary(graph, op, operands[index],
-                                 spread(graph, scale, operands[index]->dims, channels));
+    operands[index] = hlo_binary(graph, op, weights, spread(graph, scale, weights->dims, channels));
     struct hlo_node *scaled = hlo_clone(graph, layer, operands);
     return layer == node ? scaled
                          : hlo_add(graph, scaled, hlo_binary(graph, op, node->operands[1], scale));
 }
 
-static struct hlo_node *fold_product(struct hlo_graph *graph, struct hlo_node *node)
+/* For a product or a quotient. A zero divisor must meet the whole sum, which decides the sign of
+ * the infinity. */
+static struct hlo_node *fold_scale(struct hlo_graph *graph, struct hlo_node *node)
 {
-    return scaled_layer(graph, HLO_MUL, node->operands[0], node->operands[1]);
+    if (!layer_of(node->operands[0]) ||
+        (node->op == HLO_DIV && magnitudes_of(node->operands[1]).least == 0))
+        return NULL;
+    return scaled_layer(graph, node->op, node->operands[0], node->operands[1]);
 }
 
-/* A zero divisor must meet the whole sum, to give its sign to an infinity. */
-static struct hlo_node *fold_quotient(struct hlo_graph *graph, struct hlo_node *node)
+/* Weights that are all whole numbers may give an exact sum, and what rounds it may count on that.
+ */
+static struct hlo_node *fold_scale_of_inexact_sum(struct hlo_graph *graph, struct hlo_node *node)
 {
-    const struct literal *divisor = small_value(unbroadcast(node->operands[1]));
-    for (int64_t i = 0; divisor && i < divisor->count; i++)
-        if (literal_float(divisor, i) == 0)
-            return NULL;
-    return scaled_layer(graph, HLO_DIV, node->operands[0], node->operands[1]);
+    const struct hlo_node *layer = layer_of(node->operands[0]);
+    if (!layer)
+        return NULL;
+    struct hlo_node *weights = layer->operands[weights_of(layer)];
+    const struct literal *value =
+        weights->op == HLO_CONSTANT ? weights->attrs->literal : small_value(weights);
+    bool are_whole = value != NULL;
+    for (int64_t i = 0; are_whole && i < value->count; i++)
+        are_whole = literal_float(value, i) == floor(literal_float(value, i));
+    return are_whole ? NULL : fold_scale(graph, node);
 }
 
 /* -layer => layer * -1, and c - layer => layer * -1 + c */
@@ -187,8 +200,10 @@ static struct hlo_node *fold_input_order(struct hlo_graph *graph, struct hlo_nod
 }
 
 static const struct rule weight_rules[] = {
-    {HLO_MUL, fold_product, EVERYWHERE},
-    {HLO_DIV, fold_quotient, EVERYWHERE},
+    {HLO_MUL, fold_scale, UNLESS_BRITTLE},
+    {HLO_DIV, fold_scale, UNLESS_BRITTLE},
+    {HLO_MUL, fold_scale_of_inexact_sum, EVERYWHERE},
+    {HLO_DIV, fold_scale_of_inexact_sum, EVERYWHERE},
     {HLO_NEG, fold_negation, EVERYWHERE},
     {HLO_SUB, fold_negation, EVERYWHERE},
     {HLO_ADD, drop_zero_bias, EVERYWHERE},

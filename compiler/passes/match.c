@@ -86,6 +86,19 @@ const struct literal *small_value(struct hlo_node *node)
     return can_look ? hlo_known_value(node) : NULL;
 }
 
+struct bounds magnitudes_of(struct hlo_node *node)
+{
+    const struct literal *value = small_value(unbroadcast(node));
+    struct bounds unknown = {0, INFINITY}, found = {INFINITY, 0};
+    for (int64_t i = 0; value && i < value->count; i++) {
+        double magnitude = fabs(literal_float(value, i));
+        if (isnan(magnitude))
+            return unknown;
+        found = (struct bounds){fmin(found.least, magnitude), fmax(found.most, magnitude)};
+    }
+    return value ? found : unknown;
+}
+
 bool is_moderate(struct hlo_node *node, int exponent)
 {
     const struct literal *value = small_value(unbroadcast(node));

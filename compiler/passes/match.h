@@ -34,15 +34,18 @@ struct dims varying_axes(const struct hlo_node *node);
 /* Its value, if that is known and small enough to look through. */
 const struct literal *small_value(struct hlo_node *node);
 
-/* Whether its elements are known, and each is zero or within a factor of 2^exponent of 1 or -1.
- * Scaling by such numbers can move without risk of overflow. */
-bool is_moderate(struct hlo_node *node, int exponent);
-
-/* Bounds that the last few ops put on those elements of a float that are not NaN. */
 struct bounds {
     double least, most;
 };
 
+/* Of a known tensor's elements. They are 0 and infinity for any other, and where one is NaN. */
+struct bounds magnitudes_of(struct hlo_node *node);
+
+/* Whether its elements are known, and each is zero or within a factor of 2^exponent of 1 or -1.
+ * Scaling by such numbers can move without risk of overflow. */
+bool is_moderate(struct hlo_node *node, int exponent);
+
+/* What the last few ops promise about those elements of a float that are not NaN. */
 struct bounds bounds_of(struct hlo_node *node);
 
 /* Whether none of that many positions of the window lies wholly in the padding. */

@@ -25,7 +25,7 @@ void fold_constants(struct hlo_module *module, const struct pass_options *option
 /* Common subexpressions, equal constants among them. */
 void merge_duplicates(struct hlo_module *module, const struct pass_options *options);
 
-/* Turns SpaceToBatchND around a convolution into dilation. It needs the graph as imported. */
+/* Turns SpaceToBatchND around a convolution into dilation. */
 void recover_dilation(struct hlo_module *module, const struct pass_options *options);
 
 /* Local identities: of arithmetic, data movement, padding, and where transposes and reshapes go. */

@@ -16,6 +16,7 @@ static const struct pass pipeline[] = {
     PASS(widen_halves),
     PASS(merge_duplicates),
     PASS(simplify),
+    PASS(recover_dilation), /* again, for NCHW, now that its transposes have merged */
     PASS(fold_constants),
 
     /* With the constants in plain view, more rules apply. */

@@ -34,6 +34,12 @@ static bool find_sources(const struct hlo_node *input, int axis, const struct hl
     return true;
 }
 
+static int next_long_axis(const struct hlo_node *node, int axis)
+{
+    struct dims later = long_axes(dims_range(axis + 1, hlo_rank(node)), node->dims);
+    return later.count ? (int)later.at[0] : -1;
+}
+
 /* A block is an axis that goes to the batch from just after a spatial one. */
 static bool find_blocking(const struct hlo_node *input, const struct hlo_node *transpose,
                           struct blocking *blocking)
@@ -48,9 +54,11 @@ static bool find_blocking(const struct hlo_node *input, const struct hlo_node *t
         struct dims sources;
         if (!find_sources(input, axis, transpose, &sources) || sources.count > 1)
             return false;
-        int in_batch = sources.count ? dims_find(blocking->batch, sources.at[0] + 1) : -1;
-        dims_push(&blocking->positions, sources.count ? sources.at[0] : -1);
-        dims_push(&blocking->blocks, in_batch < 0 ? -1 : sources.at[0] + 1);
+        int position = sources.count ? (int)sources.at[0] : -1;
+        int block = sources.count ? next_long_axis(transpose->operands[0], position) : -1;
+        int in_batch = dims_find(blocking->batch, block);
+        dims_push(&blocking->positions, position);
+        dims_push(&blocking->blocks, in_batch < 0 ? -1 : block);
         if (in_batch >= 0)
             blocking->batch = dims_remove(blocking->batch, in_batch);
     }

@@ -57,6 +57,8 @@ static int matching_axis(const struct hlo_node *node, int index, int axis)
         return (int)dims_complement(attrs->axes, hlo_rank(operand)).at[axis];
     case HLO_DOT:
         return axis == hlo_rank(node) - 1 - index ? -1 : axis;
+    case HLO_CONVOLUTION:
+        return axis == 0 && index == 0 ? 0 : -1;
     case HLO_CONCATENATE:
         return axis == attrs->axis ? -1 : axis;
     case HLO_GATHER: {
@@ -129,8 +131,7 @@ static bool passes_slices(const struct hlo_node *node, const struct region *need
     for (int axis = 0; axis < hlo_rank(node); axis++) {
         if (needed->end.at[axis] - needed->begin.at[axis] == node->dims.at[axis])
             continue;
-        bool is_spatial = axis > 0 && axis < hlo_rank(node) - 1;
-        if ((node->op == HLO_CONVOLUTION && !is_spatial) ||
+        if ((node->attrs->groups > 1 && axis == hlo_rank(node) - 1) ||
             (node->op == HLO_RESHAPE && matching_axis(node, 0, axis) < 0))
             return false;
     }

@@ -127,9 +127,9 @@ static struct value operand(struct maker *maker, enum dtype type, struct dims di
         if (dims.at[axis] <= LARGEST_FLOAT)
             return (struct value){hlo_iota(graph, type, dims, axis), LARGEST_FLOAT, false};
     }
-    struct dims axes = form == 4 && dims.count > 0 ? DIMS(dims.count - 1)
-                       : form == 5                 ? some_axes(maker, dims.count)
-                                                   : dims_range(0, dims.count);
+    struct dims axes = form == 5 ? some_axes(maker, dims.count) : dims_range(0, dims.count);
+    if (form == 4)
+        axes = dims_slice(axes, dims.count - 1, dims.count);
     struct value x = fresh(maker, type, dims_select(dims, axes), !one_in(maker, 3));
     return moved(x, hlo_broadcast(graph, x.node, dims, axes));
 }
@@ -190,7 +190,7 @@ static struct value step_unary(struct maker *maker, struct value x)
         hlo_unary(maker->graph, op, needs_positive ? positive(maker, x) : x.node);
     if (hlo_ops[op].cost == 1)
         return (struct value){node, ceil(x.bound), x.is_rounded};
-    return computed(node, grows ? exp(x.bound) : needs_positive ? 3 : 1);
+    return computed(node, grows ? exp(x.bound) : 1 + 2 * needs_positive);
 }
 
 static struct value step_convert(struct maker *maker, struct value x)
@@ -435,9 +435,8 @@ static struct value step_convolution(struct maker *maker, struct value x)
     if (hlo_rank(x.node) < 3 || x.node->type == DTYPE_BOOL)
         return (struct value){0};
     int64_t channels = hlo_dim(x.node, -1);
-    struct hlo_attrs attrs = {.groups = one_in(maker, 2)   ? 1
-                                        : one_in(maker, 2) ? channels
-                                                           : gcd64(channels, 6)};
+    int64_t group_counts[] = {1, 1, channels, gcd64(channels, 6)};
+    struct hlo_attrs attrs = {.groups = ONE_OF(maker, group_counts)};
     for (int axis = 1; axis < hlo_rank(x.node) - 1; axis++)
         add_window(maker, &attrs, x.node->dims.at[axis], false);
     int64_t outputs = attrs.groups * (attrs.groups > 3 ? between(maker, 1, 2) : any_size(maker));

@@ -44,6 +44,7 @@ static const struct rewrite brittle[] = {
     {FLOATS, "div(y, add(x, 0))", NULL},
     {FLOATS, "add(add(x, -1), 1e-8)", NULL},
     {FLOATS, "add(add(x, 12582912), -12582912)", NULL},
+    {FLOATS, "mul(mul(x, 4), 0.125)", NULL},
     {FLOATS, "mul(mul(x, 1e30), 1e30), div(x, 1e-40)", NULL},
     {"h: f16[4]", "div(h, 3), mul(mul(h, 300), 300)", NULL},
     {FLOATS, "floor(div(x, 4))", "floor(mul(x, 0.25))"},

@@ -57,6 +57,8 @@ static const struct rewrite windows[] = {
     {SIGNAL, "convolution(f32[1,5,2] slice(x, low=[0,1,0]), w)",
      "convolution(x, w, low=[-1], high=[-2])"},
     {SIGNAL, "convolution(f32[1,5,2] slice(x, low=[0,1,0]), w, low=[1])", NULL},
+    {SIGNAL, "f32[1,4,1] slice(convolution(x, w), low=[0,0,1])",
+     "convolution(x, f32[3,2,1] slice(w, low=[0,0,1]), high=[-2])"},
     {SIGNAL, "f32[1,3,2] slice(convolution(x, w, low=[1]), low=[0,1,0], strides=[1,2,1])",
      "convolution(x, w, strides=[2])"},
 };
@@ -70,8 +72,9 @@ TEST_REWRITES(windows, simplify, fold_constants)
 static const struct rewrite weights[] = {
     {ROWS, LAYER "add(mul(sub(layer, " COLUMNS(1, 2) "), " COLUMNS(2, 3) "), " COLUMNS(5, 5) ")",
      "add(dot(x, f32[2,2] {2, 6, 6, 12}), " COLUMNS(3, -1) ")"},
-    {ROWS, LAYER "floor(div(layer, " COLUMNS(2, 4) "))",
-     "floor(dot(x, f32[2,2] {0.5, 0.5, 1.5, 1}))"},
+    {ROWS, "floor(div(dot(x, f32[2,2] {1.5, 2, 3, 4}), " COLUMNS(2, 4) "))",
+     "floor(dot(x, f32[2,2] {0.75, 0.5, 1.5, 1}))"},
+    {ROWS, LAYER "floor(div(layer, 49))", NULL},
     {ROWS, LAYER "sub(1, layer)", "add(dot(x, f32[2,2] {-1, -2, -3, -4}), 1)"},
     {ROWS, LAYER "mul(transpose(f32[3,1,2] reshape(layer), axes=[2,1,0]), 3)",
      "transpose(f32[3,1,2] reshape(dot(x, f32[2,2] {3, 6, 9, 12})), axes=[2,1,0])"},
@@ -120,3 +123,14 @@ static const struct rewrite dilations[] = {
 };
 
 TEST_REWRITES(dilations, recover_dilation, simplify, fold_constants)
+
+static const struct rewrite channels_first[] = {
+    {"x: f32[1,3,8], w: f32[2,3,5]",
+     "blocked = f32[2,3,4] reshape(transpose(f32[1,3,1,4,2] reshape(x), axes=[2,4,0,1,3]))\n"
+     "y = transpose(convolution(transpose(blocked, axes=[0,2,1]), w), axes=[0,2,1])\n"
+     "f32[1,5,6] reshape(transpose(f32[1,2,1,5,3] reshape(y), axes=[2,3,0,4,1]))",
+     "y = convolution(transpose(x, axes=[0,2,1]), w, dilations=[2])\n"
+     "transpose(y, axes=[0,2,1])"},
+};
+
+TEST_REWRITES(channels_first, simplify, recover_dilation, simplify)

@@ -150,14 +150,15 @@ static struct hlo_node *join_exact_chain(struct hlo_graph *graph, struct hlo_nod
     return associates && is_chain(node) ? join_chain(graph, node) : NULL;
 }
 
-/* (x * c1) * c2 => x * (c1 * c2). Rounds differently. */
+/* (x * c1) * c2 => x * (c1 * c2). Rounds differently. An overflow that c2 would undo must stay. */
 static struct hlo_node *join_scales(struct hlo_graph *graph, struct hlo_node *node)
 {
-    if (!is_wide_float(node) || !is_chain(node) ||
-        !is_moderate(node->operands[0]->operands[1], SCALE_EXPONENT) ||
-        !is_moderate(node->operands[1], SCALE_EXPONENT))
+    if (!is_wide_float(node) || !is_chain(node))
         return NULL;
-    return join_chain(graph, node);
+    struct hlo_node *first = node->operands[0]->operands[1], *second = node->operands[1];
+    bool is_safe = is_moderate(first, SCALE_EXPONENT) && is_moderate(second, SCALE_EXPONENT) &&
+                   (magnitudes_of(first).most <= 1 || magnitudes_of(second).least >= 1);
+    return is_safe ? join_chain(graph, node) : NULL;
 }
 
 /* (x + c1) + c2 => x + (c1 + c2). Rounds differently. Neither constant may lose anything in their

@@ -148,6 +148,25 @@ static struct hlo_node *slice_before_dot(struct hlo_graph *graph, struct hlo_nod
     return hlo_clone(graph, dot, operands);
 }
 
+/* slice(convolution(x, w)) => slice(convolution(slice(x), slice(w))), for the batch and the
+ * channels. windows.c takes the cuts that are left. */
+static struct hlo_node *slice_before_convolution(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *inner = node->operands[0];
+    if (!is_sole(inner, HLO_CONVOLUTION))
+        return NULL;
+    int last = hlo_rank(node) - 1;
+    bool cuts_channels = node->dims.at[last] < inner->dims.at[last];
+    if (cuts_channels ? inner->attrs->groups > 1 : node->dims.at[0] == inner->dims.at[0])
+        return NULL;
+    struct hlo_node *x = inner->operands[0], *w = inner->operands[1];
+    x = take(graph, x, with_whole_axes(box_of(node), 1, last, dims_remove(x->dims, 0)));
+    w = take(graph, w, with_whole_axes(box_of(node), 0, last, dims_remove(w->dims, last)));
+    struct box rest = with_whole_axes(box_of(node), 0, 1, DIMS(node->dims.at[0]));
+    rest = with_whole_axes(rest, last, 1, DIMS(node->dims.at[last]));
+    return take(graph, hlo_clone(graph, inner, (struct hlo_node *[]){x, w}), rest);
+}
+
 /* slice(reduce(x)) => reduce(slice(x)), where nothing needs the rest */
 static struct hlo_node *slice_before_reduce(struct hlo_graph *graph, struct hlo_node *node)
 {
@@ -331,6 +350,7 @@ const struct rule slice_rules[] = {
     {HLO_SLICE, slice_before_reshape, EVERYWHERE},
     {HLO_SLICE, slice_before_elementwise, EVERYWHERE},
     {HLO_SLICE, slice_before_dot, EVERYWHERE},
+    {HLO_SLICE, slice_before_convolution, EVERYWHERE},
     {HLO_SLICE, slice_before_reduce, EVERYWHERE},
     {HLO_SLICE, slice_before_gather, EVERYWHERE},
     {HLO_SLICE, slice_before_concatenate, EVERYWHERE},

@@ -124,7 +124,7 @@ static struct hlo_node *absorb_pad(struct hlo_graph *graph, struct hlo_node *nod
     if (!is_neutral && !is_outweighed(node, &padding))
         return NULL;
 
-    struct window_axis windows[MAX_RANK];
+    struct window_axis windows[MAX_RANK] = {0};
     for (int axis = 0; axis < hlo_rank(node); axis++) {
         struct window_axis *window = &windows[axis];
         *window = hlo_window_axis(node, axis);
@@ -149,7 +149,7 @@ static struct hlo_node *absorb_input_slice(struct hlo_graph *graph, struct hlo_n
     if (slice->op != HLO_SLICE)
         return NULL;
     struct hlo_node *x = slice->operands[0];
-    struct window_axis windows[MAX_RANK];
+    struct window_axis windows[MAX_RANK] = {0};
     for (int axis = 0; axis < hlo_rank(node); axis++) {
         struct window_axis *window = &windows[axis];
         *window = hlo_window_axis(node, axis);
@@ -174,7 +174,7 @@ static struct hlo_node *absorb_result_slice(struct hlo_graph *graph, struct hlo_
     const struct hlo_node *inner = node->operands[0];
     if (!is_sole(inner, HLO_CONVOLUTION) && !is_sole(inner, HLO_REDUCE_WINDOW))
         return NULL;
-    struct window_axis windows[MAX_RANK];
+    struct window_axis windows[MAX_RANK] = {0};
     for (int axis = 0; axis < hlo_rank(node); axis++) {
         struct window_axis *window = &windows[axis];
         *window = hlo_window_axis(inner, axis);
