@@ -47,12 +47,17 @@ struct line {
 struct report {
     struct arena *arena;
     VEC(struct line *) lines;
-    struct map line_of_message, counted;
+    struct map line_of_message, reported_nodes;
 };
 
 static void add_to_report(struct report *report, const struct obstacle *obstacle)
 {
     struct arena *arena = report->arena;
+    if (obstacle->node) {
+        if (map_get(&report->reported_nodes, obstacle->node))
+            return;
+        map_put(arena, &report->reported_nodes, obstacle->node, report);
+    }
     struct line *line = map_get(&report->line_of_message, obstacle->message);
     if (!line) {
         line = ARENA_NEW(arena, struct line);
@@ -60,12 +65,7 @@ static void add_to_report(struct report *report, const struct obstacle *obstacle
         map_put(arena, &report->line_of_message, obstacle->message, line);
         VEC_PUSH(arena, &report->lines, line);
     }
-    if (!obstacle->node)
-        return;
-    /* A function's node is met once for each call. */
-    const char *key = text_format(arena, "%s\n%s", obstacle->message, obstacle->node);
-    line->node_count += !map_get(&report->counted, key);
-    map_put(arena, &report->counted, key, line);
+    line->node_count++;
 }
 
 static struct obstacle *unvisited_cause(const struct obstacle *obstacle)
@@ -96,7 +96,7 @@ void obstacle_report(struct arena *arena, struct obstacle *obstacle)
     for (int i = 0; i < report.lines.count; i++) {
         const struct obstacle *first = report.lines.at[i]->first;
         int count = report.lines.at[i]->node_count;
-        if (!first->node)
+        if (!first->remedy)
             diag_report(arena->diag, "%s", first->message);
         else
             diag_report(arena->diag, "%s (%d %s %s); %s", first->message, count,

@@ -10,9 +10,9 @@
 
 struct obstacle {
     const char *message; /* NULL for one that only joins its causes */
-    /* With a `node`, obstacles of one message share a line, which counts them and ends in the
-     * first one's `remedy`. */
-    const char *node, *remedy;
+    const char *node;    /* at fault, or NULL; though lowered many times, it is reported once */
+    /* With a remedy, the nodes of one message share a line, which counts them. */
+    const char *remedy;
     bool is_minor; /* not worth a line where it only reaches an op that is not supported */
     struct obstacle *causes[2];
     bool visited;

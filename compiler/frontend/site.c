@@ -35,8 +35,11 @@ struct obstacle *step_obstacle(const struct scope *scope, const struct step *ste
 {
     struct arena *arena = scope->importer->arena;
     const struct node *node = step->node;
-    return obstacle_new(arena, text_format(arena, "node %s (%s): %s", place_text(scope, node),
-                                           node->def ? node->def->op : "an input", message));
+    const char *place = place_text(scope, node), *op = node->def ? node->def->op : "an input";
+    struct obstacle *obstacle =
+        obstacle_new(arena, text_format(arena, "node %s (%s): %s", place, op, message));
+    obstacle->node = place;
+    return obstacle;
 }
 
 const char *op_cut_advice(const struct op *op)
