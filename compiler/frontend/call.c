@@ -93,8 +93,8 @@ struct callee find_callee(struct op *op, const Tf__FunctionRef *reference, int a
     if (!function->plan)
         function->plan = plan_function(scope->importer, function->def);
     if (signature->n_input_arg != (size_t)argument_count)
-        op_refuse(op, "the function '%s' takes %zu arguments, but is given %d", reference->name,
-                  signature->n_input_arg, argument_count);
+        op_refuse(op, "expected as many arguments as the function '%s' takes, %zu, found %d",
+                  reference->name, signature->n_input_arg, argument_count);
     return (struct callee){function->plan, function, bind_attrs(op, signature, reference)};
 }
 

@@ -160,7 +160,7 @@ void complete_feed(const struct importer *importer, const Tf__NodeDef *node, str
         diag_raise(arena->diag, "its type is unknown; give it as the feed's `type` in a Config");
 
     struct partial_shape declared = declared_shape(importer, node, feed);
-    if (computed && !is_placeholder(node))
+    if (computed && !(is_placeholder(node) && (declared.has_rank || feed->shape.has_rank)))
         declared = whole_shape(computed->dims);
     complete_shape(importer, feed, declared);
 }

@@ -4,9 +4,8 @@
 #include "frontend/registry.h"
 #include "frontend/run.h"
 #include "frontend/state.h"
+#include "hlo/rewrite.h"
 #include "support/text.h"
-
-#include <string.h>
 
 /* Calls and loops lower a node many times, but a real model stays far below this. */
 enum { STEPS_FOR_ANY_MODEL = 500000, STEPS_FOR_EACH_NODE = 16 };
@@ -312,6 +311,8 @@ struct hlo_module *import_graph(struct arena *arena, const struct import_request
         obstacle_report(arena, import.failure);
         diag_abandon(arena->diag);
     }
+    for (int i = 0; i < request->entries.count; i++)
+        hlo_sweep(import.importer.module->entries.at[i]->graph);
     arena->diag->subject = outer_subject;
     return import.importer.module;
 }

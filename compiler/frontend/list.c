@@ -75,13 +75,21 @@ struct hlo_node *op_positions(const struct op *op, int index)
 }
 
 const struct value *list_new(const struct op *op, enum dtype type, struct partial_shape element,
-                             int64_t length, int64_t capacity)
+                             int64_t length)
 {
     struct draft draft = {
         {.kind = VALUE_LIST, .parts = {[PART_LENGTH] = s32(op->graph, length)}},
-        {.type = type, .element = element, .capacity = capacity},
+        {.type = type, .element = element, .capacity = length},
     };
     return finish(op->graph, &draft);
+}
+
+const struct value *list_limited(struct hlo_graph *graph, const struct value *list, int64_t limit)
+{
+    struct draft draft = draft_of(list);
+    draft.form.capacity = limit;
+    draft.form.is_limited = true;
+    return finish(graph, &draft);
 }
 
 const struct value *list_growing(struct hlo_graph *graph, const struct value *list)
@@ -113,8 +121,7 @@ const struct value *list_refined(const struct op *op, const struct value *list,
 const struct value *list_of_rows(const struct op *op, struct hlo_node *tensor)
 {
     int64_t count = hlo_dim(tensor, 0);
-    struct draft draft =
-        draft_of(list_new(op, tensor->type, (struct partial_shape){0}, count, count));
+    struct draft draft = draft_of(list_new(op, tensor->type, (struct partial_shape){0}, count));
     draft.value.parts[PART_DATA] = tensor;
     return finish(op->graph, &draft);
 }
@@ -223,6 +230,7 @@ const struct value *list_widened(struct hlo_graph *graph, const struct value *li
 {
     struct draft draft = draft_of(model->parts[PART_BOUND] ? list_growing(graph, list) : list);
     draft.form.was_popped |= model->list->was_popped;
+    draft.form.is_limited &= model->list->is_limited;
     if (!draft.form.type)
         draft.form.type = model->list->type;
     if (!shape_refine(&draft.form.element, model->list->element))
@@ -276,7 +284,7 @@ const struct value *list_resized(const struct op *op, const struct value *list, 
     int64_t kept = min64(list_known_length(op, list), max64(length, 0));
     struct draft draft = draft_of(pack(op->graph, list, kept, (struct partial_shape){0}));
     draft.form.capacity = length;
-    draft.form.was_popped = false;
+    draft.form.was_popped = draft.form.is_limited = false;
     draft.value.parts[PART_LENGTH] = s32(op->graph, length);
     draft.value.parts[PART_BOUND] = NULL;
     return finish(op->graph, &draft);
@@ -404,6 +412,8 @@ const struct value *list_push(const struct op *op, const struct value *list,
                               const struct value *element)
 {
     struct hlo_graph *graph = op->graph;
+    if (!list->list->is_limited)
+        list = list_growing(graph, list);
     struct hlo_node *length = list->parts[PART_LENGTH], *bound = list->parts[PART_BOUND];
     struct draft draft = draft_of(list);
     extend_to(op, &draft, hlo_with(graph, HLO_ADD, length, 1),

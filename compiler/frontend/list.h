@@ -15,9 +15,12 @@ struct hlo_node *op_positions(const struct op *op, int index);
 /* Gradients apply a few ops of tensors to lists. The row for that, or NULL. */
 const struct op_row *row_for_lists(const char *name);
 
-/* A list of `length` zeros, with room for `capacity`. */
+/* A list of `length` zeros. */
 const struct value *list_new(const struct op *op, enum dtype type, struct partial_shape element,
-                             int64_t length, int64_t capacity);
+                             int64_t length);
+
+/* The same list, with room for `limit` elements, beyond which it cannot be pushed. */
+const struct value *list_limited(struct hlo_graph *graph, const struct value *list, int64_t limit);
 
 /* The same list, which now grows as it is written. */
 const struct value *list_growing(struct hlo_graph *graph, const struct value *list);

@@ -16,7 +16,7 @@ struct progress {
     int waiting_links, waiting_users;
     bool is_dead;
     const struct guard *guard;
-    const struct guard *switch_guards[2]; /* of a Switch's outputs, if it decides at run time */
+    VEC(const struct guard *) output_guards; /* of a Switch that decides at run time */
     struct outcome outcome;
 };
 
@@ -54,8 +54,8 @@ static bool is_merge(const struct step *step)
 static const struct guard *guard_of(const struct run *run, struct link link)
 {
     const struct progress *source = &run->progress[link.step];
-    bool is_switched = source->switch_guards[0] && (link.output == 0 || link.output == 1);
-    return is_switched ? source->switch_guards[link.output] : source->guard;
+    bool is_switched = link.output >= 0 && link.output < source->output_guards.count;
+    return is_switched ? source->output_guards.at[link.output] : source->guard;
 }
 
 static bool is_dead(const struct run *run, struct link link)
@@ -113,7 +113,7 @@ static void find_guard(struct run *run, const struct step *step, struct progress
         return;
     }
     progress->is_dead = step->input_count > 0;
-    for (int i = 0; i < step->input_count; i++) {
+    for (int i = step->input_count; i-- > 0;) {
         if (is_dead(run, step->links.at[i]))
             continue;
         const struct guard *guard = guard_of(run, step->links.at[i]);
@@ -193,7 +193,7 @@ static void enter_region(struct run *run, const struct guard *guard)
         run->region = branch_begin(run->scope->importer, run->scope->graph);
 }
 
-/* After a Switch that left both outputs alive. */
+/* After a Switch whose choice is not known. */
 static void guard_outputs(struct run *run, const struct step *step, struct progress *progress)
 {
     /* A guard lives outside every region, and so must its predicate. */
@@ -205,9 +205,27 @@ static void guard_outputs(struct run *run, const struct step *step, struct progr
         progress->outcome.failure = value->obstacle;
         return;
     }
-    for (int sense = 0; sense < 2; sense++)
-        progress->switch_guards[sense] =
-            guard_when(&run->guards, progress->guard, value->parts[PART_DATA], sense);
+    /* Each output but the last is one side of a test, so that a Merge of them all needs no guard.
+     */
+    const struct guard *rest = progress->guard;
+    struct hlo_node *selector = value->parts[PART_DATA];
+    bool is_bool = selector->type == DTYPE_BOOL;
+    for (int i = 0; i + 1 < progress->outcome.values.count; i++) {
+        struct hlo_node *test =
+            is_bool ? selector : hlo_with(run->scope->graph, HLO_EQ, selector, i);
+        VEC_PUSH(run->arena, &progress->output_guards,
+                 guard_when(&run->guards, rest, test, !is_bool));
+        rest = guard_when(&run->guards, rest, test, is_bool);
+    }
+    VEC_PUSH(run->arena, &progress->output_guards, rest);
+}
+
+static bool has_dead_value(const struct outcome *outcome)
+{
+    for (int i = 0; i < outcome->values.count; i++)
+        if (outcome->values.at[i]->kind == VALUE_DEAD)
+            return true;
+    return false;
 }
 
 static void lower(struct run *run, int index)
@@ -225,8 +243,8 @@ static void lower(struct run *run, int index)
         VEC_PUSH(run->arena, &run->region_steps, index);
     }
     progress->outcome = lower_step(&scope, step, inputs_of(run, step));
-    if (node_is(step->node, "Switch RefSwitch") && !progress->outcome.failure &&
-        !is_dead(run, (struct link){index, 0}) && !is_dead(run, (struct link){index, 1}))
+    if (node_is(step->node, "Switch RefSwitch _SwitchN") && !progress->outcome.failure &&
+        !has_dead_value(&progress->outcome))
         guard_outputs(run, step, progress);
 }
 

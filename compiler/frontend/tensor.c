@@ -151,13 +151,18 @@ static const struct literal *from_raw_bytes(struct arena *arena, enum dtype type
 static const struct literal *from_list(struct arena *arena, enum dtype type, struct dims dims,
                                        struct value_list list)
 {
+    enum { MOST_REPEATED = 1 << 22 };
     size_t count = (size_t)dims_product(dims), bytes = (size_t)dtype_bytes(type);
     if (list.count > count && list.count > 1)
         diag_raise(arena->diag, "the tensor has %zu values, too many for its shape %s", list.count,
                    dims_text(arena, dims));
     if (list.count == count && count > 0 && list.item_bytes == bytes)
         return literal_over(arena, type, dims, list.items);
-    struct literal *literal = literal_new(arena, type, list.count > 1 ? dims : NO_DIMS);
+    if (list.count <= 1)
+        dims = NO_DIMS;
+    else if (count - list.count > MOST_REPEATED)
+        dims = DIMS((int64_t)list.count);
+    struct literal *literal = literal_new(arena, type, dims);
     for (size_t i = 0; list.count > 0 && i < (size_t)literal->count; i++) {
         size_t item = i < list.count ? i : list.count - 1;
         memcpy((char *)literal->data + i * bytes, (char *)list.items + item * list.item_bytes,

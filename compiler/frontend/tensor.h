@@ -34,8 +34,8 @@ bool shape_refine(struct partial_shape *shape, struct partial_shape other);
 
 const char *shape_text(struct arena *arena, struct partial_shape shape); /* "[?,3]" */
 
-/* The elements, and in `dims` their shape. One value repeated is returned as a scalar. The result
- * may share the tensor's memory. */
+/* The elements, and in `dims` their shape. The result may share the tensor's memory. To spare
+ * memory it may be less: a scalar that fills the shape, or a vector whose last element goes on. */
 const struct literal *tensor_elements(struct arena *arena, const Tf__Tensor *tensor,
                                       struct dims *dims);
 

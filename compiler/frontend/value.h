@@ -34,6 +34,7 @@ struct list_form {
     enum dtype type; /* DTYPE_NONE where the elements are not tensors */
     struct partial_shape element;
     int64_t capacity;              /* PART_DATA may have fewer rows; the others are zeros */
+    bool is_limited;               /* a push beyond the capacity fails */
     bool was_popped;               /* so there may be old elements beyond its length */
     const struct list_item *items; /* the latest first */
 };

@@ -62,6 +62,16 @@ TEST(a_repeated_value_takes_no_memory)
     ck_assert(result->op == HLO_BROADCAST && hlo_rank(result->operands[0]) == 0);
 }
 
+TEST(a_short_list_for_a_large_shape_takes_no_memory)
+{
+    const char *graph =
+        text_format(test_arena, "%s; at = s32[1] {1}; size = s32[1] {3}; y = Slice(c, at, size)",
+                    constant("DT_INT8" SHAPE(5000000) "int_val: [1, 2, 3]"));
+    const struct hlo_module *module = import_terse(graph, "");
+    ck_assert_int_eq(count_nested_ops(module->entries.at[0]->graph, HLO_PAD), 1);
+    assert_gives(module, "", "s8[3] {2, 3, 3}");
+}
+
 TEST(identities_add_nothing)
 {
     const struct hlo_module *module = import_terse(

@@ -78,7 +78,7 @@ TEST_EACH(a_known_condition_drops_the_other_branch, COUNT_OF(half_supported))
 
 static const char *const disagreeing[] = {
     "y = If(p, x) then_branch=@shape else_branch=@same",
-    "s = Switch(x, p); a = Shape(s:1); y = Merge(s, a)",
+    "s = Switch(x, p); a = Shape(s:1); y = Merge(a, s)",
 };
 
 TEST_EACH(branches_of_different_shapes_are_refused, COUNT_OF(disagreeing))
@@ -90,10 +90,10 @@ TEST_EACH(branches_of_different_shapes_are_refused, COUNT_OF(disagreeing))
 
 TEST(a_switch_keeps_checks_in_their_branch)
 {
-    const struct hlo_module *module = import_terse(
-        "p = input bool[]; ok = input bool[]; s = Switch(ok, p); check = Assert(s:1)\n"
-        "a = LogicalNot(s:1, ^check); b = LogicalNot(a); y = Merge(s, b)",
-        "--output y --output y:1");
+    const struct hlo_module *module =
+        import_terse("p = input bool[]; ok = input bool[]; s = Switch(ok, p); check = Assert(s:1)\n"
+                     "a = LogicalNot(s:1, ^check); b = LogicalNot(a); y = Merge(s, b)",
+                     "--output y --output y:1");
     ck_assert_int_eq(count_of(module, HLO_CONDITIONAL), 1);
     assert_gives(module, "bool[] {false}; bool[] {false}", "bool[] {false}; s32[] {0}");
     assert_gives(module, "bool[] {true}; bool[] {true}", "bool[] {true}; s32[] {1}");
@@ -169,7 +169,8 @@ TEST(a_loop_that_never_starts_is_dropped)
 
 TEST(the_last_value_of_a_counter_is_known)
 {
-    const char *graph = joined(while_graph(doubling), "step = s32[] {1}; z = Range(zero, loop, step)");
+    const char *graph =
+        joined(while_graph(doubling), "step = s32[] {1}; z = Range(zero, loop, step)");
     assert_gives(import_terse(graph, "--set n=3"), "f32[2] {1, 2}",
                  "f32[2] {8, 16}; s32[3] {0, 1, 2}");
 }
@@ -187,7 +188,8 @@ static const char *frame_variable(const char *name, const char *initial, const c
                                   const char *next)
 {
     struct text text = {.arena = test_arena};
-    text_printf(&text, "%s_enter = Enter(%s); %s_next = NextIteration(%s)\n", name, initial, name, next);
+    text_printf(&text, "%s_enter = Enter(%s); %s_next = NextIteration(%s)\n", name, initial, name,
+                next);
     text_printf(&text, "%s = Merge(%s_enter, %s_next)\n", name, name, name);
     text_printf(&text, "%s_switch = Switch(%s, %s)\n", name, name, condition);
     text_printf(&text, "%s_exit = Exit(%s_switch)\n", name, name);
@@ -218,7 +220,7 @@ TEST(frames_nest)
 
 TEST(a_loop_that_feeds_itself_is_refused)
 {
-    const char *graph = joined(frame_variable("i", "x", "go", "i_exit"),
-                               "x = input bool[]; go = LoopCond(i)");
+    const char *graph =
+        joined(frame_variable("i", "x", "go", "i_exit"), "x = input bool[]; go = LoopCond(i)");
     test_assert_contains(import_error(graph, "--output i_exit"), "do not contain themselves");
 }

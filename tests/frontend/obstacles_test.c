@@ -15,7 +15,8 @@ TEST(one_report_has_every_obstacle_and_no_follow_on_error)
     const char *report = import_error(
         "x = input f32[2]; w = f32[3] {1}; text = Const() value={ tensor { dtype: DT_STRING } }\n"
         "first = Mystery(x, text); a = Neg(first); second = Mystery(a); b = Riddle(second)\n"
-        "wrong = Add(x, w); c = Neg(wrong); d = PartitionedCall(c) f=@f; e = PartitionedCall(d) f=@f\n"
+        "wrong = Add(x, w); c = Neg(wrong); d = PartitionedCall(c) f=@f; e = PartitionedCall(d) "
+        "f=@f\n"
         "y = Add(b, e); outside = Unneeded(x)\n"
         "function f(p) -> (inner:out:0); inner = Mystery(p); end",
         "--output y");
@@ -44,7 +45,8 @@ TEST(obstacles_behind_a_failed_condition_are_reported)
 static const struct {
     const char *nodes, *message;
 } faults[] = {
-    {"y = Neg(xx)", "node 'y' (Neg): its input 'xx' is missing: there is no node 'xx'; did you mean 'x'"},
+    {"y = Neg(xx)",
+     "node 'y' (Neg): its input 'xx' is missing: there is no node 'xx'; did you mean 'x'"},
     {"y = Neg(x, ^gone)", "its input '^gone' is missing"},
     {"a = Neg(x); a = Abs(x); y = Neg(a)", "node 'a' (Neg): several nodes have this name"},
     {"a = Add(x, b); b = Neg(a); y = Neg(b)", "depends on itself: the graph has a cycle"},
@@ -63,9 +65,10 @@ static const struct {
      "must be known at compile time, but it depends on the data in 'x'; to cut around it, feed its "
      "result with --input y=D0,D1,... or stop before it with --output x"},
     {"y = PartitionedCall(x) f=@f", "the graph's library has no function 'f'"},
-    {"y = f(x, x); function f(a) -> (a); end", "takes 1 arguments, but is given 2"},
+    {"y = f(x, x); function f(a) -> (a); end", "'f' takes, 1, found 2"},
     {"y = f(x); function f(a) -> (b); end", "function 'f': there is no node 'b'"},
-    {"y = f(x); function f(a) -> (n:out0:0); n = g(a); end; function g(a) -> (n:out0:0); n = f(a); end",
+    {"y = f(x); function f(a) -> (n:out0:0); n = g(a); end; function g(a) -> (n:out0:0); n = f(a); "
+     "end",
      "the function 'f' calls itself"},
     {"y = f(x); function f(a) -> (m:y:0); n = Switch(a, a); m = Neg(n:other:0); end",
      "'n' has no output 'other'"},
@@ -80,8 +83,8 @@ static const struct {
 
 TEST_EACH(a_fault_has_one_message, COUNT_OF(faults))
 {
-    const char *report =
-        import_error(text_format(test_arena, "x = input f32[2]; %s", faults[_i].nodes), "--output y");
+    const char *report = import_error(
+        text_format(test_arena, "x = input f32[2]; %s", faults[_i].nodes), "--output y");
     test_assert_contains(report, faults[_i].message);
     ck_assert_int_eq(line_count(report), 1);
 }

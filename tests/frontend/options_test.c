@@ -81,7 +81,8 @@ TEST_EACH(options_choose_the_interface, COUNT_OF(choices))
 }
 
 static const struct choice mistakes[] = {
-    {model, "--output scaeld", NULL, "output 'scaeld': there is no node 'scaeld'; did you mean 'scaled'"},
+    {model, "--output scaeld", NULL,
+     "output 'scaeld': there is no node 'scaeld'; did you mean 'scaled'"},
     {model, "--input smal", NULL, "input 'smal': there is no node 'smal'; did you mean 'small'"},
     {model, "--input a", NULL, "node 'b' (Placeholder): the outputs need it, but it is not fed"},
     {model, "--input a:1", NULL, "a placeholder has only the output :0"},
@@ -95,25 +96,29 @@ static const struct choice mistakes[] = {
     {model, "--set scale=high", NULL, "'high', which is not a value of type float32"},
     {model, "--set scale=1e39", NULL, "not a value of type float32"},
     {model, "--set a=1", NULL, "--set pins one number, but its shape is [2]"},
-    {model, "--signature serve", NULL, "--signature is for a SavedModel"},
+    {model, "--signature serve", NULL, "for a SavedModel"},
     {"x = input u8[]", "--set x=256", NULL, "not a value of type uint8"},
     {"x = input u8[]", "--set x=-1", NULL, "not a value of type uint8"},
     {"x = input bool[]", "--set x=2", NULL, "not true or false"},
-    {"x = input f32[?,?,3]", "", NULL, "input 'x': its shape is [?,?,3]; give every size with --input x="},
+    {"x = input f32[?,?,3]", "", NULL,
+     "input 'x': its shape is [?,?,3]; give every size with --input x="},
     {"x = input f32", "", NULL, "its shape is unknown"},
     {"x = input f32[]; > versions { producer: 21 }", "", NULL, "its shape is unknown"},
     {"n = NoOp()", "", NULL, "name one with --output"},
     {decoder, "--input other=1", NULL, "its type is unknown; give it as the feed's `type`"},
     {decoder, "--input file --output y", NULL, "strings are not supported"},
-    {model, "", "feed { id { node_name: 'a' } type: DT_INT32 }", "given as int32, but the graph says float32"},
+    {model, "", "feed { id { node_name: 'a' } type: DT_INT32 }",
+     "given as int32, but the graph says float32"},
     {model, "", "fetch { id { node_name: 'sum' } type: DT_INT32 }",
      "output 'sum': expected int32, found float32[1,2]"},
     {model, "", "fetch { id { node_name: 'sum' } shape { } }", "expected the shape []"},
     {model, "", "fetch { id { node_name: 'parts' output_idx: 1 } }", "did you mean 'output_index'"},
     {model, "", "fetch { name: 'y' }", "a fetch has no `id"},
     {model, "", "fetch { id { node_name: 'a' output_index: -1 } }", "output_index out of range"},
-    {model, "", "feed { id { node_name: 'a' } } feed { id { node_name: 'a' } }", "'a' is fed twice"},
-    {model, "", "fetch { id { node_name: 'a' } name: 'y' } fetch { id { node_name: 'b' } name: 'y' }",
+    {model, "", "feed { id { node_name: 'a' } } feed { id { node_name: 'a' } }",
+     "'a' is fed twice"},
+    {model, "",
+     "fetch { id { node_name: 'a' } name: 'y' } fetch { id { node_name: 'b' } name: 'y' }",
      "more than one fetch is named 'y'"},
     {model, "", "node { name: 'a' }", "expected a Config, but this file is a GraphDef"},
     {model, "", "learning_rate: 3", "no feed and no fetch"},
@@ -135,8 +140,9 @@ TEST(a_default_stands_until_it_is_pinned)
 
 TEST(a_pin_may_decide_a_shape)
 {
-    assert_gives(import_terse("n = input s32; flag = input bool[]; zero = s32[] {0}; one = s32[] {1}\n"
-                              "y = Range(zero, n, one); z = Identity(flag)",
-                              "--set n=3 --set flag=True"),
-                 "", "s32[3] {0, 1, 2}; bool[] {true}");
+    assert_gives(
+        import_terse("n = input s32; flag = input bool[]; zero = s32[] {0}; one = s32[] {1}\n"
+                     "y = Range(zero, n, one); z = Identity(flag)",
+                     "--set n=3 --set flag=True"),
+        "", "s32[3] {0, 1, 2}; bool[] {true}");
 }

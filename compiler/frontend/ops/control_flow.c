@@ -45,17 +45,29 @@ static struct hlo_node *selector_of(struct op *op, const struct callee *callees,
     op_fail(op, failure);
 }
 
+static struct hlo_node *scalar_selector(const struct op *op, struct hlo_node *selector,
+                                        enum dtype type)
+{
+    if (selector->type != type || hlo_rank(selector) != 0)
+        op_refuse(op, "expected a scalar of type %s to choose by, found %s", dtype_long_name(type),
+                  hlo_shape_text(selector));
+    return selector;
+}
+
 /* A selector out of range means the last. */
+static int64_t chosen_way(const struct literal *selector, int64_t count)
+{
+    int64_t way = literal_int(selector, 0);
+    return way >= 0 && way < count ? way : count - 1;
+}
+
 static struct hlo_node *choose(struct op *op, struct hlo_node *selector,
                                const struct callee *callees, int count)
 {
     value_list arguments = op_values(op, 1);
     const struct literal *known = hlo_known_value(selector);
-    if (known) {
-        int64_t chosen = literal_int(known, 0);
-        return yield_call(op, callees[chosen >= 0 && chosen < count ? chosen : count - 1],
-                          arguments);
-    }
+    if (known)
+        return yield_call(op, callees[chosen_way(known, count)], arguments);
     struct importer *importer = op->site->scope->importer;
     struct branch *branches = ARENA_ARRAY(op->arena, struct branch, count);
     struct obstacle *failure = NULL;
@@ -91,10 +103,8 @@ static struct hlo_node *lower_case(struct op *op)
     struct callee *callees = ARENA_ARRAY(op->arena, struct callee, count);
     for (int i = 0; i < count; i++)
         callees[i] = find_callee(op, functions->func[i], op->input_count - 1);
-    struct hlo_node *selector = selector_of(op, callees, count);
-    if (selector->type != DTYPE_S32 || hlo_rank(selector) != 0)
-        op_refuse(op, "expected an int32 scalar to choose by, found %s", hlo_shape_text(selector));
-    return choose(op, selector, callees, count);
+    return choose(op, scalar_selector(op, selector_of(op, callees, count), DTYPE_S32), callees,
+                  count);
 }
 
 static struct hlo_node *lower_while(struct op *op)
@@ -152,16 +162,29 @@ static struct hlo_node *lower_frame(struct op *op)
                        (struct callee){frame->body, scope->function, scope->attrs}, values));
 }
 
-static struct hlo_node *lower_switch(struct op *op)
+static struct hlo_node *send_one_way(struct op *op, enum dtype selector_type, int64_t count)
 {
     static const struct value dead = {.kind = VALUE_DEAD};
-    struct hlo_node *predicate = op_input(op, 1);
-    if (predicate->type != DTYPE_BOOL || hlo_rank(predicate) != 0)
-        op_refuse(op, "expected a bool scalar to choose by, found %s", hlo_shape_text(predicate));
-    const struct literal *known = hlo_known_value(predicate);
-    for (int side = 0; side < 2; side++)
-        op_yield(op, known && literal_int(known, 0) != side ? &dead : passed_on(op, 0));
+    const struct literal *known =
+        hlo_known_value(scalar_selector(op, op_input(op, 1), selector_type));
+    for (int64_t way = 0; way < count; way++)
+        op_yield(op, known && chosen_way(known, count) != way ? &dead : passed_on(op, 0));
     return NULL;
+}
+
+static struct hlo_node *lower_switch(struct op *op)
+{
+    return send_one_way(op, DTYPE_BOOL, 2);
+}
+
+/* What freezing makes of a Case. */
+static struct hlo_node *lower_switch_n(struct op *op)
+{
+    enum { MOST_WAYS = 1 << 12 };
+    int64_t count = attr_int(op, "num_outs");
+    if (count < 1 || count > MOST_WAYS)
+        op_refuse(op, "expected num_outs to be from 1 to %d", MOST_WAYS);
+    return send_one_way(op, DTYPE_S32, count);
 }
 
 /* Gives the first input that is alive, and its position. */
@@ -218,6 +241,7 @@ static const struct op_row rows[] = {
     {"FakeParam", lower_fake_parameter, .inputs = 0},
     {SWITCH("Switch")},
     {SWITCH("RefSwitch"), .variant = KEEPS_REFERENCE},
+    {ON_VALUES("_SwitchN", lower_switch_n, 2)},
     {MERGE("Merge")},
     {MERGE("RefMerge"), .variant = KEEPS_REFERENCE},
     {ENTER("Enter")},

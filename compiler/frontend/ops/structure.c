@@ -8,6 +8,18 @@ struct decoded {
     struct dims dims;
 };
 
+static struct hlo_node *filled_out(struct hlo_graph *graph, struct hlo_node *given,
+                                   struct dims dims)
+{
+    int64_t missing = dims_product(dims) - hlo_count(given);
+    if (hlo_rank(given) == 0 || missing == 0)
+        return hlo_broadcast_to(graph, given, dims);
+    struct hlo_node *last = hlo_slice_axis(graph, given, 0, hlo_count(given) - 1, 1);
+    struct hlo_node *all =
+        hlo_pad_axis(graph, given, hlo_reshape(graph, last, NO_DIMS), 0, 0, missing);
+    return hlo_reshape(graph, all, dims);
+}
+
 static struct hlo_node *lower_constant(struct op *op)
 {
     const Tf__Tensor *tensor = attr_required(op, "value", TF__ATTR_VALUE__VALUE_TENSOR)->tensor;
@@ -31,7 +43,7 @@ static struct hlo_node *lower_constant(struct op *op)
     if (attr_type_or(op, "dtype", type) != type)
         op_refuse(op, "its dtype is %s, but its value is %s",
                   dtype_long_name(attr_type(op, "dtype")), dtype_long_name(type));
-    return hlo_broadcast_to(op->graph, hlo_constant(op->graph, decoded->elements), decoded->dims);
+    return filled_out(op->graph, hlo_constant(op->graph, decoded->elements), decoded->dims);
 }
 
 /* A placeholder that is fed is never lowered. */

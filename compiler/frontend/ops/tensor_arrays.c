@@ -31,7 +31,7 @@ static struct hlo_node *lower_array(struct op *op)
 {
     int64_t size = op_known_int(op, 0, "size");
     const struct value *list =
-        list_new(op, attr_type(op, "dtype"), attr_partial_shape(op, "element_shape"), size, size);
+        list_new(op, attr_type(op, "dtype"), attr_partial_shape(op, "element_shape"), size);
     if (attr_bool_or(op, "dynamic_size", false))
         list = list_growing(op->graph, list);
     op_yield(op, op_new_cell(op, VALUE_HANDLE, list));
@@ -53,8 +53,7 @@ static struct hlo_node *lower_gradient(struct op *op)
         gradient = ARENA_NEW(op->arena, struct cell);
         *gradient = (struct cell){
             .name = op->site->step->node->name,
-            .current =
-                list_new(&outermost, list->list->type, list_element_shape(list), length, length),
+            .current = list_new(&outermost, list->list->type, list_element_shape(list), length),
             .sums_writes = true,
         };
         map_put(op->arena, &array->gradients, source, gradient);
@@ -135,8 +134,8 @@ static struct hlo_node *lower_close(struct op *op)
 static struct hlo_node *lower_stack(struct op *op)
 {
     const struct value *list =
-        list_new(op, attr_type(op, "elem_type"), (struct partial_shape){0}, 0, 0);
-    return op_yield(op, op_new_cell(op, VALUE_HANDLE, list_growing(op->graph, list)));
+        list_new(op, attr_type(op, "elem_type"), (struct partial_shape){0}, 0);
+    return op_yield(op, op_new_cell(op, VALUE_HANDLE, list));
 }
 
 static struct hlo_node *lower_push(struct op *op)

@@ -37,16 +37,16 @@ static enum dtype element_type(struct op *op)
 
 static const struct value *zeros(struct op *op, int shape_index, int64_t length)
 {
-    return list_new(op, element_type(op), shape_input(op, shape_index), length, length);
+    return list_new(op, element_type(op), shape_input(op, shape_index), length);
 }
 
 static struct hlo_node *lower_empty(struct op *op)
 {
     const struct literal *known = hlo_known_value(op_position(op, 1));
     int64_t limit = known ? literal_int(known, 0) : -1;
-    if (limit < 0 || limit > MOST_RESERVED)
-        return op_yield(op, list_growing(op->graph, zeros(op, 0, 0)));
-    return op_yield(op, list_new(op, element_type(op), shape_input(op, 0), 0, limit));
+    const struct value *list = zeros(op, 0, 0);
+    return op_yield(op, limit < 0 || limit > MOST_RESERVED ? list
+                                                           : list_limited(op->graph, list, limit));
 }
 
 static struct hlo_node *lower_reserve(struct op *op)
@@ -155,7 +155,7 @@ static struct hlo_node *lower_split(struct op *op)
     struct hlo_node *tensor = op_input(op, 0);
     const struct literal *lengths = op_known(op, 2, "lengths");
     const struct value *list =
-        list_new(op, tensor->type, (struct partial_shape){0}, lengths->count, lengths->count);
+        list_new(op, tensor->type, (struct partial_shape){0}, lengths->count);
     return op_yield(op, list_split(op, list, tensor, lengths));
 }
 
@@ -164,7 +164,8 @@ static struct hlo_node *lower_optional(struct op *op)
     const struct value *content = op->input_count > 0 ? op_value(op, 0) : NULL;
     enum dtype type =
         content && content->kind == VALUE_TENSOR ? content->parts[PART_DATA]->type : DTYPE_NONE;
-    const struct value *list = list_new(op, type, (struct partial_shape){0}, 0, 1);
+    const struct value *list =
+        list_limited(op->graph, list_new(op, type, (struct partial_shape){0}, 0), 1);
     return op_yield(op, content ? list_push(op, list, content) : list);
 }
 
