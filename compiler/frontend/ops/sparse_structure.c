@@ -180,10 +180,24 @@ static struct hlo_node *lower_slice_grad(struct op *op)
     return look_up(op, wanted, op_input(op, 3), op_input_of_rank(op, 0, 1));
 }
 
+enum { SPARSE, RAGGED };
+
+/* A ragged tensor's row ids serve as the points of a sparse vector. */
+static struct sparse rows_to_fill(struct op *op)
+{
+    if (op->row->variant == SPARSE)
+        return op_sparse(op, 0, 1);
+    struct hlo_node *values = op_input_of_rank(op, 1, 1), *ids = op_input(op, 0);
+    int64_t height = op_known_int(op, 2, "number of rows");
+    op_require_dims(op, ids, values->dims, "row ids");
+    index_check(op->graph, op_indices(op, 0), height);
+    return (struct sparse){tensor_extend_rank(op->graph, ids, 2), values, .dims = DIMS(height)};
+}
+
 static struct hlo_node *lower_fill_empty_rows(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
-    struct sparse x = op_sparse(op, 0, 1);
+    struct sparse x = rows_to_fill(op);
     op_known(op, 0, "indices");
     struct hlo_node *occupancy =
         count_each(graph, tensor_at(graph, x.points, 1, 0), x.dims.at[0], DTYPE_S32);
@@ -198,6 +212,8 @@ static struct hlo_node *lower_fill_empty_rows(struct op *op)
     struct hlo_node *new_places =
         hlo_slice_axis(graph, hlo_sort(graph, order, count, false), 0, 0, had);
     x = pick(graph, x, order);
+    if (op->row->variant == RAGGED)
+        x.points = tensor_flatten(graph, x.points);
     return op_outputs(
         op, NODES(x.points, x.values, is_empty, hlo_convert(graph, new_places, DTYPE_S64)));
 }
@@ -236,6 +252,11 @@ static const struct op_row rows[] = {
      .outputs = "output_indices output_values empty_row_indicator reverse_index_map",
      .limits = known_indices},
     {"SparseFillEmptyRowsGrad", lower_fill_empty_rows_grad, 2,
+     .outputs = "d_values d_default_value"},
+    {"RaggedFillEmptyRows", lower_fill_empty_rows, 4, 0, RAGGED,
+     "output_value_rowids output_values empty_row_indicator reverse_index_map",
+     .limits = known_indices},
+    {"RaggedFillEmptyRowsGrad", lower_fill_empty_rows_grad, 2,
      .outputs = "d_values d_default_value"},
 };
 
