@@ -17,19 +17,24 @@ struct call {
     void **inputs, **outputs;
 };
 
-static void require(int status, const char *problem)
+static _Noreturn void stop(const char *problem)
 {
-    if (status == 0)
-        return;
     fprintf(stderr, "time_model: %s\n", problem);
     exit(EXIT_FAILURE);
 }
 
-static void *allocate(size_t bytes, size_t align)
+static void require(int status)
 {
-    void *memory = NULL;
-    require(posix_memalign(&memory, align < CACHE_LINE ? CACHE_LINE : align, bytes + 1),
-            "out of memory");
+    if (status != TFCC_OK)
+        stop(tfcc_status_text(status));
+}
+
+static void *allocate(size_t bytes, size_t least_align)
+{
+    size_t align = least_align < CACHE_LINE ? CACHE_LINE : least_align;
+    void *memory = aligned_alloc(align, (bytes / align + 1) * align);
+    if (!memory)
+        stop("out of memory");
     return memset(memory, 0, bytes);
 }
 
@@ -48,10 +53,7 @@ static void **make_tensors(const tfcc_tensor *const *tensors, int count)
 static void run_once(void *context)
 {
     const struct call *call = context;
-    int status =
-        call->signature->invoke(call->arena, (const void *const *)call->inputs, call->outputs);
-    if (status != TFCC_OK)
-        require(status, tfcc_status_text(status));
+    require(call->signature->invoke(call->arena, (const void *const *)call->inputs, call->outputs));
 }
 
 int main(void)
@@ -62,8 +64,7 @@ int main(void)
     call.arena = allocate(model->arena_bytes, model->arena_align);
     call.inputs = make_tensors(call.signature->inputs, call.signature->input_count);
     call.outputs = make_tensors(call.signature->outputs, call.signature->output_count);
-    int status = model->init(call.arena);
-    require(status, tfcc_status_text(status));
+    require(model->init(call.arena));
 
     struct timing timing = measure(run_once, &call);
     printf("%g %g %g %zu\n", timing.fastest, timing.median, timing.slow, model->arena_bytes);
