@@ -56,10 +56,14 @@ enum { OF_TANH, OF_SIGMOID, OF_SQRT, OF_RSQRT, OF_RECIPROCAL };
 
 static struct hlo_node *lower_gradient_from_result(struct op *op)
 {
-    static const char *const formulas[] = {"dy * (1 - y * y)", "dy * y * (1 - y)", "0.5 * dy / y",
-                                           "-0.5 * (dy * y) * (y * y)", "-dy * y * y"};
-    struct hlo_node *y = tensor_conjugate(op->graph, op_input(op, 0));
-    struct hlo_node *dy = input_of_dims(op, 1, y->dims);
+    static const char *const formulas[] = {
+        [OF_TANH] = "dy * (1 - y * y)",
+        [OF_SIGMOID] = "dy * y * (1 - y)",
+        [OF_SQRT] = "dy == 0 ? 0 : 0.5 * dy / conj(y)",
+        [OF_RSQRT] = "dy == 0 ? 0 : -0.5 * (dy * conj(y)) * conj(y * y)",
+        [OF_RECIPROCAL] = "dy == 0 ? 0 : -conj(y * y) * dy",
+    };
+    struct hlo_node *y = op_input(op, 0), *dy = input_of_dims(op, 1, y->dims);
     return FORMULA(op->graph, formulas[op->row->variant], y, dy);
 }
 

@@ -105,7 +105,7 @@ static struct hlo_node *lower_adjust_contrast(struct op *op)
     return FORMULA(graph, "max(min(x, high), low)", x, low, high);
 }
 
-/* As [colours, 4 or more]. */
+/* As [colours, components]. On a gray image, the standard boxes are white. */
 static struct hlo_node *palette_of(struct op *op)
 {
     static const float standard[][4] = {
@@ -114,6 +114,8 @@ static struct hlo_node *palette_of(struct op *op)
     };
     if (op->input_count == 3 && hlo_count(op_input_of_rank(op, 2, 2)) > 0)
         return op_input(op, 2);
+    if (hlo_dim(op_input(op, 0), 3) == 1)
+        return hlo_filled(op->graph, DTYPE_F32, DIMS(1, 1), 1);
     struct literal *palette = literal_new(op->arena, DTYPE_F32, DIMS(COUNT_OF(standard), 4));
     for (int64_t i = 0; i < palette->count; i++)
         literal_set_float(palette, i, standard[i / 4][i % 4]);

@@ -166,11 +166,12 @@ static struct hlo_node *lower_gradient(struct op *op)
             hlo_reduce(graph, HLO_MIN, tensor_mask(graph, is_greatest, places, NOWHERE), TAP_AXES);
         return sum_at_places(graph, input, terms, places);
     }
-    /* TensorFlow sums integers' shares as floats. */
+    /* TensorFlow sums the shares of integers as floats, cell by cell, and truncates the sums. */
     enum dtype type = terms->type;
     terms = over_area(
         graph, dtype_is(type, TYPES_FLOAT) ? terms : hlo_convert(graph, terms, DTYPE_F64), cells);
-    terms = hlo_broadcast(graph, terms, places->dims, kept_axes);
+    places = hlo_move_axis(graph, hlo_move_axis(graph, places, 3, 4), 1, 3);
+    terms = hlo_broadcast(graph, terms, places->dims, DIMS(0, 1, 2, 5));
     return hlo_convert(graph, sum_at_places(graph, input, terms, places), type);
 }
 

@@ -59,6 +59,7 @@ static struct hlo_node *lower_sparse_cross_entropy(struct op *op)
 struct lattice {
     struct hlo_node *classes;              /* [batch, states] */
     struct hlo_node *label_counts, *steps; /* [batch, 1] */
+    struct hlo_node *given_counts;         /* the same, before any label is dropped */
     struct hlo_node *may_stay,
         *may_skip;              /* whether a state may follow itself, and the last but one */
     struct hlo_node *emissions; /* [batch, time, states] */
@@ -70,6 +71,13 @@ static struct hlo_node *shifted(struct hlo_graph *graph, struct hlo_node *x, int
     struct hlo_node *padded =
         hlo_pad_axis(graph, x, hlo_scalar(graph, x->type, fill), -1, max64(by, 0), max64(-by, 0));
     return hlo_slice_axis(graph, padded, -1, max64(-by, 0), hlo_dim(x, -1));
+}
+
+static struct hlo_node *sum_by_example(struct hlo_graph *graph, struct hlo_node *terms,
+                                       struct hlo_node *example, int64_t batch)
+{
+    return hlo_scatter(graph, HLO_ADD, hlo_filled(graph, DTYPE_S32, DIMS(batch), 0), terms,
+                       &example, 1);
 }
 
 /* Sets the classes and the label counts from the sparse labels, which are in order. */
@@ -91,8 +99,7 @@ static void place_labels(struct op *op, struct lattice *lattice, struct dims log
                           last, example, owner);
     }
     struct hlo_node *kept = hlo_convert(graph, is_kept, DTYPE_S32);
-    struct hlo_node *counts = hlo_scatter(
-        graph, HLO_ADD, hlo_filled(graph, DTYPE_S32, DIMS(batch), 0), kept, &example, 1);
+    struct hlo_node *counts = sum_by_example(graph, kept, example, batch);
     struct hlo_node *earlier = hlo_sub(graph, hlo_scan(graph, HLO_ADD, counts, 0), counts);
     struct hlo_node *ordinal =
         hlo_sub(graph, hlo_scan(graph, HLO_ADD, kept, 0), tensor_take(graph, earlier, example, 0));
@@ -103,6 +110,8 @@ static void place_labels(struct op *op, struct lattice *lattice, struct dims log
         hlo_scatter(graph, HLO_NONE, hlo_filled(graph, DTYPE_S32, dims, (double)blank), labels,
                     NODES(example, state));
     lattice->label_counts = tensor_extend_rank(graph, counts, 2);
+    counts = sum_by_example(graph, hlo_filled(graph, DTYPE_S32, kept->dims, 1), example, batch);
+    lattice->given_counts = tensor_extend_rank(graph, counts, 2);
 }
 
 /* `logs` is [batch, time, classes]. */
@@ -195,9 +204,9 @@ static struct hlo_node *lower_ctc_loss(struct op *op)
                   hlo_shape_text(logits));
     struct hlo_node *logs = log_softmax(graph, hlo_move_axis(graph, logits, 0, 1));
     struct lattice lattice = lattice_of(op, logs);
-    struct hlo_node *steps = lattice.steps, *labels = lattice.label_counts;
+    struct hlo_node *steps = lattice.steps, *labels = lattice.given_counts;
     if (!attr_bool_or(op, "ignore_longer_outputs_than_inputs", false))
-        hlo_check(graph, FORMULA(graph, "steps == 0 | labels <= steps", steps, labels),
+        hlo_check(graph, FORMULA(graph, "labels <= steps", steps, labels),
                   HLO_FAILURE_INVALID_ARGUMENT);
 
     struct hlo_node *before = sweep(graph, &lattice, 1), *after = sweep(graph, &lattice, -1);

@@ -285,10 +285,13 @@ static struct hlo_node *lower_dilation_gradient(struct op *op)
                          first_place_of(graph, &patches, patches.values, greatest));
 }
 
+#define KEEPS_NAN \
+    .limits = "a window that holds NaN gives NaN, where TensorFlow's CPU kernel passes it over"
+
 static const struct op_row rows[] = {
-    {"MaxPool", lower_max_pool, 1, TYPES_REAL, .variant = 4},
-    {"MaxPoolV2", lower_max_pool, 3, TYPES_REAL, .variant = 4 | WINDOW_INPUTS},
-    {"MaxPool3D", lower_max_pool, 1, TYPES_FLOAT, .variant = 5},
+    {"MaxPool", lower_max_pool, 1, TYPES_REAL, 4, KEEPS_NAN},
+    {"MaxPoolV2", lower_max_pool, 3, TYPES_REAL, 4 | WINDOW_INPUTS, KEEPS_NAN},
+    {"MaxPool3D", lower_max_pool, 1, TYPES_FLOAT, 5, KEEPS_NAN},
     {"MaxPoolWithArgmax", lower_max_pool_with_argmax, 1, TYPES_REAL, 4, .outputs = "output argmax"},
     {"AvgPool", lower_average_pool, 1, TYPES_FLOAT, .variant = 4},
     {"AvgPool3D", lower_average_pool, 1, TYPES_FLOAT, .variant = 5},

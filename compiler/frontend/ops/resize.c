@@ -4,6 +4,7 @@
 
 #include "frontend/ops/channels.h"
 #include "frontend/ops/compose.h"
+#include "frontend/ops/formula.h"
 #include "frontend/ops/indexing.h"
 #include "support/integer.h"
 
@@ -17,6 +18,12 @@ enum {
     CUBIC_STEPS = 1024,    /* TensorFlow tabulates the cubic at this many points per pixel */
     MOST_PIXELS = 1 << 24, /* along an axis: a float counts no further */
 };
+
+struct hlo_node *multiply_add(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b,
+                              struct hlo_node *c)
+{
+    return FORMULA(graph, "f32(f64(a) * f64(b) + f64(c))", a, b, c);
+}
 
 static struct hlo_node *tap_of(struct hlo_graph *graph, struct hlo_node *x, int axis,
                                struct resampling resampling, int tap)
@@ -88,7 +95,7 @@ static void set_tap(struct table *table, int64_t tap, int64_t output, int64_t in
 static float source_of(const struct table *table, int64_t output)
 {
     if (table->alignment == ALIGN_CENTRES)
-        return ((float)output + 0.5f) * table->scale - 0.5f;
+        return fmaf((float)output + 0.5f, table->scale, -0.5f);
     return (float)output * table->scale;
 }
 

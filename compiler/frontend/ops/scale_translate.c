@@ -59,8 +59,8 @@ static struct resampling resampling_of(struct op *op, int axis, int64_t inputs, 
     struct hlo_node *output = hlo_iota(graph, DTYPE_F32, DIMS(outputs), 0);
     struct hlo_node *tap = hlo_iota(graph, DTYPE_F32, DIMS(tap_count(reach, inputs), 1), 0);
 
-    struct hlo_node *centre =
-        FORMULA(graph, "(output + 0.5) * step - step * shift", output, step, shift);
+    struct hlo_node *centre = multiply_add(graph, hlo_with(graph, HLO_ADD, output, 0.5), step,
+                                           FORMULA(graph, "-step * shift", step, shift));
     struct hlo_node *pixel = FORMULA(
         graph, "min(max(ceil(centre - reach - 0.5), 0), size - 1) + tap", centre, reach, size, tap);
     struct hlo_node *x =

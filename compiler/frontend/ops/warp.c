@@ -4,7 +4,23 @@
 #include "frontend/ops/compose.h"
 #include "frontend/ops/formula.h"
 #include "frontend/ops/indexing.h"
+#include "frontend/ops/resize.h"
 #include "frontend/ops/sliding.h"
+#include "hlo/window.h"
+#include "support/integer.h"
+
+/* With SAME padding, patches of a volume that stop short of its end are centred in it. */
+static struct hlo_node *centred(struct op *op, struct hlo_node *x, const struct hlo_attrs *window)
+{
+    struct dims positions = sliding_positions(x->dims, window);
+    for (int axis = 1; axis <= 3; axis++) {
+        int64_t used = dilated_size(positions.at[axis], window->strides.at[axis]) +
+                       window->window.at[axis] - 1;
+        int64_t margin = max64(hlo_dim(x, axis) - used, 0) / 2;
+        x = hlo_slice_axis(op->graph, x, axis, margin, hlo_dim(x, axis) - margin);
+    }
+    return x;
+}
 
 /* The variant is the rank. */
 static struct hlo_node *lower_patches(struct op *op)
@@ -15,6 +31,8 @@ static struct hlo_node *lower_patches(struct op *op)
                 strides = attr_per_axis(op, "strides", rank);
     struct dims rates = rank == 4 ? attr_per_axis(op, "rates", rank) : NO_DIMS;
     struct hlo_attrs window = sliding_window(op, x->dims, taps, strides, rates);
+    if (rank == 5 && attr_choice(op, "padding", "VALID SAME", NULL))
+        x = centred(op, x, &window);
     struct hlo_node *patches = window_patches(op, x, &window, 0);
     int last = hlo_rank(patches) - 1;
     struct dims order = dims_concat(dims_range(spatial, last), dims_range(0, spatial));
@@ -70,15 +88,6 @@ static struct places nearest_places(struct hlo_graph *graph, struct places place
                            nearest_whole(graph, places.x)};
 }
 
-/* a * b, rounded before any sum. The last bit of a position can decide whether it is in the image,
- * and the select keeps the product out of a fused multiply-add. */
-static struct hlo_node *rounded_product(struct hlo_graph *graph, struct hlo_node *a,
-                                        struct hlo_node *b)
-{
-    struct hlo_node *product = hlo_mul(graph, a, b);
-    return FORMULA(graph, "product == product ? product : nan", product);
-}
-
 /* Column `index` of a matrix, as [rows, 1, 1, 1]. */
 static struct hlo_node *column_of(struct hlo_graph *graph, struct hlo_node *matrix, int index)
 {
@@ -102,22 +111,25 @@ static struct dims size_input(struct op *op, int index)
     return op_known_dims(op, index, "size");
 }
 
+enum { OF_BOXES = 1 }; /* the variant of the gradient of a crop's boxes */
+
 /* A crop's samples along an axis, spread evenly from one side of each box to the other. */
-static struct hlo_node *crop_axis(struct hlo_graph *graph, struct hlo_node *boxes,
-                                  struct dims images, struct dims size, int axis)
+static struct hlo_node *crop_axis(struct op *op, struct hlo_node *boxes, struct dims images,
+                                  struct dims size, int axis)
 {
+    struct hlo_graph *graph = op->graph;
     struct hlo_node *from = column_of(graph, boxes, axis - 1),
                     *to = column_of(graph, boxes, axis + 1);
     struct hlo_node *extent = hlo_scalar(graph, DTYPE_F32, (double)images.at[axis] - 1);
     if (size.at[axis - 1] == 1)
         return FORMULA(graph, "0.5 * (from + to) * extent", from, to, extent);
-    /* A quotient of floats is the same when it is taken in f64, where no pass makes it a product
-     * that rounds otherwise. */
+    /* Each op's own order of rounding. A quotient taken in f64 stays right in f32, even if it
+     * becomes a product. */
+    const char *spacing = op->row->variant == OF_BOXES ? "(to - from) * f32(f64(extent) / gaps)"
+                                                       : "f32(f64((to - from) * extent) / gaps)";
     struct hlo_node *gaps = hlo_scalar(graph, DTYPE_F64, (double)size.at[axis - 1] - 1);
-    struct hlo_node *step =
-        FORMULA(graph, "f32(f64((to - from) * extent) / gaps)", from, to, extent, gaps);
-    return hlo_add(graph, rounded_product(graph, from, extent),
-                   rounded_product(graph, ruler(graph, size, axis), step));
+    struct hlo_node *step = FORMULA(graph, spacing, from, to, extent, gaps);
+    return multiply_add(graph, from, extent, hlo_mul(graph, ruler(graph, size, axis), step));
 }
 
 /* From the boxes in input `first`, and their images' numbers in the next. */
@@ -130,8 +142,8 @@ static struct places crop_places(struct op *op, int first, struct dims images, s
         op_refuse(op, "expected a positive crop size, found %s", dims_text(op->arena, size));
     index_check(graph, image, images.at[0]);
     return (struct places){tensor_extend_rank(graph, image, 4),
-                           crop_axis(graph, boxes, images, size, 1),
-                           crop_axis(graph, boxes, images, size, 2)};
+                           crop_axis(op, boxes, images, size, 1),
+                           crop_axis(op, boxes, images, size, 2)};
 }
 
 static bool crops_by_nearest(struct op *op)
@@ -250,7 +262,9 @@ static struct hlo_node *glimpse_axis(struct op *op, struct dims images, struct d
         column_of(graph, input_of_dims(op, 2, DIMS(images.at[0], 2)), axis - 1);
     double extent = (double)images.at[axis];
     double scale = (is_normalized ? extent : 1) / (is_centred && is_of_centre ? 2 : 1);
-    start = rounded_product(graph, start, hlo_scalar(graph, DTYPE_F32, scale));
+    /* The product is rounded before the sums. */
+    start = multiply_add(graph, start, hlo_scalar(graph, DTYPE_F32, scale),
+                         hlo_scalar(graph, DTYPE_F32, 0));
     if (is_centred)
         start = hlo_with(graph, HLO_ADD, start, extent / 2);
     if (is_of_centre)
@@ -300,9 +314,9 @@ static struct hlo_node *fold_into_image(struct op *op, struct hlo_node *x, int64
 static struct hlo_node *transform_row(struct hlo_graph *graph, struct hlo_node *transforms,
                                       struct dims size, int first)
 {
-    struct hlo_node *sum = hlo_add(
-        graph, rounded_product(graph, column_of(graph, transforms, first), ruler(graph, size, 2)),
-        rounded_product(graph, column_of(graph, transforms, first + 1), ruler(graph, size, 1)));
+    struct hlo_node *sum =
+        hlo_mul(graph, column_of(graph, transforms, first + 1), ruler(graph, size, 1));
+    sum = multiply_add(graph, column_of(graph, transforms, first), ruler(graph, size, 2), sum);
     return first == 6 ? hlo_with(graph, HLO_ADD, sum, 1)
                       : hlo_add(graph, sum, column_of(graph, transforms, first + 2));
 }
@@ -314,21 +328,31 @@ static struct hlo_node *pixels_or_fill(struct hlo_graph *graph, struct hlo_node 
                       pixels_at(graph, images, places), fill);
 }
 
+/* As `blend`, but rounded as TensorFlow rounds it, since integer images truncate the result. The
+ * product with pair[exact] is not rounded. */
+static struct hlo_node *weighted_mean(struct hlo_graph *graph, struct hlo_node *const pair[2],
+                                      struct hlo_node *at, int exact)
+{
+    struct hlo_node *weights[] = {FORMULA(graph, "floor(at) + 1 - at", at),
+                                  FORMULA(graph, "at - floor(at)", at)};
+    return multiply_add(graph, weights[exact], pair[exact],
+                        hlo_mul(graph, weights[!exact], pair[!exact]));
+}
+
 static struct hlo_node *interpolate_or_fill(struct hlo_graph *graph, struct hlo_node *images,
                                             struct places places, struct hlo_node *fill)
 {
-    const char *mix = "(floor(at) + 1 - at) * f32(a) + (at - floor(at)) * f32(b)";
     struct places corner = corner_of(graph, places, 0);
-    struct hlo_node *rows[2];
+    struct hlo_node *rows[2], *pair[2];
     for (int row = 0; row < 2; row++) {
-        struct places left = {corner.image, hlo_with(graph, HLO_ADD, corner.y, row), corner.x};
-        struct places right = {corner.image, left.y, hlo_with(graph, HLO_ADD, corner.x, 1)};
-        struct hlo_node *a = pixels_or_fill(graph, images, left, fill);
-        struct hlo_node *b = pixels_or_fill(graph, images, right, fill), *at = places.x;
-        rows[row] = FORMULA(graph, mix, a, b, at);
+        for (int column = 0; column < 2; column++) {
+            struct places at = {corner.image, hlo_with(graph, HLO_ADD, corner.y, row),
+                                hlo_with(graph, HLO_ADD, corner.x, column)};
+            pair[column] = hlo_convert(graph, pixels_or_fill(graph, images, at, fill), DTYPE_F32);
+        }
+        rows[row] = weighted_mean(graph, pair, places.x, 1);
     }
-    struct hlo_node *a = rows[0], *b = rows[1], *at = places.y;
-    return hlo_convert(graph, FORMULA(graph, mix, a, b, at), images->type);
+    return hlo_convert(graph, weighted_mean(graph, rows, places.y, 0), images->type);
 }
 
 static struct hlo_node *lower_projective_transform(struct op *op)
@@ -362,7 +386,7 @@ static const struct op_row rows[] = {
     {"ExtractVolumePatches", lower_patches, 1, .variant = 5},
     {"CropAndResize", lower_crop, 4, .types = TYPES_REAL},
     {"CropAndResizeGradImage", lower_crop_image_gradient, 4, .types = TYPES_FLOAT},
-    {"CropAndResizeGradBoxes", lower_crop_boxes_gradient, 4, .types = TYPES_FLOAT},
+    {"CropAndResizeGradBoxes", lower_crop_boxes_gradient, 4, TYPES_FLOAT, .variant = OF_BOXES},
     {"ExtractGlimpse", lower_glimpse, 3, TYPES_FLOAT, 1, GLIMPSE_NOTES},
     {"ExtractGlimpseV2", lower_glimpse, 3, TYPES_FLOAT, 2, GLIMPSE_NOTES},
     {"ImageProjectiveTransformV2", lower_projective_transform, 3, .types = TYPES_REAL},
