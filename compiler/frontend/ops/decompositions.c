@@ -48,8 +48,9 @@ static struct hlo_node *lower_qr(struct op *op)
 static struct hlo_node *lower_svd(struct op *op)
 {
     struct hlo_node *a = op_matrices(op, 0);
-    struct svd svd = factor_svd(op->graph, a, attr_bool_or(op, "full_matrices", false));
+    enum svd_vectors vectors = attr_bool_or(op, "full_matrices", false) ? SVD_FULL : SVD_THIN;
     bool wanted = attr_bool_or(op, "compute_uv", true);
+    struct svd svd = factor_svd(op->graph, a, wanted ? vectors : SVD_NO_VECTORS);
     return op_outputs(op, NODES(in_input_batch(op, hlo_convert(op->graph, svd.values, a->type)),
                                 optional_matrices(op, wanted, svd.u),
                                 optional_matrices(op, wanted, svd.v)));

@@ -11,7 +11,10 @@ struct svd {
     struct hlo_node *u, *v;
 };
 
-struct svd factor_svd(struct hlo_graph *graph, struct hlo_node *a, bool full);
+/* Full vectors make u and v square. With none, u and v mean nothing. */
+enum svd_vectors { SVD_NO_VECTORS, SVD_THIN, SVD_FULL };
+
+struct svd factor_svd(struct hlo_graph *graph, struct hlo_node *a, enum svd_vectors vectors);
 
 /* a vectors = vectors diag(values) */
 struct eigensystem {

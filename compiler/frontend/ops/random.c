@@ -199,6 +199,32 @@ static struct hlo_node *lower_multinomial(struct op *op)
                        attr_index_type(op, "output_dtype", DTYPE_S64));
 }
 
+static struct hlo_node *element_at(struct hlo_graph *graph, struct hlo_node *vector,
+                                   struct hlo_node *position)
+{
+    position = hlo_reshape(graph, position, NO_DIMS);
+    return hlo_dynamic_slice(graph, vector, &position, DIMS(1));
+}
+
+/* The positions, after each in turn is swapped with its partner. A round reads the pair for the
+ * next one, so that nothing reads the old order and the swap is done in place. */
+static struct hlo_node *swapped_order(struct hlo_graph *graph, struct hlo_node *partners)
+{
+    int64_t swaps = hlo_count(partners);
+    struct hlo_loop loop = hlo_for_begin(graph, hlo_integer(graph, DTYPE_S32, swaps),
+                                         NODES(hlo_iota(graph, DTYPE_S32, DIMS(swaps + 1), 0),
+                                               hlo_vector(graph, DTYPE_S32, DIMS(0)),
+                                               hlo_slice_axis(graph, partners, 0, 0, 1)));
+    struct hlo_graph *body = loop.body;
+    struct hlo_node *there = hlo_reshape(body, element_at(body, partners, loop.counter), NO_DIMS);
+    struct hlo_node *order = hlo_dynamic_update(body, loop.values[0], loop.values[1], &there);
+    order = hlo_dynamic_update(body, order, loop.values[2], &loop.counter);
+    struct hlo_node *next = hlo_with(body, HLO_ADD, loop.counter, 1);
+    return hlo_for_end(
+        &loop, (struct hlo_node *[]){order, element_at(body, order, next),
+                                     element_at(body, order, element_at(body, partners, next))})[0];
+}
+
 /* The Fisher-Yates shuffle, of the first axis. */
 static struct hlo_node *lower_shuffle(struct op *op)
 {
@@ -213,16 +239,7 @@ static struct hlo_node *lower_shuffle(struct op *op)
     struct hlo_node *size = hlo_integer(graph, DTYPE_U32, swaps + 1);
     struct hlo_node *partners = FORMULA(graph, "s32(i + bits % (size - i))", i, bits, size);
 
-    struct hlo_loop loop = hlo_for_begin(graph, hlo_integer(graph, DTYPE_S32, swaps),
-                                         NODES(hlo_iota(graph, DTYPE_S32, DIMS(swaps + 1), 0)));
-    struct hlo_graph *body = loop.body;
-    struct hlo_node *order = loop.values[0], *here = loop.counter;
-    struct hlo_node *there =
-        hlo_reshape(body, hlo_dynamic_slice(body, partners, &here, DIMS(1)), NO_DIMS);
-    struct hlo_node *leaving = hlo_dynamic_slice(body, order, &here, DIMS(1));
-    order = hlo_dynamic_update(body, order, hlo_dynamic_slice(body, order, &there, DIMS(1)), &here);
-    order = hlo_dynamic_update(body, order, leaving, &there);
-    return tensor_take(graph, x, hlo_for_end(&loop, &order)[0], 0);
+    return tensor_take(graph, x, swapped_order(graph, partners), 0);
 }
 
 static struct hlo_node *lower_algorithm(struct op *op)

@@ -113,7 +113,7 @@ static struct hlo_node *solve_normal_equations(struct hlo_graph *graph, struct h
 static struct hlo_node *solve_by_svd(struct hlo_graph *graph, struct hlo_node *a,
                                      struct hlo_node *b)
 {
-    struct svd svd = factor_svd(graph, a, false);
+    struct svd svd = factor_svd(graph, a, SVD_THIN);
     struct hlo_node *values = tensor_extend_rank(graph, svd.values, 3);
     struct hlo_node *noise = hlo_with(graph, HLO_MUL, matrix_reduce(graph, HLO_MAX, values),
                                       type_epsilon(a->type) * (double)hlo_dim(values, 1));
