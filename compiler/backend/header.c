@@ -4,6 +4,7 @@
 
 #include "backend/identifier.h"
 #include "backend/template.h"
+#include "target/flag_checks.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -246,6 +247,7 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"triple", target->triple},
         {"cpu", target->cpu},
         {"first_run", interface->symbols.entries[0].run},
+        {"flag_checks", flag_checks_text(arena, target, interface->name)},
         {"includes", includes(&writer)},
         {"arena_bytes", number(&writer, memory->arena_bytes)},
         {"arena_align", number(&writer, memory->arena_align)},

@@ -42,7 +42,21 @@ LLVMTargetMachineRef llvm_machine_create(struct arena *arena, const struct targe
     if (LLVMGetTargetFromTriple(target->triple, &backend, &problem))
         diag_raise(arena->diag, "this build of LLVM cannot make code for '%s': %s", target->triple,
                    llvm_take_message(arena, problem));
-    return LLVMCreateTargetMachine(backend, target->triple, target->cpu, target->features, level,
-                                   target->has_operating_system ? LLVMRelocPIC : LLVMRelocStatic,
-                                   LLVMCodeModelDefault);
+
+    LLVMTargetMachineOptionsRef options = LLVMCreateTargetMachineOptions();
+    LLVMTargetMachineOptionsSetCPU(options, target->cpu);
+    LLVMTargetMachineOptionsSetFeatures(options, target->features);
+    LLVMTargetMachineOptionsSetCodeGenOptLevel(options, level);
+    LLVMTargetMachineOptionsSetRelocMode(options, target->has_operating_system ? LLVMRelocPIC
+                                                                               : LLVMRelocStatic);
+    if (target->abi && strcmp(target->family, "riscv") == 0) {
+        LLVMTargetMachineOptionsSetABI(options, target->abi);
+        /* Boards put their memory at 2 GB, which the default model of RV64 does not reach. */
+        if (target->pointer_bytes == 8 && !target->has_operating_system)
+            LLVMTargetMachineOptionsSetCodeModel(options, LLVMCodeModelMedium);
+    }
+    LLVMTargetMachineRef machine =
+        LLVMCreateTargetMachineWithOptions(backend, target->triple, options);
+    LLVMDisposeTargetMachineOptions(options);
+    return machine;
 }

@@ -165,12 +165,38 @@ static const char *normalize(struct arena *arena, const char *triple)
     return llvm_take_message(arena, LLVMNormalizeTargetTriple(triple));
 }
 
-struct target machine_resolve(struct arena *arena, const char *triple, const char *cpu,
-                              const char *features)
+/* `list` may have empty items. */
+static void append_known_features(struct text *features, const char *list)
+{
+    char *rest = NULL;
+    for (const char *word = strtok_r(arena_copy(features->arena, list, strlen(list)), ",", &rest);
+         word; word = strtok_r(NULL, ",", &rest))
+        append_feature(features, *word, word + 1);
+}
+
+static void apply_float_abi(struct arena *arena, struct target *target, const char *float_abi)
+{
+    if (!float_abi)
+        return;
+    if (strcmp(float_abi, "hard") != 0)
+        target_use_soft_abi(target);
+    else if (target->float_bytes == 0)
+        diag_raise(arena->diag,
+                   "the hard float ABI needs an FPU, and this %s has none; give --float-abi soft",
+                   target->cpu);
+}
+
+struct target machine_named(struct arena *arena, struct machine_names names)
 {
     const char *host = llvm_take_message(arena, LLVMGetDefaultTargetTriple());
-    bool is_native = cpu ? strcmp(cpu, "native") == 0 : !triple;
-    triple = normalize(arena, triple ? triple : host);
+    const char *features = names.features;
+    bool is_native = names.cpu ? strcmp(names.cpu, "native") == 0 : !names.triple;
+    if (!names.triple)
+        names.triple = names_implied_triple(names.cpu);
+    names.triple = normalize(arena, names.triple ? names.triple : host);
+    target_architecture(arena, names.triple);
+    names = names_complete(arena, names);
+    const char *triple = names.triple, *cpu = names.cpu;
     const struct architecture *architecture = target_architecture(arena, triple);
 
     struct text all = {.arena = arena};
@@ -187,6 +213,7 @@ struct target machine_resolve(struct arena *arena, const char *triple, const cha
         cpu = architecture->baseline_cpu;
         text_printf(&all, "%s", architecture->baseline_features);
     }
+    append_known_features(&all, names.features);
     if (features)
         append_checked_features(&all, triple, features);
 
@@ -200,7 +227,15 @@ struct target machine_resolve(struct arena *arena, const char *triple, const cha
     /* Before LLVM 21, AVX-512 without this feature stops at 256 bits. */
     if (LLVM_VERSION_MAJOR < 21 && target_describe(triple, cpu, all.bytes).vector_bytes == 64)
         append_feature(&all, '+', "evex512");
-    return target_describe(triple, cpu, all.bytes);
+    struct target target = target_describe(triple, cpu, all.bytes);
+    apply_float_abi(arena, &target, names.float_abi);
+    return target;
+}
+
+struct target machine_resolve(struct arena *arena, const char *triple, const char *cpu,
+                              const char *features)
+{
+    return machine_named(arena, (struct machine_names){triple, cpu, features, NULL, NULL});
 }
 
 const char *machine_llvm_version(struct arena *arena)

@@ -2,11 +2,15 @@
 #ifndef TFCC_BACKEND_MACHINE_H
 #define TFCC_BACKEND_MACHINE_H
 
+#include "target/names.h"
 #include "target/target.h"
 
-/* Any name may be NULL. With no triple it is the host's; with no CPU either, or with "native", it
- * is the host's own CPU. A triple alone means its baseline. `features` go on top, as "+fma,-avx2".
- * A name that LLVM does not know raises an error. */
+/* With no triple it is the one that the CPU implies, or else the host's; with no CPU either, or
+ * with "native", it is the host's own CPU. A triple alone means its baseline. `features` go on top,
+ * as "+fma,-avx2". A name that LLVM does not know raises an error. */
+struct target machine_named(struct arena *arena, struct machine_names names);
+
+/* The same, with the float ABI and the FPU left to their defaults. */
 struct target machine_resolve(struct arena *arena, const char *triple, const char *cpu,
                               const char *features);
 

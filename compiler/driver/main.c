@@ -34,7 +34,7 @@ static void run(void *context)
     struct options options = options_parse(arena, invocation->argc, invocation->argv);
     struct target target = {0};
     if (options.compiles)
-        target = machine_resolve(arena, options.triple, options.cpu, options.features);
+        target = machine_named(arena, options.machine);
 
     invocation->on_error = STATUS_FAILED;
     if (options.compiles && options.profiles)
@@ -43,6 +43,8 @@ static void run(void *context)
         compile(arena, &options, &target);
     else if (options.help)
         printf("%s", options_help);
+    else if (options.lists_targets)
+        printf("%s", names_listing(arena));
     else if (options.version)
         printf("tfcc %s (LLVM %s)\n", TFCC_VERSION, machine_llvm_version(arena));
     else

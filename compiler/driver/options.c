@@ -15,10 +15,12 @@
 const char options_help[] =
     "usage: tfcc MODEL -o OUT.o [options]\n"
     "       tfcc profile MODEL [options]\n"
+    "       tfcc targets\n"
     "\n"
     "Compiles a TensorFlow model into an object file, OUT.o, and a C header, OUT.h.\n"
     "MODEL is a GraphDef, binary or text, or a SavedModel folder.\n"
     "'profile' runs the model here instead, and prints the time of each kernel.\n"
+    "'targets' lists machines, with the flags to give the C compiler for each.\n"
     "\n"
     "What to compile:\n"
     "  --input NAME[=D0,D1,...]  an input, and its shape if the model leaves it open; repeatable.\n"
@@ -42,8 +44,11 @@ const char options_help[] =
     "\n"
     "For which machine, in LLVM's names. Default: this one, with all that its CPU has:\n"
     "  --target TRIPLE           the architecture and system; alone, their baseline CPU\n"
-    "  --cpu CPU                 such as x86-64-v3, znver4, cortex-a76 or native\n"
+    "  --cpu CPU                 such as x86-64-v3, znver4, cortex-m4 or native.\n"
+    "                            A microcontroller's core needs no --target\n"
     "  --features LIST           changes to the CPU's features, such as +fma,-avx512f\n"
+    "  --float-abi ABI           soft, softfp or hard, as GCC's. Default: the triple's\n"
+    "  --fpu NAME                as GCC's, such as fpv5-d16, neon or none. Default: the core's\n"
     "\n"
     "Information:\n"
     "  --print-cflags            the C flags that find the runtime's header, tfcc_rt.h\n"
@@ -75,6 +80,8 @@ enum option_code {
     OPTION_TARGET,
     OPTION_CPU,
     OPTION_FEATURES,
+    OPTION_FLOAT_ABI,
+    OPTION_FPU,
     OPTION_PRINT_CFLAGS,
     OPTION_PRINT_LIBS,
     OPTION_VERSION,
@@ -95,6 +102,8 @@ static const struct option long_options[] = {
     {"target", required_argument, NULL, OPTION_TARGET},
     {"cpu", required_argument, NULL, OPTION_CPU},
     {"features", required_argument, NULL, OPTION_FEATURES},
+    {"float-abi", required_argument, NULL, OPTION_FLOAT_ABI},
+    {"fpu", required_argument, NULL, OPTION_FPU},
     {"print-cflags", no_argument, NULL, OPTION_PRINT_CFLAGS},
     {"print-libs", no_argument, NULL, OPTION_PRINT_LIBS},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -182,13 +191,19 @@ static void take_option(struct parser *parser, int code, const char *value)
         options->dump_folder = value;
         break;
     case OPTION_TARGET:
-        options->triple = value;
+        options->machine.triple = value;
         break;
     case OPTION_CPU:
-        options->cpu = value;
+        options->machine.cpu = value;
         break;
     case OPTION_FEATURES:
-        options->features = value;
+        options->machine.features = value;
+        break;
+    case OPTION_FLOAT_ABI:
+        options->machine.float_abi = value;
+        break;
+    case OPTION_FPU:
+        options->machine.fpu = value;
         break;
     case OPTION_PRINT_CFLAGS:
         options->print_cflags = true;
@@ -287,17 +302,19 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
     struct parser parser = {.arena = arena, .diag = arena->diag, .level = "2"};
     struct options *options = &parser.options;
     options->profiles = argc > 1 && strcmp(argv[1], "profile") == 0;
+    options->lists_targets = argc == 2 && strcmp(argv[1], "targets") == 0;
     read_words(&parser, argc - options->profiles, argv + options->profiles);
-    options->compiles =
-        !(options->help || options->version || options->print_cflags || options->print_libs);
+    options->compiles = !(options->help || options->version || options->print_cflags ||
+                          options->print_libs || options->lists_targets);
     if (!options->compiles)
         return *options;
 
     if (!options->import.model_path)
         diag_raise(arena->diag, "no model was given, as in: tfcc model.pb -o model.o");
-    if (options->profiles && (options->object_path || options->triple))
+    if (options->profiles && (options->object_path || options->machine.triple ||
+                              names_implied_triple(options->machine.cpu)))
         diag_raise(arena->diag, "tfcc profile runs the model here and writes no object, so it "
-                                "takes neither -o nor --target");
+                                "takes neither -o nor --target, nor another machine's CPU");
     if (!options->profiles && !options->object_path)
         diag_raise(arena->diag, "no object file was named; add one, as in: -o model.o");
     if (parser.batch)

@@ -3,16 +3,18 @@
 #define TFCC_DRIVER_OPTIONS_H
 
 #include "frontend/frontend.h"
+#include "target/names.h"
 
 struct options {
     bool help, version, print_cflags, print_libs;
-    bool profiles; /* the first word is "profile" */
-    bool compiles; /* none of those was given, and so all below has been checked */
+    bool lists_targets; /* the first word is "targets" */
+    bool profiles;      /* the first word is "profile" */
+    bool compiles;      /* none of those was given, and so all below has been checked */
 
     struct import_options import;
     const char *object_path, *header_path;
-    const char *name;                    /* a C identifier */
-    const char *triple, *cpu, *features; /* or NULL */
+    const char *name; /* a C identifier */
+    struct machine_names machine;
     bool small_code;
     int threads;             /* 0 without --threads */
     const char *dump_folder; /* or NULL */

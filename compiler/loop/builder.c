@@ -198,10 +198,16 @@ struct loop_value *loop_with_int(struct loop_builder *b, enum loop_op op, struct
     return loop_binary(b, op, x, loop_int(b, x->type, number));
 }
 
+bool loop_can_fuse(const struct loop_builder *b, enum dtype type)
+{
+    return b->target->has_fma && dtype_is(type, TYPES_FLOAT) &&
+           dtype_bytes(type) <= b->target->float_bytes;
+}
+
 struct loop_value *loop_multiply_add(struct loop_builder *b, struct loop_value *x,
                                      struct loop_value *y, struct loop_value *z)
 {
-    if (b->target->has_fma && dtype_is(x->type.element, TYPES_FLOAT))
+    if (loop_can_fuse(b, x->type.element))
         return append_lanewise(b, LOOP_FMA, x->type.element, VALUES(x, y, z));
     return loop_binary(b, LOOP_ADD, loop_binary(b, LOOP_MUL, x, y), z);
 }

@@ -51,6 +51,7 @@ struct loop_value *loop_with_float(struct loop_builder *b, enum loop_op op, stru
                                    double number);
 struct loop_value *loop_with_int(struct loop_builder *b, enum loop_op op, struct loop_value *x,
                                  int64_t number);
+bool loop_can_fuse(const struct loop_builder *b, enum dtype type);
 /* x * y + z, fused where the target can. */
 struct loop_value *loop_multiply_add(struct loop_builder *b, struct loop_value *x,
                                      struct loop_value *y, struct loop_value *z);

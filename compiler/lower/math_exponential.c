@@ -39,7 +39,7 @@ static struct reduced reduce(struct loop_builder *b, struct loop_value *x, doubl
 static struct reduced reduce_quickly(struct loop_builder *b, struct loop_value *x, double unit,
                                      int shift)
 {
-    if (!b->target->has_fma)
+    if (!loop_can_fuse(b, x->type.element))
         return reduce(b, x, unit, shift);
     struct reduced parts = nearest_power(b, x, 1 / (unit * LN2), shift);
     parts.rest = math_scale_add(b, parts.n, -unit * LN2, x);

@@ -21,13 +21,17 @@ static const struct architecture architectures[] = {
     {"arm64-*", "aarch64", 8, "generic", ""},
     {"arm-*-linux-*hf", "arm", 4, "generic", ARMHF_FEATURES},
     {"armv7-*-linux-*hf", "arm", 4, "generic", ARMHF_FEATURES},
-    {"arm-*", "arm", 4, "generic", ""},
-    {"armv[4-9]*", "arm", 4, "generic", ""},
+    {"armv7a-*-linux-*hf", "arm", 4, "generic", ARMHF_FEATURES},
+    {"armv7l-*-linux-*hf", "arm", 4, "generic", ARMHF_FEATURES},
+    {"armv6*hf", "arm", 4, "generic", "+vfp2"},
+    {"arm-*", "arm", 4, "generic", "+strict-align"},
+    {"armv[45]*", "arm", 4, "generic", "+strict-align"},
+    {"armv[6-9]*", "arm", 4, "generic", ""},
     {"thumbv[4-9]*", "arm", 4, "generic", ""},
     {"riscv32-*-linux*", "riscv", 4, "generic-rv32", "+m,+a,+f,+d,+c"},
     {"riscv32-*", "riscv", 4, "generic-rv32", "+m,+a,+c"},
     {"riscv64-*", "riscv", 8, "generic-rv64", "+m,+a,+f,+d,+c"},
-    {"wasm32-*", "wasm", 4, "generic", ""},
+    {"wasm32-*", "wasm", 4, "generic", "+simd128,+bulk-memory,+nontrapping-fptoint"},
 };
 
 static const char *const architecture_names[] = {
@@ -39,33 +43,46 @@ static const char *const operating_systems[] = {
     "netbsd", "haiku",  "openbsd", "fuchsia", "dragonfly", "solaris", "hurd",
 };
 
-enum { MOST_DECIDING_FEATURES = 5 };
+enum { MOST_DECIDING_FEATURES = 10 };
 
 static const struct family {
     const char *name;
     int registers;
     const char *deciding_features[MOST_DECIDING_FEATURES + 1];
     const char *fma, *vector_rounding; /* the features that bring them, or NULL */
+    const char *floats, *doubles;      /* likewise, but NULL where every CPU has them */
 } families[] = {
-    {"x86-64", 16, {"sse2", "sse4.1", "avx", "fma", "avx512f"}, "fma", "sse4.1"},
-    {"x86", 8, {"sse2", "sse4.1", "avx", "fma", "avx512f"}, "fma", "sse4.1"},
-    {"aarch64", 32, {"neon", "fp-armv8"}, "fp-armv8", "neon"},
-    {"arm", 16, {"neon", "vfp4d16sp", "fp-armv8"}, "vfp4d16sp", "fp-armv8"},
-    {"riscv", 32, {"f"}, "f", NULL},
-    {"wasm", 16, {"simd128"}, NULL, "simd128"},
+    {"x86-64", 16, {"sse2", "sse4.1", "avx", "fma", "avx512f"}, "fma", "sse4.1", NULL, NULL},
+    {"x86", 8, {"sse2", "sse4.1", "avx", "fma", "avx512f"}, "fma", "sse4.1", NULL, NULL},
+    {"aarch64", 32, {"neon", "fp-armv8"}, "fp-armv8", "neon", NULL, NULL},
+    {"arm",
+     32,
+     {"neon", "vfp2sp", "fp64", "vfp4d16sp", "fp-armv8d16sp", "mve", "mve.fp", "dsp", "thumb2",
+      "mclass"},
+     "vfp4d16sp",
+     "fp-armv8d16sp",
+     "vfp2sp",
+     "fp64"},
+    {"riscv", 32, {"m", "c", "e", "f", "d"}, "f", NULL, "f", "d"},
+    {"wasm", 16, {"simd128"}, NULL, "simd128", NULL, NULL},
 };
 
 /* The first row whose feature is present stands. With none, the code is scalar. */
 static const struct vector_unit {
     const char *family, *feature;
     int bytes, registers;
-    bool has_masked_memory, has_broadcast_operand;
+    bool has_masked_memory, has_broadcast_operand, has_scalar_operand;
 } vector_units[] = {
-    {"x86-64", "avx512f", 64, 32, true, true}, {"x86-64", "avx", 32, 16, false, false},
-    {"x86-64", "sse2", 16, 16, false, false},  {"x86", "avx512f", 64, 8, true, true},
-    {"x86", "avx", 32, 8, false, false},       {"x86", "sse2", 16, 8, false, false},
-    {"aarch64", "neon", 16, 32, false, false}, {"arm", "neon", 16, 16, false, false},
-    {"wasm", "simd128", 16, 16, false, false},
+    {"x86-64", "avx512f", 64, 32, true, true, false},
+    {"x86-64", "avx", 32, 16, false, false, false},
+    {"x86-64", "sse2", 16, 16, false, false, false},
+    {"x86", "avx512f", 64, 8, true, true, false},
+    {"x86", "avx", 32, 8, false, false, false},
+    {"x86", "sse2", 16, 8, false, false, false},
+    {"aarch64", "neon", 16, 32, false, false, false},
+    {"arm", "neon", 16, 16, false, false, false},
+    {"arm", "mve.fp", 16, 8, false, false, true},
+    {"wasm", "simd128", 16, 16, false, false, false},
 };
 
 /* The first row that fits the CPU's name stands. Too small a size costs less than too large. */
@@ -170,6 +187,56 @@ static bool has_feature(const char *features, const char *name)
     return present;
 }
 
+bool target_has_feature(const struct target *target, const char *name)
+{
+    return has_feature(target->features, name);
+}
+
+static enum object_format format_of(const char *triple)
+{
+    if (matches("wasm*", triple))
+        return FORMAT_WASM;
+    if (matches("*-elf", triple))
+        return FORMAT_ELF;
+    if (matches("*-windows*", triple))
+        return FORMAT_COFF;
+    return matches("*-apple-*", triple) || matches("*-darwin*", triple) ||
+                   matches("*-macos*", triple)
+               ? FORMAT_MACH_O
+               : FORMAT_ELF;
+}
+
+static int float_bytes(const struct family *family, const char *features)
+{
+    if (family->floats && !has_feature(features, family->floats))
+        return 0;
+    return family->doubles && !has_feature(features, family->doubles) ? 4 : 8;
+}
+
+static const char *riscv_abi(const struct target *target, int float_bytes)
+{
+    static const char *const names[2][3] = {{"ilp32", "ilp32f", "ilp32d"},
+                                            {"lp64", "lp64f", "lp64d"}};
+    if (target_has_feature(target, "e"))
+        return target->pointer_bytes == 8 ? "lp64e" : "ilp32e";
+    return names[target->pointer_bytes == 8][float_bytes / 4];
+}
+
+/* On Arm, the triple has settled it. */
+void target_use_soft_abi(struct target *target)
+{
+    if (strcmp(target->family, "riscv") == 0)
+        target->abi = riscv_abi(target, 0);
+}
+
+static void describe_abi(struct target *target)
+{
+    if (strcmp(target->family, "riscv") == 0)
+        target->abi = riscv_abi(target, target->float_bytes);
+    else if (strcmp(target->family, "arm") == 0 && target->format == FORMAT_ELF)
+        target->abi = matches("*hf", target->triple) ? "hard" : "soft";
+}
+
 struct target target_describe(const char *triple, const char *cpu, const char *features)
 {
     const struct architecture *architecture = find_architecture(triple);
@@ -179,11 +246,17 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
         .triple = triple,
         .cpu = cpu,
         .features = features,
+        .family = family->name,
+        .format = format_of(triple),
         .pointer_bytes = architecture->pointer_bytes,
         .has_operating_system = has_operating_system(triple),
+        .float_bytes = float_bytes(family, features),
         .vector_registers = family->registers,
         .has_fma = has_feature(features, family->fma),
     };
+    target.is_microcontroller = has_feature(features, "mclass") ||
+                                (matches("riscv*", triple) && !target.has_operating_system);
+    describe_abi(&target);
 
     for (size_t i = 0; i < COUNT_OF(vector_units) && !target.vector_bytes; i++) {
         const struct vector_unit *unit = &vector_units[i];
@@ -193,6 +266,7 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
         target.vector_registers = unit->registers;
         target.has_masked_memory = unit->has_masked_memory;
         target.has_broadcast_operand = unit->has_broadcast_operand;
+        target.has_scalar_operand = unit->has_scalar_operand;
         target.has_vector_rounding = has_feature(features, family->vector_rounding);
     }
 

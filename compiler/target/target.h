@@ -6,17 +6,27 @@
 
 #include <stdint.h>
 
+enum object_format { FORMAT_ELF, FORMAT_MACH_O, FORMAT_COFF, FORMAT_WASM };
+
 struct target {
     const char *triple, *cpu, *features; /* as LLVM spells them */
+    const char *family;                  /* as "arm" */
+    const char *abi; /* "hard" or "soft" on Arm, as "ilp32f" on RISC-V, and elsewhere NULL */
+    enum object_format format;
     int pointer_bytes;
     bool has_operating_system;
 
-    int vector_bytes;     /* 0 where there is no vector unit for float32 */
-    int vector_registers; /* or, with no vector unit, those for floats */
-    bool has_fma;
+    int float_bytes;          /* of the widest float that has instructions; 0 with no FPU */
+    int vector_bytes;         /* 0 where there is no vector unit for float32 */
+    int vector_registers;     /* or, with no vector unit, those for floats */
+    bool has_fma;             /* for floats of up to `float_bytes` */
     bool has_vector_rounding; /* floor and its kin are instructions */
     bool has_masked_memory;   /* a partial vector costs no more to load or store than a whole one */
     bool has_broadcast_operand; /* a multiply-add can take one scalar from memory for all lanes */
+    bool has_scalar_operand;    /* or from an integer register */
+
+    /* One instruction at a time, with code in flash: count instructions, and spend few bytes. */
+    bool is_microcontroller;
 
     int64_t l1_bytes, l2_bytes; /* of data, for one core */
 };
@@ -38,5 +48,10 @@ const char *const *target_deciding_features(const struct architecture *architect
 /* `triple` is normalized, and has an architecture.
  * `features` is complete, as "+avx2,+fma,-avx512f"; where one is listed twice, the last stands. */
 struct target target_describe(const char *triple, const char *cpu, const char *features);
+
+bool target_has_feature(const struct target *target, const char *name);
+
+/* Passes floats in integer registers, though there may be an FPU. */
+void target_use_soft_abi(struct target *target);
 
 #endif
