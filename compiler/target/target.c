@@ -63,7 +63,7 @@ static const struct family {
      "fp-armv8d16sp",
      "vfp2sp",
      "fp64"},
-    {"riscv", 32, {"m", "c", "e", "f", "d"}, "f", NULL, "f", "d"},
+    {"riscv", 32, {"m", "c", "f", "d"}, "f", NULL, "f", "d"},
     {"wasm", 16, {"simd128"}, NULL, "simd128", NULL, NULL},
 };
 
