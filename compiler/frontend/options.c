@@ -207,6 +207,12 @@ static bool produces_value(const Tf__NodeDef *node)
            !is_stray_string;
 }
 
+/* Freezing a loop leaves placeholders that nothing reads; they are neither inputs nor outputs. */
+static bool is_stray(const Tf__GraphDef *graph, const Tf__NodeDef *node)
+{
+    return graph->n_node > 1 && word_position("Placeholder PlaceholderV2", node->op) >= 0;
+}
+
 static void add_default_fetches(struct arena *arena, const Tf__GraphDef *graph,
                                 struct entry_point *entry)
 {
@@ -225,7 +231,8 @@ static void add_default_fetches(struct arena *arena, const Tf__GraphDef *graph,
         /* tf.cond leaves an Identity on each side of a Switch, which has a value only at times. */
         bool is_pivot = strcmp(node->op, "Identity") == 0 && node->n_input > 0 &&
                         map_get(&switches, parse_tensor_name(arena, node->input[0]).node);
-        if (!map_get(&consumed, node->name) && produces_value(node) && !is_pivot)
+        if (!map_get(&consumed, node->name) && produces_value(node) && !is_pivot &&
+            !is_stray(graph, node))
             add_fetch(arena, entry, (struct tensor_name){node->name, 0});
     }
 }

@@ -77,17 +77,22 @@ static const struct plan *walk_from(struct walk walk, edge_list results);
 
 /* Returns the edge that gives the variable its next value. */
 static struct edge add_loop_variable(struct walk *walk, struct loop_walk *loop,
-                                     const struct node *switch_node)
+                                     struct node *switch_node)
 {
+    int *argument = boxed(walk->arena, loop->inputs.count);
+    *slot_of(walk->arena, &loop->argument_of_node, switch_node) = argument;
     const struct node *merge = switch_node->edges.at[0].node;
+    /* Grappler takes the Merges and the body out of a loop that never starts. */
+    if (node_is(merge, "Enter RefEnter")) {
+        VEC_PUSH(walk->arena, &loop->inputs, switch_node->edges.at[0]);
+        return (struct edge){switch_node, 1};
+    }
     if (!node_is(merge, "Merge RefMerge") || merge->input_count != 2)
         refuse_loop(walk, merge, "a Merge of two inputs before the Switch");
     int back = node_is(merge->edges.at[1].node, "NextIteration RefNextIteration");
     if (!node_is(merge->edges.at[back].node, "NextIteration RefNextIteration"))
         refuse_loop(walk, merge, "a NextIteration among its inputs");
-    int *argument = boxed(walk->arena, loop->inputs.count);
     *slot_of(walk->arena, &loop->argument_of_node, merge) = argument;
-    *slot_of(walk->arena, &loop->argument_of_node, switch_node) = argument;
     VEC_PUSH(walk->arena, &loop->inputs, merge->edges.at[!back]);
     return merge->edges.at[back];
 }

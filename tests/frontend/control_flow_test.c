@@ -218,6 +218,14 @@ TEST(frames_nest)
     test_assert_contains(import_error(graph, "--output more"), "inside the loop");
 }
 
+TEST(a_frame_may_have_lost_its_body)
+{
+    assert_gives(import_terse("x = input s32[]; no = bool[] {false}; a = Enter(x); b = Enter(no)\n"
+                              "go = LoopCond(b); s = Switch(a, go); y = Exit(s)",
+                              ""),
+                 "s32[] {4}", "s32[] {4}");
+}
+
 TEST(a_loop_that_feeds_itself_is_refused)
 {
     const char *graph =

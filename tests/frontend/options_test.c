@@ -54,6 +54,7 @@ static const struct choice choices[] = {
     {model, "--input parts:1 --input a --output parts:1 --output parts", NULL,
      "parts:1 f32[], a f32[2] -> parts:1 f32[], parts f32[]"},
     {decoder, "--input image=2,2,3 --output y", NULL, "image u8[2,2,3] -> y f32[2,2,3]"},
+    {"stray = input f32; x = input f32[]; y = Neg(x)", "", NULL, "x f32[] -> y f32[]"},
     {"x = input f32; y = Neg(x)", "--input x=", NULL, "x f32[] -> y f32[]"},
     {"x = input f32[]; y = Neg(x); > versions { producer: 21 }", "--input x=3", NULL,
      "x f32[3] -> y f32[3]"},
