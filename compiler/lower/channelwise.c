@@ -114,7 +114,7 @@ static void emit_tile(struct emitter *e, const struct tile *tile, const void *co
 
 bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
 {
-    struct channelwise work = {anchor, tiling_of(anchor, 0), NULL};
+    struct channelwise work = {anchor, tiling_of(e, anchor, 0), NULL};
     int64_t weights =
         anchor->op == HLO_CONVOLUTION ? work.tiling.windows[work.tiling.last].taps : 0;
     int rows = (int)clamp64(e->target->vector_registers - SPARE_REGISTERS - weights, BEST_ROWS / 2,
@@ -123,6 +123,6 @@ bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
         rows = 2;
     if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS)
         return false;
-    emit_tiles(e, &work.tiling, rows, &(struct position){0}, emit_tile, &work);
+    emit_tiles(e, &work.tiling, rows, &(struct position){0}, true, emit_tile, &work);
     return true;
 }

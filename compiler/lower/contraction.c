@@ -4,7 +4,7 @@
 
 #include "lower/contraction_plan.h"
 #include "lower/microkernel.h"
-#include "passes/fusion_form.h"
+#include "lower/sharing.h"
 #include "support/integer.h"
 
 #include <math.h>
@@ -12,15 +12,18 @@
 /* Smaller weights are in the cache already, or cost little to wait for. */
 enum { LEAST_PREFETCHED_BYTES = 16 * 1024 };
 
+enum level { BATCHES, GROUPS, PANELS, TILES };
+
 /* Where the loops stand. Each level passes a copy inward. */
 struct cursor {
     struct emitter *e;
     const struct contraction_plan *plan;
     struct loop_value *packed;
+    enum level divided; /* among threads */
 
     struct position batch;
     const struct index *group;
-    const struct index *block, *first_panel, *end_panel;
+    const struct index *first_panel, *end_panel; /* of the block */
     const struct index *panel_base; /* the offset in `packed` of the matrix's panel 0 */
 
     const struct tile *tile;
@@ -37,9 +40,9 @@ static int64_t whole_panels(const struct packing *packing)
     return packing->columns / packing_panel_columns(packing);
 }
 
-static int64_t block_count(const struct contraction_plan *plan)
+static int64_t all_panels(const struct packing *packing)
 {
-    return max64(ceil_div(whole_panels(&plan->packing), plan->block_panels), 1);
+    return ceil_div(packing->columns, packing_panel_columns(packing));
 }
 
 /* The term in each lane. Past the end of a run, a lane repeats the last one. */
@@ -126,11 +129,10 @@ static void plan_prefetch(const struct cursor *at, struct factors *factors)
     const struct contraction_plan *plan = at->plan;
     const struct packing *packing = &plan->packing;
     struct indexer *ix = at->e->ix;
-    struct tile_counts counts = tiling_counts(&plan->tiling, plan->rows);
-    int64_t tiles = (counts.narrow + counts.wide) * tiling_repeats(&plan->tiling);
+    int64_t tiles = tiling_total(&plan->tiling, plan->rows);
     int64_t element = dtype_bytes(plan->anchor->operands[1]->type),
             matrix = packing_matrix_size(packing);
-    if (plan->right_source != RIGHT_PACKED_AHEAD || tiles < 2 ||
+    if (plan->right_source != RIGHT_PACKED_AHEAD || tiles < 2 || at->e->extent == EXTENT_ROW ||
         matrix * element < LEAST_PREFETCHED_BYTES || !at->e->target->has_operating_system)
         return;
 
@@ -285,25 +287,24 @@ static void visit_panel(struct cursor at, const struct index *panel, int64_t col
     visit(at);
 }
 
-/* A last, narrow panel goes with the last block. */
 static void each_panel(const struct cursor *at, void (*visit)(struct cursor))
 {
     const struct packing *packing = &at->plan->packing;
     struct indexer *ix = at->e->ix;
-    int64_t width = packing_panel_columns(packing), blocks = block_count(at->plan);
-    if (whole_panels(packing) > 0) {
-        struct index_loop loop = at->plan->block_panels == 1
-                                     ? (struct index_loop){at->first_panel, false}
-                                     : index_loop_between(ix, at->first_panel, at->end_panel);
+    int64_t width = packing_panel_columns(packing), whole = whole_panels(packing);
+    if (whole > 0) {
+        struct index_loop loop =
+            index_loop_between(ix, at->first_panel, index_clamp(ix, at->end_panel, 0, whole));
         visit_panel(*at, loop.counter, width, visit);
         index_loop_end(ix, loop);
     }
-    if (packing->columns % width == 0)
+    if (whole == all_panels(packing))
         return;
-    if (blocks > 1)
-        loop_if(ix->b, index_within(ix, at->block, blocks - 1, blocks - 1));
-    visit_panel(*at, index_constant(ix, whole_panels(packing)), packing->columns % width, visit);
-    if (blocks > 1)
+    struct loop_value *has_narrow_panel = index_within(ix, at->end_panel, whole + 1, whole + 1);
+    if (has_narrow_panel)
+        loop_if(ix->b, has_narrow_panel);
+    visit_panel(*at, index_constant(ix, whole), packing->columns % width, visit);
+    if (has_narrow_panel)
         loop_end(ix->b);
 }
 
@@ -319,17 +320,17 @@ static void compute_matrix(struct cursor at)
 {
     const struct contraction_plan *plan = at.plan;
     struct indexer *ix = at.e->ix;
-    struct index_loop blocks = index_loop_begin(ix, block_count(plan));
-    at.block = blocks.counter;
-    at.first_panel = index_affine(ix, at.block, plan->block_panels, 0);
-    at.end_panel = index_clamp(ix, index_affine(ix, at.first_panel, 1, plan->block_panels), 0,
-                               whole_panels(&plan->packing));
+    struct index_range panels =
+        shared_range(at.e, all_panels(&plan->packing), at.divided == PANELS);
+    struct index_blocks blocks = index_blocks_begin(ix, panels, plan->block_panels);
+    at.first_panel = blocks.range.begin;
+    at.end_panel = blocks.range.end;
     if (plan->right_source == RIGHT_PACKED_IN_BLOCKS) {
         at.panel_base = index_affine(ix, at.first_panel, -packing_panel_size(&plan->packing), 0);
         each_panel(&at, pack_panel);
     }
-    emit_tiles(at.e, &plan->tiling, plan->rows, &at.batch, compute_tile, &at);
-    index_loop_end(ix, blocks);
+    emit_tiles(at.e, &plan->tiling, plan->rows, &at.batch, at.divided == TILES, compute_tile, &at);
+    index_loop_end(ix, blocks.loop);
 }
 
 static struct loop_value *packed_memory(struct emitter *e, const struct contraction_plan *plan)
@@ -345,16 +346,35 @@ static struct loop_value *packed_memory(struct emitter *e, const struct contract
                                       : pack_weights(e->request, weights, weights->data, packing));
     }
     int64_t size =
-        min64((plan->block_panels + 1) * packing_panel_size(packing), packing_matrix_size(packing));
+        min64(plan->block_panels * packing_panel_size(packing), packing_matrix_size(packing));
     return emitter_scratch(e, size * dtype_bytes(right->type));
+}
+
+/* Each thread reads all of one side and a part of the other, which had better be the larger. */
+static enum level level_to_divide(const struct emitter *e, const struct contraction_plan *plan)
+{
+    const struct packing *packing = &plan->packing;
+    bool right_is_larger = hlo_bytes(plan->anchor->operands[1]) >
+                           hlo_bytes(plan->anchor->operands[0]) + hlo_bytes(plan->anchor);
+    const enum level order[] = {BATCHES, GROUPS, right_is_larger ? PANELS : TILES,
+                                right_is_larger ? TILES : PANELS};
+    const int64_t rounds[] = {packing->batches, packing->groups, all_panels(packing),
+                              tiling_total(&plan->tiling, plan->rows)};
+    int64_t ordered[COUNT_OF(order)];
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        ordered[i] = rounds[order[i]];
+    return order[choose_divided(e, ordered, (int)COUNT_OF(order))];
 }
 
 void generate_contraction(struct emitter *e, const struct contraction_plan *plan)
 {
     struct indexer *ix = e->ix;
-    struct cursor at = {.e = e, .plan = plan, .packed = packed_memory(e, plan)};
-    struct index_loop batches = index_loop_begin(ix, plan->packing.batches);
-    struct index_loop groups = index_loop_begin(ix, plan->packing.groups);
+    struct cursor at = {.e = e,
+                        .plan = plan,
+                        .packed = packed_memory(e, plan),
+                        .divided = level_to_divide(e, plan)};
+    struct index_loop batches = shared_loop_begin(e, plan->packing.batches, at.divided == BATCHES);
+    struct index_loop groups = shared_loop_begin(e, plan->packing.groups, at.divided == GROUPS);
     at.batch = position_unflatten(ix, batches.counter,
                                   dims_slice(plan->anchor->dims, 0, plan->tiling.first_own));
     at.group = groups.counter;

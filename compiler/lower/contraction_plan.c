@@ -212,8 +212,8 @@ struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_nod
 {
     bool is_dot = anchor->op == HLO_DOT;
     bool is_constant = emitter_literal(e, anchor->operands[1]) != NULL;
-    struct contraction_plan plan = {.anchor = anchor,
-                                    .tiling = tiling_of(anchor, is_dot ? hlo_rank(anchor) - 2 : 0)};
+    struct contraction_plan plan = {
+        .anchor = anchor, .tiling = tiling_of(e, anchor, is_dot ? hlo_rank(anchor) - 2 : 0)};
     struct packing *packing = &plan.packing;
     packing->batches = dims_product(dims_slice(anchor->dims, 0, plan.tiling.first_own));
     packing->groups = is_dot ? 1 : anchor->attrs->groups;

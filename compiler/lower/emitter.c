@@ -2,11 +2,10 @@
 
 #include "lower/arithmetic.h"
 #include "lower/fold.h"
+#include "passes/band_form.h"
 #include "support/integer.h"
 
 #include <assert.h>
-
-enum { SCRATCH_ALIGN = 64 };
 
 struct emitter *emitter_new(struct arena *arena, const struct kernel_request *request)
 {
@@ -18,21 +17,28 @@ struct emitter *emitter_new(struct arena *arena, const struct kernel_request *re
         .ix = ARENA_NEW(arena, struct indexer),
         .target = b->target,
         .request = request,
+        .extent = request->extent,
         .root = request->body->results.at[0],
         .kernel.function = b->function,
         .stashes = ARENA_ARRAY(arena, struct stash, request->body->nodes.count),
     };
     e->ix->b = b;
+    struct loop_type index = {b->index_type, 1};
+    if (e->extent == EXTENT_ROW)
+        e->row = index_variable(e->ix, loop_argument(b, index), 0, row_count(e->root) - 1);
+    for (int i = 0; i < 2 && e->extent == EXTENT_SHARE; i++)
+        loop_argument(b, index);
     return e;
 }
 
 static struct loop_value *argument(struct emitter *e, struct kernel_argument wanted)
 {
+    int first = e->b->function->arguments.count - e->kernel.arguments.count;
     for (int i = 0; i < e->kernel.arguments.count; i++) {
         const struct kernel_argument *known = &e->kernel.arguments.at[i];
         if (known->kind == wanted.kind && known->operand == wanted.operand &&
             known->literal == wanted.literal)
-            return e->b->function->arguments.at[i];
+            return e->b->function->arguments.at[first + i];
     }
     VEC_PUSH(e->b->arena, &e->kernel.arguments, wanted);
     return loop_argument(e->b, LOOP_POINTER);
@@ -50,10 +56,15 @@ struct loop_value *emitter_data(struct emitter *e, const struct literal *literal
 
 struct loop_value *emitter_scratch(struct emitter *e, int64_t bytes)
 {
-    int64_t start = round_up(e->kernel.scratch_bytes, SCRATCH_ALIGN);
-    e->kernel.scratch_bytes = start + bytes;
-    return loop_offset(e->b, argument(e, (struct kernel_argument){.kind = ARGUMENT_SCRATCH}),
-                       loop_index(e->b, start));
+    struct loop_builder *b = e->b;
+    struct loop_value *start = loop_index(b, e->kernel.scratch_bytes);
+    bytes = round_up(bytes, memory_align(e->target));
+    if (e->extent == EXTENT_SHARE)
+        start = loop_binary(b, LOOP_ADD, start,
+                            loop_with_int(b, LOOP_MUL, b->function->arguments.at[0], bytes));
+    e->kernel.scratch_bytes +=
+        bytes * (e->extent == EXTENT_SHARE ? e->request->options->threads : 1);
+    return loop_offset(b, argument(e, (struct kernel_argument){.kind = ARGUMENT_SCRATCH}), start);
 }
 
 const struct literal *emitter_literal(const struct emitter *e, const struct hlo_node *node)
@@ -61,7 +72,7 @@ const struct literal *emitter_literal(const struct emitter *e, const struct hlo_
     return node->op == HLO_PARAMETER ? e->request->operands[node->attrs->index].literal : NULL;
 }
 
-static struct loop_value *operand_pointer(struct emitter *e, const struct hlo_node *parameter)
+struct loop_value *emitter_operand(struct emitter *e, const struct hlo_node *parameter)
 {
     int operand = (int)parameter->attrs->index;
     if (e->request->operands[operand].is_in_result)
@@ -128,12 +139,20 @@ static struct position source_position(struct emitter *e, const struct hlo_node 
     return source;
 }
 
+static const struct index *offset_in(struct emitter *e, const struct kernel_operand *layout,
+                                     const struct hlo_node *node, struct position position)
+{
+    if (layout->ring_rows > 0 && layout->ring_rows < row_count(node))
+        position.at[row_axis(node)] =
+            index_divide(e->ix, position.at[row_axis(node)], layout->ring_rows).remainder;
+    return position_offset(e->ix, &position, node->dims, layout->strides);
+}
+
 const struct index *emit_offset(struct emitter *e, const struct hlo_node *node,
                                 const struct position *position)
 {
     if (node->op == HLO_PARAMETER)
-        return position_offset(e->ix, position, node->dims,
-                               e->request->operands[node->attrs->index].strides);
+        return offset_in(e, &e->request->operands[node->attrs->index], node, *position);
     if (node->operand_count == 0)
         return index_constant(e->ix, 0);
     struct position source = source_position(e, node, position);
@@ -221,7 +240,7 @@ static struct loop_value *compute(struct emitter *e, const struct hlo_node *node
 {
     switch (node->op) {
     case HLO_PARAMETER:
-        return access_load(e->ix, operand_pointer(e, node), storage_type(node->type),
+        return access_load(e->ix, emitter_operand(e, node), storage_type(node->type),
                            emit_offset(e, node, position));
     case HLO_CONSTANT: {
         struct literal *stored = arena_copy(e->b->arena, node->attrs->literal, sizeof *stored);
@@ -265,7 +284,7 @@ struct loop_value *emit_at(struct emitter *e, const struct hlo_node *node,
 
 const struct index *emit_result_offset(struct emitter *e, const struct position *position)
 {
-    return position_offset(e->ix, position, e->root->dims, e->request->result_strides);
+    return offset_in(e, &e->request->result, e->root, *position);
 }
 
 void emit_store(struct emitter *e, const struct position *position, struct loop_value *value)

@@ -21,6 +21,8 @@ struct emitter {
     const struct kernel_request *request;
     const struct hlo_node *root;
     struct kernel kernel;
+    enum kernel_extent extent;
+    const struct index *row; /* of a kernel for one */
 
     struct stash *stashes; /* by node id */
     /* While an epilogue is emitted, the contraction's value. */
@@ -32,8 +34,10 @@ struct emitter *emitter_new(struct arena *arena, const struct kernel_request *re
 
 /* The kernel's pointers. Each becomes an argument at its first use. */
 struct loop_value *emitter_result(struct emitter *e);
+struct loop_value *emitter_operand(struct emitter *e, const struct hlo_node *parameter);
 struct loop_value *emitter_data(struct emitter *e, const struct literal *literal);
-struct loop_value *emitter_scratch(struct emitter *e, int64_t bytes); /* more, at each call */
+struct loop_value *emitter_scratch(struct emitter *e,
+                                   int64_t bytes); /* more at each call, for each thread */
 
 /* The value of an operand of the kernel that is constant. NULL for any other node. */
 const struct literal *emitter_literal(const struct emitter *e, const struct hlo_node *node);

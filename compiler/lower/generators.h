@@ -12,6 +12,7 @@ void generate_loops(struct emitter *e);
 void generate_rows(struct emitter *e, int64_t row_length);
 
 /* For a root of that op. */
+void generate_band(struct emitter *e);
 void generate_dynamic_update(struct emitter *e);
 void generate_scatter(struct emitter *e);
 void generate_scan(struct emitter *e);

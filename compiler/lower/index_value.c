@@ -148,6 +148,21 @@ struct index_loop index_loop_begin(struct indexer *ix, int64_t count)
     return index_loop_between(ix, index_constant(ix, 0), index_constant(ix, count));
 }
 
+struct index_blocks index_blocks_begin(struct indexer *ix, struct index_range whole, int64_t most)
+{
+    struct loop_builder *b = ix->b;
+    if (whole.begin->term_count == 0 && whole.end->term_count == 0 &&
+        whole.end->constant - whole.begin->constant <= most)
+        return (struct index_blocks){{whole.begin, false}, whole};
+    struct loop_value *first = index_value(ix, whole.begin), *limit = index_value(ix, whole.end);
+    struct loop_value *begin = loop_for(b, first, limit, most);
+    struct loop_value *end = loop_with_int(b, LOOP_ADD, begin, most);
+    end = loop_select(b, loop_binary(b, LOOP_LT, end, limit), end, limit);
+    const struct index *counter = index_variable(ix, begin, whole.begin->low, whole.end->high - 1);
+    return (struct index_blocks){
+        {counter, true}, {counter, index_variable(ix, end, whole.begin->low + 1, whole.end->high)}};
+}
+
 void index_loop_end(struct indexer *ix, struct index_loop loop)
 {
     if (loop.is_open)

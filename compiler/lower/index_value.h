@@ -29,6 +29,18 @@ struct index_loop index_loop_between(struct indexer *ix, const struct index *beg
                                      const struct index *end);
 void index_loop_end(struct indexer *ix, struct index_loop loop);
 
+struct index_range {
+    const struct index *begin, *end;
+};
+
+/* A loop over consecutive parts of a range, none empty and none longer than `most`. */
+struct index_blocks {
+    struct index_loop loop;
+    struct index_range range;
+};
+
+struct index_blocks index_blocks_begin(struct indexer *ix, struct index_range whole, int64_t most);
+
 /* Values that were computed already, for as long as their block stays open. */
 struct scope_key {
     const void *owner;

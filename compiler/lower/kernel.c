@@ -2,7 +2,17 @@
 #include "lower/kernel.h"
 
 #include "lower/generators.h"
+#include "lower/profile.h"
 #include "passes/fusion_form.h"
+#include "support/integer.h"
+
+int64_t memory_align(const struct target *target)
+{
+    const int cache_line = 64, widest_scalar = 8;
+    return target->vector_bytes && target->has_operating_system
+               ? cache_line
+               : max64(target->vector_bytes, widest_scalar);
+}
 
 bool kernel_updates(const struct hlo_graph *body)
 {
@@ -32,6 +42,14 @@ bool kernel_can_overwrite(const struct hlo_graph *body, int operand)
     return !displaced[parameter->id];
 }
 
+bool kernel_is_worth_sharing(const struct hlo_graph *body, const struct target *target)
+{
+    /* Less is done in a few microseconds, on data that another core would first have to fetch. */
+    const double least_work = 6.0 * (double)target->l1_bytes;
+    struct kernel_work work = kernel_work(body);
+    return body->results.at[0]->op != HLO_SCATTER && work.operations / 2 + work.bytes >= least_work;
+}
+
 /* Returns the kind of kernel, or NULL where no generator of tiles suits. */
 static const char *generate_tiles(struct emitter *e, const struct hlo_node *anchor)
 {
@@ -56,6 +74,9 @@ static const char *generate_tiles(struct emitter *e, const struct hlo_node *anch
 static const char *generate(struct emitter *e)
 {
     switch (e->root->op) {
+    case HLO_FUSION:
+        generate_band(e);
+        return "band";
     case HLO_DYNAMIC_UPDATE:
         generate_dynamic_update(e);
         return "update";

@@ -11,15 +11,30 @@ struct kernel_operand {
     struct dims strides;
     const struct literal *literal; /* if it is constant, so that it can be packed */
     bool is_in_result;             /* it lies where the result goes, with the same strides */
+    int64_t ring_rows;             /* if not 0, row y lies where row y mod this would */
+};
+
+/* What all the kernels of a module share. */
+struct kernel_library {
+    struct loop_module *code;
+    const struct lower_options *options;
+    struct map by_text, packings, tasks;
+};
+
+/* How much of the result one call computes. A kernel's first arguments say which part. */
+enum kernel_extent {
+    EXTENT_WHOLE,
+    EXTENT_ROW,   /* (row) */
+    EXTENT_SHARE, /* (task, number of tasks) */
 };
 
 struct kernel_request {
     const struct hlo_graph *body;
     const struct kernel_operand *operands;
-    struct dims result_strides;
+    struct kernel_operand result;
+    enum kernel_extent extent;
     const struct lower_options *options;
-    struct arena *arena;  /* for what outlives the kernel's text: its packed weights */
-    struct map *packings; /* packed weights, which kernels share */
+    struct kernel_library *library;
 };
 
 struct kernel_argument {
@@ -29,16 +44,26 @@ struct kernel_argument {
 };
 
 struct kernel {
-    struct loop_function *function; /* its name is the kind of kernel */
-    VEC(struct kernel_argument) arguments;
+    struct loop_function *function;        /* its name is the kind of kernel */
+    VEC(struct kernel_argument) arguments; /* its pointers */
     int64_t scratch_bytes;
 };
 
+/* The library's kernel for the request, which is added to the code if it is new. */
+struct kernel kernel_for(const struct kernel_request *request);
+
+/* Whether splitting it among threads would gain more than it costs. */
+bool kernel_is_worth_sharing(const struct hlo_graph *body, const struct target *target);
+
+/* A new kernel, in that arena. */
 struct kernel kernel_generate(struct arena *arena, const struct kernel_request *request);
 
 /* Whether the body reads each element of that operand only before it writes the same place of the
  * result, so that both may share their memory. */
 bool kernel_can_overwrite(const struct hlo_graph *body, int operand);
+
+/* The alignment of the arena, and of each large buffer in it. */
+int64_t memory_align(const struct target *target);
 
 /* Whether the result must start as a copy of the first operand. */
 bool kernel_updates(const struct hlo_graph *body);

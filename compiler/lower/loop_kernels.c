@@ -2,6 +2,7 @@
 #include "lower/generators.h"
 
 #include "lower/nest.h"
+#include "passes/band_form.h"
 #include "support/integer.h"
 
 enum {
@@ -66,7 +67,10 @@ static struct cuts find_cuts(const struct emitter *e, int axis)
 static void store_root(struct emitter *e, const struct position *position, const void *context)
 {
     (void)context;
-    emit_store(e, position, emit_at(e, e->root, position));
+    struct position place = *position;
+    if (e->extent == EXTENT_ROW)
+        place.at[row_axis(e->root)] = e->row;
+    emit_store(e, &place, emit_at(e, e->root, &place));
 }
 
 /* Whether the box lies wholly in the padding of a root that is a pad. */
@@ -108,7 +112,10 @@ void generate_loops(struct emitter *e)
         .type = widest_type(e->request->body),
         .body = store_root,
     };
-    emit_regions(e, whole, 0, MOST_REGIONS);
+    int first_cut = e->extent == EXTENT_ROW ? row_axis(e->root) + 1 : 0;
+    if (first_cut > 0)
+        whole.sizes.at[first_cut - 1] = 1;
+    emit_regions(e, whole, first_cut, MOST_REGIONS);
 }
 
 struct row {
@@ -143,11 +150,20 @@ static bool is_worth_stashing(const struct emitter *e, const struct hlo_node *no
     return false;
 }
 
+/* A band's row may hold many of these. */
+static int64_t rows_per_call(const struct emitter *e, int64_t row_length)
+{
+    return hlo_count(e->root) / row_length / (e->extent == EXTENT_ROW ? row_count(e->root) : 1);
+}
+
 static void emit_row(struct emitter *e, const struct position *rows, const void *context)
 {
     const struct hlo_graph *body = e->request->body;
     struct row row = {.length = *(const int64_t *)context};
-    row.origin = index_affine(e->ix, rows->at[0], row.length, 0);
+    const struct index *number = rows->at[0];
+    if (e->extent == EXTENT_ROW)
+        number = index_scale_add(e->ix, e->row, rows_per_call(e, row.length), number);
+    row.origin = index_affine(e->ix, number, row.length, 0);
     bool across_rows = rows->at[0]->lanes > 1;
     int native = native_lanes(e->target, widest_type(body));
     int lanes = across_rows || native == 1 ? 1 : (int)min64(2 * (int64_t)native, MAX_LANES);
@@ -155,7 +171,7 @@ static void emit_row(struct emitter *e, const struct position *rows, const void 
     for (int id = 0; id < body->nodes.count; id++) {
         row.node = body->nodes.at[id];
         if (row.node->op == HLO_REDUCE) {
-            struct position position = position_unflatten(e->ix, rows->at[0], row.node->dims);
+            struct position position = position_unflatten(e->ix, number, row.node->dims);
             emit_at(e, row.node, &position);
         } else if (!across_rows && is_worth_stashing(e, row.node, row.length)) {
             row.stash = emitter_scratch(e, row.length * dtype_bytes(row.node->type));
@@ -173,7 +189,7 @@ static void emit_row(struct emitter *e, const struct position *rows, const void 
 void generate_rows(struct emitter *e, int64_t row_length)
 {
     emit_nest(e, &(struct nest){
-                     .sizes = DIMS(hlo_count(e->root) / row_length),
+                     .sizes = DIMS(rows_per_call(e, row_length)),
                      .type = widest_type(e->request->body),
                      .body = emit_row,
                      .context = &row_length,

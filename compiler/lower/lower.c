@@ -2,10 +2,11 @@
 #include "lower/lower.h"
 
 #include "loop/builder.h"
+#include "lower/parallel.h"
 #include "lower/scheduler.h"
 #include "support/integer.h"
 
-enum { CACHE_LINE_ALIGN = 64, SCALAR_ALIGN = 8, CLEARED_AT_ONCE = 16 };
+enum { CLEARED_AT_ONCE = 16 };
 
 struct lowering {
     const struct hlo_module *module;
@@ -13,6 +14,10 @@ struct lowering {
     struct program program;
     int entry;       /* being lowered */
     struct map data; /* by literal */
+
+    /* The function being written. */
+    struct loop_value **buffers; /* the arena, the inputs and the outputs */
+    struct parallel_caller caller;
 };
 
 static struct loop_builder begin_export(const struct lowering *l, const char *name, int pointers)
@@ -47,21 +52,24 @@ static struct loop_value *pointer_to(struct lowering *l, struct loop_builder *b,
                                      struct address address)
 {
     const struct buffer *buffer = address.buffer;
-    struct loop_value *base = buffer->literal ? constant_pointer(l, b, buffer->literal)
-                                              : b->function->arguments.at[buffer->argument];
+    struct loop_value *base =
+        buffer->literal ? constant_pointer(l, b, buffer->literal) : l->buffers[buffer->argument];
     return loop_offset(b, base, loop_index(b, buffer->offset + address.offset));
 }
 
 static void emit_call(struct lowering *l, struct loop_builder *b, const struct step *step,
                       struct loop_value **pointers)
 {
-    loop_call(b, step->kernel, pointers);
+    if (step->kind == STEP_SHARE)
+        call_shared_kernel(b, &l->caller, step->kernel, pointers);
+    else
+        loop_call(b, step->kernel, pointers);
+    if (l->caller.pool)
+        return; /* the serial entry point has the same calls */
     const char *hook = l->library.options->profile_hook;
     if (hook)
         loop_external(b, hook,
-                      (struct loop_value *[]){b->function->arguments.at[0],
-                                              status(b, l->program.calls.count)},
-                      2);
+                      (struct loop_value *[]){l->buffers[0], status(b, l->program.calls.count)}, 2);
     VEC_PUSH(b->arena, &l->program.calls,
              ((struct kernel_call){step->kernel, step->body, l->entry}));
 }
@@ -74,6 +82,7 @@ static void emit_step(struct lowering *l, struct loop_builder *b, const struct s
     struct loop_type flag = {DTYPE_BOOL, 1}, number = {DTYPE_S32, 1};
     switch (step->kind) {
     case STEP_CALL:
+    case STEP_SHARE:
         emit_call(l, b, step, pointers);
         break;
     case STEP_COPY:
@@ -114,8 +123,7 @@ static struct place *interface_places(const struct lowering *l, const hlo_node_l
     return places;
 }
 
-static const struct loop_function *emit_run(struct lowering *l, const struct hlo_entry *entry,
-                                            const char *name)
+static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry *entry)
 {
     struct arena *arena = l->module->arena;
     struct buffer *state = ARENA_ARRAY(arena, struct buffer, l->module->variables.count);
@@ -124,7 +132,7 @@ static const struct loop_function *emit_run(struct lowering *l, const struct hlo
             (struct buffer){.kind = BUFFER_STATE,
                             .bytes = (int64_t)literal_bytes(l->module->variables.at[i].initial),
                             .offset = l->program.memory.variable_offsets[i]};
-    int inputs = entry->input_names.count, outputs = entry->output_names.count;
+    int inputs = entry->input_names.count;
     struct place *parameters = interface_places(
         l, &entry->graph->parameters, (struct buffer){.kind = BUFFER_INPUT, .argument = 1}, state);
     struct place *slots =
@@ -137,28 +145,51 @@ static const struct loop_function *emit_run(struct lowering *l, const struct hlo
         max64(l->program.memory.arena_bytes,
               plan_memory(arena, &s.schedule, l->program.memory.state_bytes,
                           l->program.memory.arena_align));
-
-    struct loop_builder b = begin_export(l, name, 1 + inputs + outputs);
-    for (int i = 0; i < s.schedule.steps.count; i++)
-        emit_step(l, &b, &s.schedule.steps.at[i]);
-    loop_add_function(l->library.code, b.function);
-    return b.function;
+    return s.schedule;
 }
 
-static void emit_invoke(struct lowering *l, const struct hlo_entry *entry, const char *name,
-                        const struct loop_function *run)
+static void emit_steps(struct lowering *l, struct loop_builder *b, const struct schedule *schedule)
 {
-    struct loop_builder b = begin_export(l, name, 3);
-    struct loop_value **given = b.function->arguments.at;
-    struct loop_value **arguments = ARENA_ARRAY(b.arena, struct loop_value *, run->arguments.count);
-    arguments[0] = given[0];
-    for (int i = 0, inputs = entry->input_names.count; i + 1 < run->arguments.count; i++) {
-        int64_t position = i < inputs ? i : i - inputs;
-        arguments[i + 1] = loop_load(&b, LOOP_POINTER, given[i < inputs ? 1 : 2],
-                                     position * b.target->pointer_bytes);
-    }
-    loop_return(&b, loop_call(&b, run, arguments));
+    for (int i = 0; i < schedule->steps.count; i++)
+        emit_step(l, b, &schedule->steps.at[i]);
+    loop_add_function(l->library.code, b->function);
+}
+
+/* The arena and each tensor, from the arguments (arena, inputs[], outputs[]). */
+static struct loop_value **unpack_buffers(struct loop_builder *b, const struct hlo_entry *entry,
+                                          struct loop_value *const *given)
+{
+    int inputs = entry->input_names.count, tensors = inputs + entry->output_names.count;
+    struct loop_value **buffers = ARENA_ARRAY(b->arena, struct loop_value *, 1 + tensors);
+    buffers[0] = given[0];
+    for (int64_t i = 0; i < tensors; i++)
+        buffers[1 + i] = loop_load(b, LOOP_POINTER, given[i < inputs ? 1 : 2],
+                                   (i < inputs ? i : i - inputs) * b->target->pointer_bytes);
+    return buffers;
+}
+
+static void emit_entry(struct lowering *l, const struct hlo_entry *entry,
+                       const struct entry_symbols *symbols)
+{
+    struct schedule schedule = schedule_entry(l, entry);
+    struct loop_builder run =
+        begin_export(l, symbols->run, 1 + entry->input_names.count + entry->output_names.count);
+    l->buffers = run.function->arguments.at;
+    l->caller = (struct parallel_caller){.library = &l->library};
+    emit_steps(l, &run, &schedule);
+
+    struct loop_builder b = begin_export(l, symbols->invoke, 3);
+    loop_return(&b,
+                loop_call(&b, run.function, unpack_buffers(&b, entry, b.function->arguments.at)));
     loop_add_function(l->library.code, b.function);
+    if (l->library.options->threads == 0)
+        return;
+
+    b = begin_export(l, symbols->invoke_parallel, 4);
+    l->buffers = unpack_buffers(&b, entry, b.function->arguments.at + 1);
+    l->caller.pool = b.function->arguments.at[0];
+    l->caller.pointers = loop_stack(&b, (int64_t)MOST_SHARED_POINTERS * b.target->pointer_bytes);
+    emit_steps(l, &b, &schedule);
 }
 
 /* Zeros take no room among the weights. */
@@ -200,9 +231,7 @@ static struct memory_layout lay_out_state(const struct hlo_module *module,
                                           const struct target *target)
 {
     struct memory_layout memory = {
-        .arena_align = target->vector_bytes && target->has_operating_system
-                           ? CACHE_LINE_ALIGN
-                           : max64(target->vector_bytes, SCALAR_ALIGN),
+        .arena_align = memory_align(target),
         .variable_offsets = ARENA_ARRAY(module->arena, int64_t, module->variables.count),
     };
     for (int i = 0; i < module->variables.count; i++) {
@@ -223,12 +252,8 @@ struct program lower_module(const struct hlo_module *module, const struct progra
                     .options = options},
         .program.memory = lay_out_state(module, options->target),
     };
-    for (int i = 0; i < module->entries.count; i++) {
-        const struct hlo_entry *entry = module->entries.at[i];
-        l.entry = i;
-        emit_invoke(&l, entry, symbols->entries[i].invoke,
-                    emit_run(&l, entry, symbols->entries[i].run));
-    }
+    for (l.entry = 0; l.entry < module->entries.count; l.entry++)
+        emit_entry(&l, module->entries.at[l.entry], &symbols->entries[l.entry]);
     emit_init(&l, symbols->init);
     if ((uint64_t)l.program.memory.arena_bytes > dtype_highest(l.library.code->index_type))
         diag_raise(module->diag, "the model needs more working memory than the target can address; "

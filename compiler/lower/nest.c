@@ -1,6 +1,7 @@
 #include "lower/nest.h"
 
 #include "loop/cost.h"
+#include "lower/sharing.h"
 #include "support/integer.h"
 
 #include <math.h>
@@ -29,17 +30,26 @@ struct walk {
     struct position position;
 };
 
-void emit_vector_loop(struct emitter *e, int64_t length, int lanes, vector_body *body,
-                      const void *context)
+static void vector_loop(struct emitter *e, int64_t length, int lanes, bool is_divided,
+                        vector_body *body, const void *context)
 {
     if (length >= lanes) {
-        struct index_loop loop = index_loop_begin(e->ix, length / lanes);
+        struct index_loop loop = shared_loop_begin(e, length / lanes, is_divided);
         body(e, index_scale_add(e->ix, loop.counter, lanes, index_ramp(e->ix, lanes)), context);
         index_loop_end(e->ix, loop);
     }
     int rest = (int)(length % lanes);
-    if (rest > 0)
+    if (rest > 0) {
+        struct index_loop once = shared_loop_begin(e, 1, is_divided);
         body(e, index_affine(e->ix, index_ramp(e->ix, rest), 1, length - rest), context);
+        index_loop_end(e->ix, once);
+    }
+}
+
+void emit_vector_loop(struct emitter *e, int64_t length, int lanes, vector_body *body,
+                      const void *context)
+{
+    vector_loop(e, length, lanes, false, body, context);
 }
 
 static struct dims merged_sizes(const struct nest *nest, struct plan plan)
@@ -62,15 +72,21 @@ static void visit(struct emitter *e, const struct index *indices, const void *co
 
 static void emit_plan(struct emitter *e, const struct nest *nest, struct plan plan)
 {
-    struct walk walk = {nest, plan, {.rank = nest->sizes.count}};
+    int rank = nest->sizes.count;
+    int64_t length = dims_product(merged_sizes(nest, plan)), rounds[MAX_RANK + 1];
+    for (int axis = 0; axis < rank; axis++)
+        rounds[axis] = axis < plan.first || axis > plan.last ? nest->sizes.at[axis] : 1;
+    rounds[rank] = length / plan.lanes;
+    int divided = choose_divided(e, rounds, rank + 1);
+
+    struct walk walk = {nest, plan, {.rank = rank}};
     struct index_loop loops[MAX_RANK] = {0};
-    for (int axis = 0; axis < nest->sizes.count; axis++)
-        if (axis < plan.first || axis > plan.last) {
-            loops[axis] = index_loop_begin(e->ix, nest->sizes.at[axis]);
-            walk.position.at[axis] = loops[axis].counter;
-        }
-    emit_vector_loop(e, dims_product(merged_sizes(nest, plan)), plan.lanes, visit, &walk);
-    for (int axis = nest->sizes.count - 1; axis >= 0; axis--)
+    for (int axis = 0; axis < rank; axis++) {
+        loops[axis] = shared_loop_begin(e, rounds[axis], axis == divided);
+        walk.position.at[axis] = loops[axis].counter;
+    }
+    vector_loop(e, length, plan.lanes, divided == rank, visit, &walk);
+    for (int axis = rank - 1; axis >= 0; axis--)
         index_loop_end(e->ix, loops[axis]);
 }
 
@@ -133,7 +149,10 @@ static struct plans list_plans(const struct emitter *e, const struct nest *nest)
 static double measure(const struct emitter *e, const struct nest *nest, struct plan plan)
 {
     struct arena arena = {.diag = e->b->arena->diag};
-    struct emitter *trial = emitter_new(&arena, e->request);
+    struct kernel_request unshared = *e->request;
+    if (unshared.extent == EXTENT_SHARE)
+        unshared.extent = EXTENT_WHOLE;
+    struct emitter *trial = emitter_new(&arena, &unshared);
     emit_plan(trial, nest, plan);
     struct loop_cost cost = loop_measure(trial->b);
     arena_free(&arena);

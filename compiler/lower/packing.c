@@ -49,7 +49,7 @@ struct packing_key {
 const struct literal *find_packed(const struct kernel_request *request,
                                   const struct literal *source, const struct packing *packing)
 {
-    return map_find(request->packings, &(struct packing_key){*packing, (uintptr_t)source},
+    return map_find(&request->library->packings, &(struct packing_key){*packing, (uintptr_t)source},
                     sizeof(struct packing_key));
 }
 
@@ -59,7 +59,7 @@ const struct literal *pack_weights(const struct kernel_request *request,
 {
     struct packing_key key = {*packing, (uintptr_t)source};
     int64_t matrix_size = packing_matrix_size(packing), element = dtype_bytes(source->type);
-    struct literal *packed = literal_new(request->arena, source->type,
+    struct literal *packed = literal_new(request->library->code->arena, source->type,
                                          DIMS(packing->batches * packing->groups, matrix_size));
     const char *columns = elements;
     for (int64_t batch = 0; batch < packing->batches; batch++)
@@ -73,6 +73,7 @@ const struct literal *pack_weights(const struct kernel_request *request,
                 columns += packing->columns * element;
             }
         }
-    *map_slot(request->arena, request->packings, &key, sizeof key) = packed;
+    *map_slot(request->library->code->arena, &request->library->packings, &key, sizeof key) =
+        packed;
     return packed;
 }

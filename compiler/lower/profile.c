@@ -17,6 +17,8 @@ struct kernel_work kernel_work(const struct hlo_graph *body)
             work.bytes += (double)hlo_bytes(node);
         else if (hlo_class_of(node) == HLO_CLASS_ELEMENTWISE)
             work.operations += (double)hlo_count(node);
+        else if (node->op == HLO_FUSION)
+            work.operations += kernel_work(node->attrs->graphs[0]).operations;
         else if (node->op == HLO_REDUCE || hlo_class_of(node) == HLO_CLASS_SEQUENTIAL)
             work.operations += (double)hlo_count(node->operands[0]);
         /* These touch only a part of their first operand. */
@@ -34,6 +36,12 @@ struct kernel_work kernel_work(const struct hlo_graph *body)
 const char *kernel_shape_text(struct arena *arena, const struct hlo_graph *body)
 {
     const struct hlo_node *anchor = fusion_anchor(body);
+    int stages = 0;
+    for (int id = 0; id < body->nodes.count; id++)
+        stages += body->nodes.at[id]->op == HLO_FUSION;
+    if (stages > 0)
+        return text_format(arena, "%d kernels to %s", stages,
+                           dims_text(arena, body->results.at[0]->dims));
     if (!anchor)
         return dims_text(arena, body->results.at[0]->dims);
     struct dims second =

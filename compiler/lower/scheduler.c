@@ -1,11 +1,6 @@
 #include "lower/scheduler.h"
 
 #include "hlo/builder.h"
-#include "loop/print.h"
-#include "lower/profile.h"
-#include "support/text.h"
-
-enum { NAMED_SOURCES = 4 };
 
 struct buffer *buffer_new(struct arena *arena, struct buffer model)
 {
@@ -79,27 +74,6 @@ void schedule_loop_end(struct scheduler *s, int begin)
     schedule_control(s, STEP_END, NULL, 0);
 }
 
-/* The library's own function for the same work. A new one brings its arena along. */
-static const struct loop_function *share(struct kernel_library *library, struct arena *home,
-                                         struct loop_function *function,
-                                         const struct hlo_graph *body)
-{
-    struct arena *arena = library->code->arena, text_arena = {.diag = arena->diag};
-    const char *text = loop_function_text(&text_arena, function);
-    const struct loop_function *known = map_get(&library->by_text, text);
-    if (!known) {
-
-        function->name =
-            text_format(arena, "%s_%d", function->name, library->code->functions.count);
-        function->comment = kernel_sources_text(arena, body, NAMED_SOURCES);
-        loop_add_function(library->code, function);
-        map_put(arena, &library->by_text, text, function);
-        arena_adopt(arena, home);
-    }
-    arena_free(&text_arena);
-    return known ? known : function;
-}
-
 static struct address argument_address(struct scheduler *s, const struct kernel *kernel, int index,
                                        const struct place *operands, const struct place *result)
 {
@@ -131,17 +105,25 @@ void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
                             address.offset == result->address.offset,
         };
     }
-    struct kernel_request request = {
-        body, layouts, result->strides, s->library->options, s->arena, &s->library->packings};
-    struct kernel kernel = kernel_generate(&arena, &request);
+    const struct lower_options *options = s->library->options;
+    bool is_shared = options->threads > 1 && kernel_is_worth_sharing(body, options->target);
+    struct kernel kernel = kernel_for(&(struct kernel_request){
+        .body = body,
+        .operands = layouts,
+        .result.strides = result->strides,
+        .extent = is_shared ? EXTENT_SHARE : EXTENT_WHOLE,
+        .options = options,
+        .library = s->library,
+    });
 
-    struct step step = {.kind = STEP_CALL,
+    struct step step = {.kind = is_shared ? STEP_SHARE : STEP_CALL,
+                        .kernel = kernel.function,
                         .body = body,
                         .addresses = ARENA_ARRAY(&arena, struct address, kernel.arguments.count),
                         .address_count = kernel.arguments.count};
     for (int i = 0; i < step.address_count; i++)
         step.addresses[i] = argument_address(s, &kernel, i, operands, result);
-    step.kernel = share(s->library, &arena, kernel.function, body);
+
     add_step(s, step);
     arena_free(&arena);
 }

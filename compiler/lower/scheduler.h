@@ -11,13 +11,6 @@ struct place {
     struct dims strides;
 };
 
-/* What all the entry points of a module share. */
-struct kernel_library {
-    struct loop_module *code;
-    const struct lower_options *options;
-    struct map by_text, packings;
-};
-
 struct scheduler {
     struct arena *arena;
     struct kernel_library *library;

@@ -25,6 +25,7 @@ struct address {
 
 enum step_kind {
     STEP_CALL,  /* `kernel` on the addresses */
+    STEP_SHARE, /* the same, split among threads */
     STEP_COPY,  /* `number` bytes, to the first address from the second */
     STEP_CHECK, /* returns `number` unless the bool at the address is true */
     STEP_WHILE, /* up to its end, while the bool at the address is true */

@@ -1,5 +1,7 @@
 #include "lower/tiling.h"
 
+#include "lower/sharing.h"
+#include "passes/band_form.h"
 #include "support/integer.h"
 
 /* Tiles that share their code. */
@@ -8,11 +10,13 @@ struct stretch {
     int rows;
 };
 
-struct tiling tiling_of(const struct hlo_node *anchor, int first_own)
+struct tiling tiling_of(const struct emitter *e, const struct hlo_node *anchor, int first_own)
 {
     struct tiling tiling = {.anchor = anchor,
                             .axis_count = hlo_rank(anchor) - 1,
                             .first_own = first_own,
+                            .first_tileable =
+                                e->extent == EXTENT_ROW ? row_axis(anchor) + 1 : first_own,
                             .last = tiled_axis(anchor, first_own)};
     for (int axis = 0; axis < tiling.axis_count; axis++) {
         struct window_axis plain = {anchor->dims.at[axis], 1, 1, 1, 1, 0, 0};
@@ -26,7 +30,7 @@ struct tiling tiling_of(const struct hlo_node *anchor, int first_own)
 bool tiling_extend(struct tiling *tiling)
 {
     int axis = tiling->first - 1;
-    if (axis < tiling->first_own || window_is_padded(tiling->windows[axis]) ||
+    if (axis < tiling->first_tileable || window_is_padded(tiling->windows[axis]) ||
         window_is_padded(tiling->windows[tiling->last]))
         return false;
     tiling->first = axis;
@@ -43,6 +47,11 @@ struct tile_counts tiling_counts(const struct tiling *tiling, int most_rows)
 int64_t tiling_repeats(const struct tiling *tiling)
 {
     return dims_product(dims_slice(tiling->anchor->dims, tiling->first_own, tiling->first));
+}
+
+int64_t tiling_total(const struct tiling *tiling, int most_rows)
+{
+    return ceil_div(tiling->length, most_rows) * tiling_repeats(tiling);
 }
 
 /* The stretch after `previous`, which has no tiles at the end. */
@@ -91,33 +100,48 @@ static void place_rows(struct indexer *ix, const struct tiling *tiling, struct t
 }
 
 void emit_tiles(struct emitter *e, const struct tiling *tiling, int most_rows,
-                const struct position *outer, tile_body *body, const void *context)
+                const struct position *outer, bool is_divided, tile_body *body, const void *context)
 {
     struct indexer *ix = e->ix;
     struct tile_counts counts = tiling_counts(tiling, most_rows);
+    int64_t rounds[MAX_RANK];
+    for (int axis = 0; axis < tiling->first; axis++)
+        rounds[axis] = tiling->anchor->dims.at[axis];
+    rounds[tiling->first] = counts.narrow + counts.wide;
+    int divided = is_divided
+                      ? tiling->first_own + choose_divided(e, rounds + tiling->first_own,
+                                                           tiling->first - tiling->first_own + 1)
+                      : -1;
+
     struct position base = *outer;
     base.rank = tiling->axis_count + 1;
     struct index_loop loops[MAX_RANK] = {0};
     const struct index *repeat = index_constant(ix, 0);
-    for (int axis = tiling->first_own; axis < base.rank; axis++) {
-        int64_t size = axis < tiling->first ? tiling->anchor->dims.at[axis] : 1;
-        loops[axis] = index_loop_begin(ix, size);
+    for (int axis = tiling->first; axis < base.rank; axis++)
+        base.at[axis] = repeat;
+    for (int axis = tiling->first_own; axis < tiling->first; axis++) {
+        loops[axis] = axis_loop_begin(e, tiling->anchor, axis, axis == divided);
         base.at[axis] = loops[axis].counter;
-        repeat = index_scale_add(ix, repeat, size, loops[axis].counter);
+        repeat = index_scale_add(ix, repeat, rounds[axis], loops[axis].counter);
     }
 
+    struct index_range share = shared_range(e, rounds[tiling->first], divided == tiling->first);
     struct tile *tile = ARENA_NEW(e->b->arena, struct tile);
     for (struct stretch at = next_stretch(tiling, counts, (struct stretch){0}); at.tiles > 0;
          at = next_stretch(tiling, counts, at)) {
-        struct index_loop loop = index_loop_begin(ix, at.tiles);
+        const struct index *begin =
+            index_clamp(ix, index_affine(ix, share.begin, 1, -at.first_tile), 0, at.tiles);
+        const struct index *end =
+            index_clamp(ix, index_affine(ix, share.end, 1, -at.first_tile), 0, at.tiles);
+        struct index_loop loop = index_loop_between(ix, begin, end);
         tile->rows = at.rows;
-        tile->number = index_scale_add(ix, repeat, counts.narrow + counts.wide,
+        tile->number = index_scale_add(ix, repeat, rounds[tiling->first],
                                        index_affine(ix, loop.counter, 1, at.first_tile));
         place_rows(ix, tiling, tile, &base, index_affine(ix, loop.counter, at.rows, at.start));
         body(e, tile, context);
         index_loop_end(ix, loop);
     }
-    for (int axis = base.rank - 1; axis >= 0; axis--)
+    for (int axis = tiling->first - 1; axis >= 0; axis--)
         index_loop_end(ix, loops[axis]);
 }
 

@@ -16,7 +16,8 @@ struct tiling {
     int axis_count;
     int first_own;   /* the axes before it are the caller's */
     int first, last; /* the tiled axes */
-    int64_t length;  /* their positions */
+    int first_tileable;
+    int64_t length; /* their positions */
 };
 
 struct tile {
@@ -28,7 +29,7 @@ struct tile {
 typedef void tile_body(struct emitter *e, const struct tile *tile, const void *context);
 
 /* Tiles along the last axis that has several positions. */
-struct tiling tiling_of(const struct hlo_node *anchor, int first_own);
+struct tiling tiling_of(const struct emitter *e, const struct hlo_node *anchor, int first_own);
 
 /* Lets the tiles run on over one more axis. Returns false where padding forbids it. */
 bool tiling_extend(struct tiling *tiling);
@@ -42,12 +43,14 @@ struct tile_counts {
 struct tile_counts tiling_counts(const struct tiling *tiling, int most_rows);
 /* How often those are repeated, for the other axes. */
 int64_t tiling_repeats(const struct tiling *tiling);
+int64_t tiling_total(const struct tiling *tiling, int most_rows);
 /* How many copies of the body emit_tiles would make. */
 int64_t tiling_variants(const struct tiling *tiling, int most_rows);
 
-/* `outer` gives the caller's axes. */
+/* `outer` gives the caller's axes. If `is_divided`, threads take different tiles. */
 void emit_tiles(struct emitter *e, const struct tiling *tiling, int most_rows,
-                const struct position *outer, tile_body *body, const void *context);
+                const struct position *outer, bool is_divided, tile_body *body,
+                const void *context);
 
 /* The input index of one tap. */
 const struct index *tap_source(struct indexer *ix, struct window_axis window,

@@ -5,6 +5,7 @@
 
 #include "lower/microkernel.h"
 #include "lower/nest.h"
+#include "lower/sharing.h"
 #include "lower/tiling.h"
 #include "lower/winograd_plan.h"
 #include "support/integer.h"
@@ -25,7 +26,7 @@ struct cursor {
     struct planes inputs, products;
     struct loop_value *weights;
 
-    const struct index *first_patch; /* of the block */
+    const struct index *first_patch, *tiles; /* of the block */
     const struct index *panel;
     int vectors;
     const struct index *point, *slot; /* a slot is a patch's place in the block */
@@ -153,27 +154,26 @@ static void transform_input_channels(struct emitter *e, const struct index *chan
     }
 }
 
-/* How many of the block's patches exist, in whole units. */
-static const struct index *block_units(const struct cursor *at, int64_t unit)
+/* Opens a loop over the first slots of the block. The last tile is filled up with repeats of the
+ * last patch. */
+static struct index_loop slot_loop_begin(struct cursor *at, bool with_repeats)
 {
     struct indexer *ix = at->e->ix;
-    const struct index *left =
-        index_affine(ix, at->first_patch, -1, round_up(dims_product(at->plan->patches), unit));
-    return index_divide(ix, index_clamp(ix, left, 0, at->plan->block_patches), unit).quotient;
+    int64_t patches = dims_product(at->plan->patches);
+    const struct index *end = index_scale_add(ix, at->tiles, at->plan->rows, at->first_patch);
+    struct index_loop loop = index_loop_between(
+        ix, at->first_patch, with_repeats ? end : index_clamp(ix, end, 0, patches));
+    at->slot = index_scale_add(ix, at->first_patch, -1, loop.counter);
+    at->patch =
+        position_unflatten(ix, index_clamp(ix, loop.counter, 0, patches - 1), at->plan->patches);
+    return loop;
 }
 
-/* The last tile is filled up with repeats of the last patch. */
 static void transform_inputs(struct cursor at)
 {
     struct indexer *ix = at.e->ix;
     const struct winograd_plan *plan = at.plan;
-    struct index_loop slots = index_loop_between(
-        ix, index_constant(ix, 0), index_affine(ix, block_units(&at, plan->rows), plan->rows, 0));
-    at.slot = slots.counter;
-    at.patch = position_unflatten(
-        ix,
-        index_clamp(ix, index_add(ix, at.first_patch, at.slot), 0, dims_product(plan->patches) - 1),
-        plan->patches);
+    struct index_loop slots = slot_loop_begin(&at, true);
     struct input_patch patch = {.at = &at};
     for (int axis = 0; axis < plan->axis_count; axis++)
         patch.lines[axis] = locate_inputs(&at, axis);
@@ -237,9 +237,9 @@ static void multiply(struct cursor at)
     struct indexer *ix = at.e->ix;
     const struct winograd_plan *plan = at.plan;
     struct tile_shape shape = {plan->rows, at.vectors, (int)plan->packing.lanes, 1};
-    const struct index *tile_count = block_units(&at, plan->rows);
+
     struct index_loop points = index_loop_begin(ix, plan->packing.runs);
-    struct index_loop tiles = index_loop_between(ix, index_constant(ix, 0), tile_count);
+    struct index_loop tiles = index_loop_between(ix, index_constant(ix, 0), at.tiles);
     at.point = points.counter;
     at.slot = index_affine(ix, tiles.counter, plan->rows, 0);
 
@@ -316,12 +316,7 @@ static void compute_panel(struct cursor at, const struct index *panel, int64_t c
     at.vectors = (int)ceil_div(columns, plan->packing.lanes);
     multiply(at);
 
-    struct index_loop slots = index_loop_between(ix, index_constant(ix, 0), block_units(&at, 1));
-    at.slot = slots.counter;
-    at.patch = position_unflatten(
-        ix,
-        index_clamp(ix, index_add(ix, at.first_patch, at.slot), 0, dims_product(plan->patches) - 1),
-        plan->patches);
+    struct index_loop slots = slot_loop_begin(&at, false);
     emit_vector_loop(at.e, columns, (int)plan->packing.lanes, transform_product_channels, &at);
     index_loop_end(ix, slots);
 }
@@ -334,16 +329,24 @@ void generate_winograd(struct emitter *e, const struct winograd_plan *plan)
     at.inputs = planes_new(e, plan, plan->packing.span);
     at.products = planes_new(e, plan, width);
 
-    struct index_loop blocks =
-        index_loop_begin(e->ix, ceil_div(dims_product(plan->patches), plan->block_patches));
-    at.first_patch = index_affine(e->ix, blocks.counter, plan->block_patches, 0);
+    /* Threads that divide the panels each transform all the inputs, but read few weights. */
+    int64_t tiles = ceil_div(dims_product(plan->patches), plan->rows);
+    bool divides_panels = tiles * plan->rows < columns / 2 ||
+                          sharing_balance(e, columns / width) > sharing_balance(e, tiles) + 0.2;
+    struct index_blocks blocks = index_blocks_begin(e->ix, shared_range(e, tiles, !divides_panels),
+                                                    plan->block_patches / plan->rows);
+    at.first_patch = index_affine(e->ix, blocks.range.begin, plan->rows, 0);
+    at.tiles = index_scale_add(e->ix, blocks.range.begin, -1, blocks.range.end);
     transform_inputs(at);
     if (columns >= width) {
-        struct index_loop panels = index_loop_begin(e->ix, columns / width);
+        struct index_loop panels = shared_loop_begin(e, columns / width, divides_panels);
         compute_panel(at, panels.counter, width);
         index_loop_end(e->ix, panels);
     }
-    if (columns % width != 0)
+    if (columns % width != 0) {
+        struct index_loop once = shared_loop_begin(e, 1, divides_panels);
         compute_panel(at, index_constant(e->ix, columns / width), columns % width);
-    index_loop_end(e->ix, blocks);
+        index_loop_end(e->ix, once);
+    }
+    index_loop_end(e->ix, blocks.loop);
 }

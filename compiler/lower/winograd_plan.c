@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    FEWEST_CHANNELS = 8,
+
     MOST_VECTORS = 6,
     MOST_ROWS = 14,
     TILE_OVERHEAD_CYCLES = 10,
@@ -20,10 +20,9 @@ static const double transform_cycles = 1.7;
 /* The weights grow, which neither small code nor a microcontroller can afford. */
 static bool applies(const struct emitter *e, const struct hlo_node *anchor)
 {
-    return anchor->op == HLO_CONVOLUTION && anchor->type == DTYPE_F32 &&
-           anchor->attrs->groups == 1 && emitter_literal(e, anchor->operands[1]) &&
-           hlo_dim(anchor->operands[0], -1) >= FEWEST_CHANNELS &&
-           !e->request->options->small_code && e->target->has_operating_system;
+    return suits_winograd(anchor) && emitter_literal(e, anchor->operands[1]) &&
+           e->extent != EXTENT_ROW && !e->request->options->small_code &&
+           e->target->has_operating_system;
 }
 
 static bool choose_axes(struct winograd_plan *plan, int points)
@@ -32,7 +31,7 @@ static bool choose_axes(struct winograd_plan *plan, int points)
     plan->patches = NO_DIMS;
     for (int i = 0; i < plan->axis_count; i++) {
         struct window_axis window = hlo_window_axis(plan->anchor, i);
-        if (window.taps > 1 && (window.taps >= points || window.stride > 1 || window.dilation > 1))
+        if (window.taps >= points)
             return false;
         int taps = (int)window.taps;
         plan->axes[i] = taps > 1 ? (struct winograd_axis){points - taps + 1, taps, points}

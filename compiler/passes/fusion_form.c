@@ -3,7 +3,7 @@
 #include "hlo/window.h"
 #include "support/integer.h"
 
-enum { FEWEST_CHANNELS = 4, MOST_UNROLLED_TAPS = 16 };
+enum { FEWEST_CHANNELS = 4, FEWEST_WINOGRAD_CHANNELS = 8, MOST_UNROLLED_TAPS = 16 };
 
 int native_lanes(const struct target *target, enum dtype type)
 {
@@ -54,6 +54,19 @@ bool is_channelwise(const struct hlo_node *anchor)
         return false;
     struct window_axis last = hlo_window_axis(anchor, hlo_rank(anchor) - 1);
     return last.taps == 1 && last.stride == 1 && last.low == 0 && last.high == 0;
+}
+
+bool suits_winograd(const struct hlo_node *anchor)
+{
+    if (anchor->op != HLO_CONVOLUTION || anchor->type != DTYPE_F32 || anchor->attrs->groups > 1 ||
+        hlo_dim(anchor->operands[0], -1) < FEWEST_WINOGRAD_CHANNELS)
+        return false;
+    for (int axis = 1; axis < hlo_rank(anchor) - 1; axis++) {
+        struct window_axis window = hlo_window_axis(anchor, axis);
+        if (window.taps > 1 && (window.stride > 1 || window.dilation > 1))
+            return false;
+    }
+    return anchor_terms(anchor) > hlo_dim(anchor->operands[0], -1);
 }
 
 int tiled_axis(const struct hlo_node *anchor, int first)

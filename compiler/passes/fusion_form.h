@@ -26,6 +26,9 @@ bool is_channelwise(const struct hlo_node *anchor);
  * in the lanes. */
 bool suits_tiles(const struct hlo_node *anchor, const struct target *target);
 
+/* Whether it is a convolution of the kind that Winograd's method is for. */
+bool suits_winograd(const struct hlo_node *anchor);
+
 /* The axis along which its tiles lie: the last with several positions, from `first` on. */
 int tiled_axis(const struct hlo_node *anchor, int first);
 

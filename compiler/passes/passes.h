@@ -67,4 +67,7 @@ void expose_padding(struct hlo_module *module, const struct pass_options *option
  * control, and reshapes and concatenations that are a matter of addresses. */
 void fuse(struct hlo_module *module, const struct pass_options *options);
 
+/* Joins runs of fused kernels into bands, which keep their inner values a few rows high. */
+void form_bands(struct hlo_module *module, const struct pass_options *options);
+
 #endif

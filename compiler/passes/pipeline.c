@@ -37,6 +37,7 @@ static const struct pass pipeline[] = {
     /* For the target's kernels. */
     PASS(expose_padding),
     PASS(fuse),
+    PASS(form_bands),
 };
 
 void run_passes(struct hlo_module *module, const struct pass_options *options)

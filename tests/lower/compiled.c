@@ -19,11 +19,15 @@ enum { POISON = 0xff };
 struct lower_options test_machine(int index)
 {
     static const struct {
-        int vector_bytes, registers;
-        bool has_masked_memory, small_code;
+        int vector_bytes, registers, threads;
+        bool has_masked_memory, is_bare, small_code;
     } machines[MACHINE_COUNT] = {
-        {32, 16, false, false}, {64, 32, true, false}, {16, 16, false, false},
-        {0, 32, false, false},  {32, 16, false, true},
+        {.vector_bytes = 32, .registers = 16},
+        {.vector_bytes = 64, .registers = 32, .has_masked_memory = true},
+        {.vector_bytes = 16, .registers = 16, .threads = 2},
+        {.vector_bytes = 0, .registers = 32, .is_bare = true},
+        {.vector_bytes = 32, .registers = 16, .small_code = true},
+        {.vector_bytes = 32, .registers = 16, .threads = 3},
     };
     struct target *target = ARENA_NEW(test_arena, struct target);
     *target = machine_resolve(test_arena, NULL, NULL, NULL);
@@ -31,11 +35,14 @@ struct lower_options test_machine(int index)
     target->vector_bytes = machines[index].vector_bytes;
     target->vector_registers = machines[index].registers;
     target->has_masked_memory = machines[index].has_masked_memory;
+    target->has_operating_system = !machines[index].is_bare;
     target->has_fma &= target->vector_bytes != 16;
-    /* Tiny caches, so that small tensors are cut into blocks. */
-    target->l1_bytes = 2048;
+    /* Tiny caches, so that small tensors are cut into blocks, bands and shares. */
+    target->l1_bytes = 256;
     target->l2_bytes = 16384;
-    return (struct lower_options){.target = target, .small_code = machines[index].small_code};
+    return (struct lower_options){.target = target,
+                                  .small_code = machines[index].small_code,
+                                  .threads = machines[index].threads};
 }
 
 static void verify(void *context, const char *pass, const struct hlo_module *module)
@@ -48,7 +55,8 @@ static void verify(void *context, const char *pass, const struct hlo_module *mod
 
 struct program lowered(struct hlo_module *module, struct lower_options options)
 {
-    static const struct entry_symbols entry = {.run = "run", .invoke = "invoke"};
+    static const struct entry_symbols entry = {
+        .run = "run", .invoke = "invoke", .invoke_parallel = "invoke_parallel"};
     run_passes(module, &(struct pass_options){.target = options.target,
                                               .small_code = options.small_code,
                                               .observe = verify});
@@ -67,6 +75,15 @@ static char *guarded(page_list *guards, size_t bytes)
     ck_assert_int_eq(mprotect(guard, (size_t)page, PROT_NONE), 0);
     VEC_PUSH(test_arena, guards, guard);
     return memset(guard - bytes, POISON, bytes);
+}
+
+/* In place of the pool, and in an order that no task may rely on. */
+static void run_tasks_backward(void *pool, void (*task)(void *, size_t), void *context,
+                               size_t count)
+{
+    (void)pool;
+    while (count > 0)
+        task(context, --count);
 }
 
 int run_compiled(struct hlo_module *module, struct lower_options options,
@@ -89,13 +106,20 @@ int run_compiled(struct hlo_module *module, struct lower_options options,
     struct program program = lowered(module, options);
     struct memory_layout memory = program.memory;
     char *arena = guarded(&guards, (size_t)round_up(memory.arena_bytes, memory.arena_align));
-    struct jit *jit = jit_load(test_arena, backend_emit_object(program.code, options.target, NULL));
+    struct target loadable = *options.target;
+    loadable.has_operating_system = true;
+    struct jit *jit = jit_load(test_arena, backend_emit_object(program.code, &loadable, NULL));
+    jit_define(jit, "tfcc_pool_run", (jit_function *)run_tasks_backward);
     int status = ((int (*)(void *))jit_find(jit, "init"))(arena);
     for (int step = 0; step < steps && status == 0; step++) {
         memset(arena + memory.state_bytes, POISON,
                (size_t)(memory.arena_bytes - memory.state_bytes));
-        status = ((int (*)(void *, const void **, void **))jit_find(jit, "invoke"))(arena, sources,
-                                                                                    results);
+        if (options.threads)
+            status = ((int (*)(void *, void *, const void **, void **))jit_find(
+                jit, "invoke_parallel"))(NULL, arena, sources, results);
+        else
+            status = ((int (*)(void *, const void **, void **))jit_find(jit, "invoke"))(
+                arena, sources, results);
     }
     jit_unload(jit);
 

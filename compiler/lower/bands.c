@@ -1,0 +1,118 @@
+/* A band's kernel: a clock, at whose ticks each stage's own kernel computes its next row. The rings
+ * are its scratch memory. A thread takes a range of the last stage's rows, with rings of its own,
+ * and computes again the few earlier rows that it shares with its neighbour. */
+#include "lower/generators.h"
+
+#include "lower/sharing.h"
+#include "passes/band_form.h"
+#include "support/integer.h"
+
+struct band {
+    struct emitter *e;
+    struct band_stage *stages;
+    int count;
+    struct kernel_operand *layouts; /* by id */
+    struct loop_value **rings;      /* by id */
+};
+
+static struct loop_value *pointer_to(const struct band *band, const struct hlo_node *node)
+{
+    if (node->op == HLO_PARAMETER)
+        return emitter_operand(band->e, node);
+    return node == band->e->root ? emitter_result(band->e) : band->rings[node->id];
+}
+
+static void lay_out_values(struct band *band)
+{
+    struct emitter *e = band->e;
+    for (int i = 0; i < e->request->body->parameters.count; i++)
+        band->layouts[e->request->body->parameters.at[i]->id] = e->request->operands[i];
+    band->layouts[e->root->id] = e->request->result;
+    for (int i = 0; i < band->count - 1; i++) {
+        const struct hlo_node *node = band->stages[i].fusion;
+        band->layouts[node->id] = (struct kernel_operand){.strides = dims_strides(node->dims),
+                                                          .ring_rows = band->stages[i].ring_rows};
+        band->rings[node->id] =
+            emitter_scratch(e, hlo_bytes(node) / row_count(node) * band->stages[i].ring_rows);
+    }
+}
+
+static void call_stage(const struct band *band, const struct hlo_node *stage,
+                       const struct index *row)
+{
+    struct emitter *e = band->e;
+    struct kernel_operand *operands =
+        ARENA_ARRAY(e->b->arena, struct kernel_operand, stage->operand_count);
+    for (int i = 0; i < stage->operand_count; i++)
+        operands[i] = band->layouts[stage->operands[i]->id];
+    struct kernel_request request = *e->request;
+    request.body = stage->attrs->graphs[0];
+    request.operands = operands;
+    request.result = band->layouts[stage->id];
+    request.extent = EXTENT_ROW;
+    struct kernel kernel = kernel_for(&request);
+
+    struct loop_value **arguments =
+        ARENA_ARRAY(e->b->arena, struct loop_value *, kernel.arguments.count + 1);
+    arguments[0] = index_value(e->ix, row);
+    for (int i = 0; i < kernel.arguments.count; i++) {
+        const struct kernel_argument *argument = &kernel.arguments.at[i];
+        if (argument->kind == ARGUMENT_SCRATCH)
+            arguments[i + 1] = emitter_scratch(e, kernel.scratch_bytes);
+        else if (argument->kind == ARGUMENT_DATA)
+            arguments[i + 1] = emitter_data(e, argument->literal);
+        else
+            arguments[i + 1] = pointer_to(band, argument->kind == ARGUMENT_RESULT
+                                                    ? stage
+                                                    : stage->operands[argument->operand]);
+    }
+    loop_call(e->b, kernel.function, arguments);
+}
+
+static void emit_stage(const struct band *band, const struct band_stage *stage,
+                       const struct index *time, struct index_range share)
+{
+    struct emitter *e = band->e;
+    struct index_division row =
+        index_divide(e->ix, index_affine(e->ix, time, 1, -stage->delay), stage->period);
+    const struct index *past_first = index_scale_add(
+        e->ix, share.begin, -stage->rate, index_affine(e->ix, row.quotient, 1, stage->lookback));
+    struct loop_value *is_due = index_within(e->ix, row.remainder, 0, 0);
+    is_due =
+        emit_both(e, is_due, index_within(e->ix, row.quotient, 0, row_count(stage->fusion) - 1));
+    is_due = emit_both(e, is_due, index_within(e->ix, past_first, 0, INT64_MAX));
+    if (is_due)
+        loop_if(e->b, is_due);
+    call_stage(band, stage->fusion, row.quotient);
+    if (is_due)
+        loop_end(e->b);
+}
+
+void generate_band(struct emitter *e)
+{
+    const struct hlo_graph *body = e->request->body;
+    struct band band = {
+        .e = e,
+        .stages = ARENA_ARRAY(e->b->arena, struct band_stage, body->nodes.count),
+        .layouts = ARENA_ARRAY(e->b->arena, struct kernel_operand, body->nodes.count),
+        .rings = ARENA_ARRAY(e->b->arena, struct loop_value *, body->nodes.count),
+    };
+    for (int id = 0; id < body->nodes.count; id++)
+        if (body->nodes.at[id]->op == HLO_FUSION)
+            band.stages[band.count++] = (struct band_stage){
+                .fusion = body->nodes.at[id], .reach = fusion_row_reach(body->nodes.at[id])};
+    time_band(band.stages, band.count);
+    lay_out_values(&band);
+
+    int64_t period = band.stages[band.count - 1].period, earliest = 0;
+    for (int i = 0; i < band.count; i++)
+        earliest =
+            min64(earliest, band.stages[i].delay - band.stages[i].lookback * band.stages[i].period);
+    struct index_range share = shared_range(e, row_count(e->root), true);
+    struct index_loop clock =
+        index_loop_between(e->ix, index_affine(e->ix, share.begin, period, earliest),
+                           index_affine(e->ix, share.end, period, 1 - period));
+    for (int i = 0; i < band.count; i++)
+        emit_stage(&band, &band.stages[i], clock.counter, share);
+    index_loop_end(e->ix, clock);
+}

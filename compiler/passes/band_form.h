@@ -1,0 +1,38 @@
+/* Bands: a chain of kernels that runs a row at a time, so that each value between them is only a
+ * ring of its last few rows. In HLO it is a fusion whose body holds fusions, its stages. */
+#ifndef TFCC_PASSES_BAND_FORM_H
+#define TFCC_PASSES_BAND_FORM_H
+
+#include "hlo/graph.h"
+
+/* A tensor's rows lie along its first axis that is longer than 1. This is -1 if it has none. */
+int row_axis(const struct hlo_node *node);
+int64_t row_count(const struct hlo_node *node);
+
+/* Row y of a result needs `span` rows of an operand, from y * stride - low on. */
+struct row_reach {
+    int64_t stride; /* 0 where it may need any row */
+    int64_t low, span;
+};
+
+/* For each operand of a fusion. NULL if its kernel cannot compute one row alone. */
+const struct row_reach *fusion_row_reach(const struct hlo_node *fusion);
+
+struct band_stage {
+    const struct hlo_node *fusion;
+    const struct row_reach *reach;
+
+    /* Row y is computed at the time y * period + delay. The last stage has no delay. */
+    int64_t period, delay;
+    /* For the last stage's rows from y on, its own are needed from y * rate - lookback on. */
+    int64_t rate, lookback;
+    int64_t ring_rows; /* 0 in the last stage */
+};
+
+/* Times the stages, which are in order and have their first two fields set. Fails unless each but
+ * the last is read only by later stages, row by row and at one pace. */
+bool time_band(struct band_stage *stages, int count);
+
+bool is_band(const struct hlo_graph *body);
+
+#endif

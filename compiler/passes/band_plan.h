@@ -1,0 +1,10 @@
+/* Chooses which runs of consecutive kernels become bands. */
+#ifndef TFCC_PASSES_BAND_PLAN_H
+#define TFCC_PASSES_BAND_PLAN_H
+
+#include "passes/passes.h"
+
+/* By id: for the last stage of a band, the id of its first; for any other node, its own. */
+const int *plan_bands(const struct hlo_graph *graph, const struct pass_options *options);
+
+#endif
