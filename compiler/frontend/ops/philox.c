@@ -179,8 +179,10 @@ struct block block_integers(struct hlo_graph *graph, struct block words, enum dt
 /* The low bits are the fraction of a number in [1, 2). A float64's first word is its high one. */
 struct block block_uniforms(struct hlo_graph *graph, struct block words, enum dtype type)
 {
+    static const double fractions[DTYPE_COUNT] = {
+        [DTYPE_F16] = 0x1p10, [DTYPE_BF16] = 0x1p7, [DTYPE_F32] = 0x1p23, [DTYPE_F64] = 0x1p52};
     struct block values = {.count = values_per_block(type)};
-    double steps = type == DTYPE_F16 ? 0x1p10 : type == DTYPE_BF16 ? 0x1p7 : 1 / type_epsilon(type);
+    double steps = fractions[type];
     for (int i = 0, word = 0; i < values.count; i++, word += words.count / values.count) {
         struct hlo_node *bits = words.at[word];
         if (type == DTYPE_F64)

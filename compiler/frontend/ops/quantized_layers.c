@@ -319,9 +319,10 @@ static struct hlo_node *lower_resize(struct op *op)
     struct hlo_node *images = op_input_of_rank(op, 0, 4);
     struct dims resized = resized_dims(op, images->dims, 1);
     bool is_float = dtype_is(images->type, TYPES_FLOAT), is_narrow = dtype_bytes(images->type) == 1;
-    struct hlo_node *one = is_float    ? hlo_scalar(graph, images->type, 1)
-                           : is_narrow ? hlo_scalar(graph, DTYPE_S32, 0x1p7)
-                                       : hlo_scalar(graph, DTYPE_S64, 0x1p30);
+    struct hlo_node *one = hlo_scalar(graph, images->type, 1);
+    if (!is_float)
+        one =
+            is_narrow ? hlo_scalar(graph, DTYPE_S32, 0x1p7) : hlo_scalar(graph, DTYPE_S64, 0x1p30);
     /* TensorFlow reads each code through float32. */
     struct hlo_node *x = FORMULA(graph, "as(one, f32(images))", one, images);
     x = interpolate(op, x, 2, resized.at[2], one, "a * one + (b - a) * t");
