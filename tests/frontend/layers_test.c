@@ -22,6 +22,9 @@ static const struct {
     {"x = input f32[1,2,1,3]; y = AvgPool(x) data_format='NCHW' ksize=[1,1,1,2] "
      "strides=[1,1,1,2] padding='SAME'",
      "f32[1,2,1,3] {1, 2, 3, 4, 5, 6}", "f32[1,2,1,2] {1.5, 3, 4.5, 6}"},
+    {"x = input f32[1,1,2,1]; y = AvgPool(x) ksize=[1,2000000000,2000000000,1] strides=[1,1,1,1] "
+     "padding='SAME'",
+     "f32[1,1,2,1] {1, 2}", "f32[1,1,2,1] {1.5, 1.5}"},
     {"dy = input f32[1,1,2,1]; x = f32[1,1,4,1] {0, 0, 0, 0}; w = f32[1,2,1,1] {1, 10};"
      "dx = Conv2DBackpropInputV2(x, w, dy) strides=[1,1,1,1] dilations=[1,1,2,1] padding='VALID'",
      "f32[1,1,2,1] {2, 3}", "f32[1,1,4,1] {2, 3, 20, 30}"},

@@ -5,9 +5,6 @@
 #include "frontend/ops/compose.h"
 #include "frontend/ops/formula.h"
 
-#define SELU_SCALE "1.0507009873554805"
-#define SELU_SCALED_ALPHA "1.7580993408473768"
-
 static const char *const functions[] = {
     [ACTIVATION_RELU] = "max(x, 0)",
     [ACTIVATION_RELU6] = "min(max(x, 0), 6)",
@@ -17,7 +14,7 @@ static const char *const functions[] = {
     [ACTIVATION_GELU] = "x * 0.5 * (erf(x * 0.7071067811865476) + 1)",
     [ACTIVATION_GELU_BY_TANH] =
         "x * 0.5 * (tanh((x + x * x * x * 0.044715) * 0.7978845608028654) + 1)",
-    [ACTIVATION_SELU] = "x < 0 ? (exp(x) - 1) * " SELU_SCALED_ALPHA " : x * " SELU_SCALE,
+    [ACTIVATION_SELU] = "x < 0 ? (exp(x) - 1) * 1.7580993408473768 : x * 1.0507009873554805",
     [ACTIVATION_SOFTPLUS] = "max(x, 0) + log1p(exp(-abs(x)))",
     [ACTIVATION_SOFTSIGN] = "x / (abs(x) + 1)",
 };
@@ -27,7 +24,7 @@ static const char *const gradients[] = {
     [ACTIVATION_RELU] = "dy * as(x, x > 0)",
     [ACTIVATION_RELU6] = "dy * as(x, x > 0 & x < 6)",
     [ACTIVATION_ELU] = "x < 0 ? dy * (x + 1) : dy",
-    [ACTIVATION_SELU] = "dy * (x < 0 ? x + " SELU_SCALED_ALPHA " : " SELU_SCALE ")",
+    [ACTIVATION_SELU] = "dy * (x < 0 ? x + 1.7580993408473768 : 1.0507009873554805)",
     [ACTIVATION_SOFTPLUS] = "dy * logistic(x)",
     [ACTIVATION_SOFTSIGN] = "dy / ((abs(x) + 1) * (abs(x) + 1))",
 };

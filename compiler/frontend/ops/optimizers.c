@@ -189,7 +189,8 @@ static struct hlo_node *read_values(struct op *op, const struct optimizer *optim
 {
     int grad = position_of(optimizer, "grad"), count = optimizer->slots;
     struct hlo_node *indices = strstr(op->row->name, "Sparse") ? op_indices(op, grad + 1) : NULL;
-    for (int slot = 0; slot < optimizer->slots; slot++) {
+    values[0] = op_read_variable(op, 0);
+    for (int slot = 1; slot < optimizer->slots; slot++) {
         values[slot] = op_read_variable(op, slot);
         op_require_dims(op, values[slot], values[0]->dims, "a variable");
     }

@@ -19,10 +19,30 @@ static struct hlo_node *image_input(struct op *op)
     return to_channels_last(op, op_input_of_rank(op, 0, op->row->variant & RANK_MASK));
 }
 
+/* Drops the taps that see only padding at every position, so that the work is bounded by the
+ * input's size. */
+static struct hlo_attrs trimmed_window(struct op *op, struct dims input, struct dims taps,
+                                       struct dims strides)
+{
+    struct hlo_attrs window = sliding_window(op, input, taps, strides, NO_DIMS);
+    struct dims positions = sliding_positions(input, &window);
+    for (int axis = 0; axis < input.count; axis++) {
+        if (input.at[axis] == 0 || positions.at[axis] == 0)
+            continue;
+        int64_t before =
+            max64(window.low.at[axis] - (positions.at[axis] - 1) * strides.at[axis], 0);
+        int64_t after = max64(taps.at[axis] - window.low.at[axis] - input.at[axis], 0);
+        window.low.at[axis] -= before;
+        window.high.at[axis] -= after;
+        window.window.at[axis] -= before + after;
+    }
+    return window;
+}
+
 struct hlo_attrs pooling_window(struct op *op, struct dims input)
 {
     struct dims taps = attr_per_axis(op, "ksize", input.count);
-    return sliding_window(op, input, taps, attr_per_axis(op, "strides", input.count), NO_DIMS);
+    return trimmed_window(op, input, taps, attr_per_axis(op, "strides", input.count));
 }
 
 static struct hlo_attrs window_of(struct op *op, struct dims input)
@@ -33,7 +53,7 @@ static struct hlo_attrs window_of(struct op *op, struct dims input)
     struct dims strides = op_known_dims(op, op->input_count - 1, "strides");
     taps = list_channels_last(op, taps, input.count, "ksize");
     strides = list_channels_last(op, strides, input.count, "strides");
-    return sliding_window(op, input, taps, strides, NO_DIMS);
+    return trimmed_window(op, input, taps, strides);
 }
 
 static struct hlo_node *lower_max_pool(struct op *op)

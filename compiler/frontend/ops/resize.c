@@ -246,7 +246,9 @@ static enum alignment alignment_of(struct op *op)
     bool centres = attr_bool_or(op, "half_pixel_centers", false);
     if (corners && centres)
         op_refuse(op, "align_corners and half_pixel_centers exclude each other");
-    return corners ? ALIGN_CORNERS : centres ? ALIGN_CENTRES : ALIGN_FIRST_PIXEL;
+    if (corners)
+        return ALIGN_CORNERS;
+    return centres ? ALIGN_CENTRES : ALIGN_FIRST_PIXEL;
 }
 
 static struct hlo_node *lower_resize(struct op *op)
