@@ -2,6 +2,7 @@
 #include "frontend/ops/approximate.h"
 
 #include <complex.h>
+#include <float.h>
 #include <math.h>
 
 enum { SAMPLES = 40, MOST_TERMS_FLOAT32 = 14, MOST_TERMS_FLOAT64 = 28, MOST_SPLITS = 6 };
@@ -57,8 +58,9 @@ static struct hlo_node *fit_interval(const struct fit *fit, double low, double h
     struct hlo_graph *graph = fit->graph;
     double middle = (low + high) / 2, radius = (high - low) / 2;
     long double series[SAMPLES] = {0};
-    long double negligible =
-        chebyshev_series(fit, middle, radius, series) * type_epsilon(fit->x->type) / 2;
+    /* Where long double is only double, the samples' own rounding sets the limit. */
+    long double precision = fmaxl(type_epsilon(fit->x->type) / 2, 32 * LDBL_EPSILON);
+    long double negligible = chebyshev_series(fit, middle, radius, series) * precision;
     int most = fit->x->type == DTYPE_F64 ? MOST_TERMS_FLOAT64 : MOST_TERMS_FLOAT32, terms = 1;
     while (terms <= most && fabsl(series[terms]) + fabsl(series[terms + 1]) > negligible)
         terms++;
