@@ -39,7 +39,8 @@ static const struct {
      "f32[4] {10, 20, 0, 30}"},
     {"l = TensorListScatter(x, order, any)" FLOATS "; y = TensorListStack(l, any)",
      "f32[3] {20, 30, 10}"},
-    {"l = TensorListSplit(x, any, lengths); m = TensorListSetItem(l, c0, x); y = TensorListConcat(m)",
+    {"l = TensorListSplit(x, any, lengths); m = TensorListSetItem(l, c0, x); y = "
+     "TensorListConcat(m)",
      "f32[5] {10, 20, 30, 20, 30}"},
     {"z = ZerosLike(rows); l = AddN(rows, z, rows) N=3; y = TensorListStack(l, any)",
      "f32[3] {20, 40, 60}"},
@@ -58,9 +59,10 @@ static const struct {
     {ARRAY("c2") "; s = TensorArraySplitV3(a, x, lengths, a:1); c = TensorArrayConcatV3(a, s)\n"
                  "y = Identity(c:1)",
      "s64[2] {1, 2}"},
-    {ARRAY("c2") "; g = TensorArrayGradV3(a, a:1) source='s'; w = TensorArrayWriteV3(g, n, x, g:1)\n"
-                 "h = TensorArrayGradV3(a, w) source='s'; v = TensorArrayWriteV3(h, c1, x, h:1)\n"
-                 "y = TensorArrayReadV3(g, c1, v)",
+    {ARRAY(
+         "c2") "; g = TensorArrayGradV3(a, a:1) source='s'; w = TensorArrayWriteV3(g, n, x, g:1)\n"
+               "h = TensorArrayGradV3(a, w) source='s'; v = TensorArrayWriteV3(h, c1, x, h:1)\n"
+               "y = TensorArrayReadV3(g, c1, v)",
      "f32[3] {20, 40, 60}"},
     {"s = StackV2(any) elem_type=DT_INT32; p = StackPushV2(s, n); q = StackPushV2(s, c3, ^p)\n"
      "top = StackPopV2(s, ^q); under = StackPopV2(s, ^top); y = Sub(top, under)",
@@ -92,7 +94,8 @@ static const struct {
 } refusals[] = {
     {"y = TensorListReserve(any, n)" FLOATS, "its number of elements must be known"},
     {"y = TensorListReserve(any, any)" FLOATS, "a list cannot have -1 elements"},
-    {"l = TensorListReserve(any, c2)" FLOATS "; y = TensorListStack(l, any)", "nothing has written"},
+    {"l = TensorListReserve(any, c2)" FLOATS "; y = TensorListStack(l, any)",
+     "nothing has written"},
     {"y = TensorListSetItem(rows, c0, n)", "the list's elements cannot be int32"},
     {"l = TensorListSplit(x, any, lengths); y = TensorListGetItem(l, n, any)", "cannot hold both"},
     {"bad = s64[2] {1, 1}; y = TensorListSplit(x, any, bad)", "its lengths add up to 2"},
@@ -111,21 +114,22 @@ TEST_EACH(misuse_is_refused, COUNT_OF(refusals))
 /* Pushes 0, 1, ... n - 1 onto a list, whose elements' shape only the push tells. */
 static const char *pushing_loop(const char *limit, const char *reader)
 {
-    return with_constants(text_format(
-        test_arena,
-        "empty = EmptyTensorList(any, %s) element_dtype=DT_INT32\n"
-        "loop = While(c0, n, empty) cond=@test body=@body; %s\n"
-        "function test(i, n, l) -> (go:z:0); go = Less(i, n); end\n"
-        "function body(i, n, l) -> (j:z:0, n, m:output_handle:0)\n"
-        "one = s32[] {1}; j = Add(i, one:output:0); m = TensorListPushBack(l, i); end",
-        limit, reader));
+    return with_constants(
+        text_format(test_arena,
+                    "empty = EmptyTensorList(any, %s) element_dtype=DT_INT32\n"
+                    "loop = While(c0, n, empty) cond=@test body=@body; %s\n"
+                    "function test(i, n, l) -> (go:z:0); go = Less(i, n); end\n"
+                    "function body(i, n, l) -> (j:z:0, n, m:output_handle:0)\n"
+                    "one = s32[] {1}; j = Add(i, one:output:0); m = TensorListPushBack(l, i); end",
+                    limit, reader));
 }
 
 TEST(a_list_that_grows_in_a_loop_gets_the_room_it_needs)
 {
     const char *graph = pushing_loop("any", "y = TensorListStack(loop:2, any)");
     assert_gives(import_terse(graph, "--set n=4 --output y"), "", "s32[4] {0, 1, 2, 3}");
-    const struct hlo_graph *many = import_terse(graph, "--set n=3000 --output y")->entries.at[0]->graph;
+    const struct hlo_graph *many =
+        import_terse(graph, "--set n=3000 --output y")->entries.at[0]->graph;
     ck_assert_int_eq(hlo_count(many->results.at[0]), 3000);
     ck_assert_int_eq(count_nested_ops(many, HLO_DYNAMIC_UPDATE), 1);
     test_assert_contains(import_error(graph, "--output y"), "a length that depends on data");

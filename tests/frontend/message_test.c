@@ -1,4 +1,5 @@
-/* Reading messages: every spelling of the text format, damaged wire data, and other kinds of file. */
+/* Reading messages: every spelling of the text format, damaged wire data, and other kinds of file.
+ */
 #include "frontend/message.h"
 #include "frontend/model_file.h"
 #include "harness/graphs.h"
@@ -46,11 +47,11 @@ TEST_EACH(every_spelling_gives_the_same_message, COUNT_OF(spellings))
 
 TEST(scalars_keep_their_values)
 {
-    const Tf__Tensor *tensor = parsed(
-        &tf__tensor__descriptor,
-        "float_val: [1, .5, 2., 1e+2f, -Infinity, NaN, -0] bool_val: [t, False, 1, true, 0] "
-        "int64_val: -9223372036854775808 uint64_val: 18446744073709551615 double_val: 0.1 "
-        "tensor_content: '\\0\\377\\n\\'\\\\\\u00e9\\ud83d\\ude00'");
+    const Tf__Tensor *tensor =
+        parsed(&tf__tensor__descriptor,
+               "float_val: [1, .5, 2., 1e+2f, -Infinity, NaN, -0] bool_val: [t, False, 1, true, 0] "
+               "int64_val: -9223372036854775808 uint64_val: 18446744073709551615 double_val: 0.1 "
+               "tensor_content: '\\0\\377\\n\\'\\\\\\u00e9\\ud83d\\ude00'");
     ck_assert_mem_eq(tensor->float_val, ((float[]){1, 0.5F, 2, 100, -INFINITY}), 5 * sizeof(float));
     ck_assert(isnan(tensor->float_val[5]) && signbit(tensor->float_val[6]));
     ck_assert_mem_eq(tensor->bool_val, ((int[]){1, 0, 1, 1, 0}), 5 * sizeof(int));
@@ -123,7 +124,8 @@ TEST(deep_text_is_refused)
     struct text text = {.arena = test_arena};
     for (int i = 0; i < 100000; i++)
         text_printf(&text, "a {");
-    test_assert_contains(error_reading((struct bytes){text.bytes, text.length}), "nested more than");
+    test_assert_contains(error_reading((struct bytes){text.bytes, text.length}),
+                         "nested more than");
 }
 
 /* Makes the bytes from `start` to `end` a field, with a length that is padded to four bytes. */
@@ -139,7 +141,15 @@ static char *wrap(char *start, const char *end, int field)
 
 TEST(a_deep_binary_message_is_refused)
 {
-    enum { DEPTH = 50000, ROOM = 16 * DEPTH, NODE = 1, NODE_ATTR = 5, VALUE = 2, FUNC = 10, ATTR = 2 };
+    enum {
+        DEPTH = 50000,
+        ROOM = 16 * DEPTH,
+        NODE = 1,
+        NODE_ATTR = 5,
+        VALUE = 2,
+        FUNC = 10,
+        ATTR = 2
+    };
     char *end = ARENA_ARRAY(test_arena, char, ROOM) + ROOM, *start = end;
     for (int i = 0; i < DEPTH; i++)
         start = wrap(wrap(wrap(start, end, ATTR), end, FUNC), end, VALUE);
@@ -153,8 +163,8 @@ static const char sample[] = "x = input f32[?,2]; w = f32[2] {3, 4}; y = Mul(x, 
 TEST(binary_graphs_and_configs_read_as_text_ones_do)
 {
     struct bytes graph = packed(parsed(&tf__graph_def__descriptor, graph_text(sample)));
-    struct bytes config = packed(
-        parsed(&tf__config__descriptor, "feed { id { node_name: 'x' } shape { dim { size: 2 } dim "
+    struct bytes config = packed(parsed(&tf__config__descriptor,
+                                        "feed { id { node_name: 'x' } shape { dim { size: 2 } dim "
                                         "{ size: 2 } } } fetch { id { node_name: 'y' } }"));
     const char *options =
         text_format(test_arena, "--config %s", scratch_file(config.data, config.size));
@@ -164,7 +174,8 @@ TEST(binary_graphs_and_configs_read_as_text_ones_do)
 
 TEST(a_graph_cut_inside_a_node_is_refused)
 {
-    struct bytes graph = packed(parsed(&tf__graph_def__descriptor, graph_text(sample))), rest = graph;
+    struct bytes graph = packed(parsed(&tf__graph_def__descriptor, graph_text(sample))),
+                 rest = graph;
     struct wire_field first;
     ck_assert(wire_next_field(&rest, &first));
     for (size_t size = 4; size < graph.size - rest.size; size++)

@@ -28,7 +28,8 @@ static struct hlo_module *import_saved(const char *terse, const char *outputs)
     };
     for (; *outputs; outputs++) {
         struct entry_point entry = {arena_copy(test_arena, outputs, 1), .feeds_placeholders = true};
-        VEC_PUSH(test_arena, &entry.fetches, ((struct fetch){entry.name, .tensor = {entry.name, 0}}));
+        VEC_PUSH(test_arena, &entry.fetches,
+                 ((struct fetch){entry.name, .tensor = {entry.name, 0}}));
         VEC_PUSH(test_arena, &request.entries, entry);
     }
     struct hlo_module *module = import_graph(test_arena, &request);
@@ -51,7 +52,8 @@ TEST(control_edges_order_reads_and_writes)
     const struct hlo_module *module = import_saved(
         HANDLE("v") " shared_name='count'; x = input s32[]; after = ReadVariableOp(v, ^add)\n"
                     "add = AssignAddVariableOp(v, x, ^before); before = ReadVariableOp(v)\n"
-                    "last = AssignSubVariableOp(v, before, ^after); y = Pack(before, after, ^last) N=2",
+                    "last = AssignSubVariableOp(v, before, ^after); y = Pack(before, after, ^last) "
+                    "N=2",
         "y");
     ck_assert_str_eq(module->variables.at[0].name, "count");
     ck_assert_int_eq(literal_int(module->variables.at[0].initial, 0), 5);
@@ -97,22 +99,24 @@ TEST(a_write_behind_a_switch_happens_only_on_its_side)
 /* The write to w is dead for as long as v is taken for the constant 5. */
 TEST(state_that_only_other_state_reveals_is_found)
 {
-    const struct hlo_module *module = import_saved(
-        HANDLE("v") "; " HANDLE("w") "; k = s32[] {5}; r = ReadVariableOp(v); p = Greater(r, k)\n"
-                                     "bump = AssignAddVariableOp(v, k, ^r); s = Switch(r, p, ^bump)\n"
-                                     "set = AssignVariableOp(w, s:1); t = Identity(s:1, ^set)\n"
-                                     "y = Merge(s, t)",
-        "y");
+    const struct hlo_module *module =
+        import_saved(HANDLE("v") "; " HANDLE(
+                         "w") "; k = s32[] {5}; r = ReadVariableOp(v); p = Greater(r, k)\n"
+                              "bump = AssignAddVariableOp(v, k, ^r); s = Switch(r, p, ^bump)\n"
+                              "set = AssignVariableOp(w, s:1); t = Identity(s:1, ^set)\n"
+                              "y = Merge(s, t)",
+                     "y");
     assert_gives(module, "s32[] {10}; s32[] {0}", "s32[] {10}; s32[] {15}; s32[] {10}");
 }
 
 TEST(entries_share_state_and_constants)
 {
-    const struct hlo_module *module = import_saved(
-        HANDLE("v") " shared_name='v'; " HANDLE("u") " shared_name='v'; k = s32[] {2}\n"
-                                                     "r = ReadVariableOp(v); p = Mul(r, k)\n"
-                                                     "set = AssignVariableOp(u, k); t = Identity(k, ^set)",
-        "pt");
+    const struct hlo_module *module =
+        import_saved(HANDLE("v") " shared_name='v'; " HANDLE(
+                         "u") " shared_name='v'; k = s32[] {2}\n"
+                              "r = ReadVariableOp(v); p = Mul(r, k)\n"
+                              "set = AssignVariableOp(u, k); t = Identity(k, ^set)",
+                     "pt");
     ck_assert_int_eq(module->variables.count, 1);
     assert_gives(module, "s32[] {8}", "s32[] {16}; s32[] {8}");
     ck_assert_ptr_eq(module->entries.at[0]->graph->results.at[0]->operands[1]->attrs->literal,
@@ -129,7 +133,8 @@ static const struct {
 } refusals[] = {
     {HANDLE("v") "; x = s32[2] {1}; a = AssignVariableOp(v, x); y = Identity(x, ^a)",
      "the variable 'v' is int32[], and cannot become int32[2]"},
-    {"v = VarHandleOp() dtype=DT_FLOAT shape=<>; y = ReadVariableOp(v)", "its saved value is int32"},
+    {"v = VarHandleOp() dtype=DT_FLOAT shape=<>; y = ReadVariableOp(v)",
+     "its saved value is int32"},
     {HANDLE("v") "; y = Neg(v)", "expected a tensor as input 0, found a handle"},
     {HANDLE("v") "; " HANDLE("w") "; p = input bool[]; a = Switch(v, p); b = Switch(w, p)\n"
                                   "m = Merge(a, b:1); y = ReadVariableOp(m)",
@@ -147,9 +152,10 @@ static const char unfrozen[] =
 
 TEST(a_variable_without_a_value_must_be_written_first)
 {
-    test_assert_contains(import_error(unfrozen, ""),
-                         "not frozen: it reads variables that have no value (2 nodes, such as 'v'); "
-                         "give their values with --checkpoint");
+    test_assert_contains(
+        import_error(unfrozen, ""),
+        "not frozen: it reads variables that have no value (2 nodes, such as 'v'); "
+        "give their values with --checkpoint");
     assert_gives(import_terse(HANDLE("v") "; x = input s32[]; set = AssignVariableOp(v, x)\n"
                                           "y = ReadVariableOp(v, ^set)",
                               ""),
