@@ -245,8 +245,9 @@ const struct value *list_widened(struct hlo_graph *graph, const struct value *li
     struct arena *arena = graph->module->arena;
     if (model_has_stored &&
         (!data || data->type != model->list->type || !dims_equal(row_dims(data), element.dims)))
-        diag_raise(arena->diag, "a list's elements are %s on one path and %s on another",
-                   shape_text(arena, list_element_shape(list)), shape_text(arena, element));
+        diag_raise(arena->diag, "a list's elements are %s%s on one path and %s%s on another",
+                   dtype_long_name(list->list->type), shape_text(arena, list_element_shape(list)),
+                   dtype_long_name(model->list->type), shape_text(arena, element));
     return list;
 }
 

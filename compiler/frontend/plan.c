@@ -115,8 +115,8 @@ static struct loop_walk *walk_loop(struct walk *walk, struct node *condition)
     return loop;
 }
 
-/* An Exit is an output of its loop's step. */
-static struct link link_to_exit(struct walk *walk, const struct node *exit)
+/* An Exit's input is an output of its loop's step. */
+static struct link link_to_loop(struct walk *walk, const struct node *exit)
 {
     const struct node *switch_node = exit->input_count == 1 ? exit->edges.at[0].node : exit;
     if (!node_is(switch_node, "Switch RefSwitch") || switch_node->input_count != 2 ||
@@ -139,8 +139,6 @@ static struct link link_to(struct walk *walk, struct edge edge)
     if (argument >= 0) {
         void **slot = map_slot(walk->arena, &walk->step_of_argument, &argument, sizeof argument);
         link = (struct link){step_in(walk, slot, edge.node, argument), 0};
-    } else if (node_is(edge.node, "Exit RefExit")) {
-        link = link_to_exit(walk, edge.node);
     } else if (node_is(edge.node, "Enter RefEnter")) {
         diag_raise(walk->arena->diag,
                    "a tensor inside the loop that '%s' enters cannot be an output; choose one "
@@ -154,17 +152,23 @@ static struct link link_to(struct walk *walk, struct edge edge)
     return link;
 }
 
-static void add_links(struct walk *walk, int index, edge_list edges)
+static void add_link(struct walk *walk, int index, struct link link)
 {
     struct step *step = walk->plan->steps.at[index];
+    VEC_PUSH(walk->arena, &step->links, link);
+    VEC_PUSH(walk->arena, &walk->plan->steps.at[link.step]->users, index);
+    step->input_count += link.output != CONTROL_EDGE;
+}
+
+static void add_links(struct walk *walk, int index, edge_list edges)
+{
+    const struct step *step = walk->plan->steps.at[index];
     for (int i = 0; i < edges.count; i++) {
         /* A loop's own Enters are steps just outside it, that pass their input on. */
         struct link link = step->frame && node_is(edges.at[i].node, "Enter RefEnter")
                                ? (struct link){node_step(walk, edges.at[i].node), 0}
                                : link_to(walk, edges.at[i]);
-        VEC_PUSH(walk->arena, &step->links, link);
-        VEC_PUSH(walk->arena, &walk->plan->steps.at[link.step]->users, index);
-        step->input_count += link.output != CONTROL_EDGE;
+        add_link(walk, index, link);
     }
 }
 
@@ -207,6 +211,8 @@ static const struct plan *walk_from(struct walk walk, edge_list results)
         if (step->frame) {
             const struct loop_walk *loop = *slot_of(walk.arena, &walk.walk_of_loop, step->node);
             add_links(&walk, i, loop->inputs);
+        } else if (node_is(step->node, "Exit RefExit")) {
+            add_link(&walk, i, link_to_loop(&walk, step->node));
         } else if (step->argument < 0) {
             add_links(&walk, i, step->node->edges);
         }

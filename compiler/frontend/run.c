@@ -234,6 +234,7 @@ static void lower(struct run *run, int index)
     struct progress *progress = &run->progress[index];
     if (step->argument >= 0) {
         VEC_PUSH(run->arena, &progress->outcome.values, run->arguments[step->argument]);
+        progress->outcome.failure = run->arguments[step->argument]->obstacle;
         return;
     }
     enter_region(run, is_merge(step) ? NULL : progress->guard);

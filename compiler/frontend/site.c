@@ -185,6 +185,7 @@ struct outcome lower_step(const struct scope *scope, const struct step *step,
         .attr_was_read = ARENA_ARRAY(arena, bool, node->def->n_attr),
         .handle_was_used = ARENA_ARRAY(arena, bool, step->input_count),
     };
+    int mark = importer->journal.count;
     const char *outer_source = importer->module->source;
     importer->module->source = node->name;
     const char *error = catch_error(arena, lower_site, &site);
@@ -192,5 +193,9 @@ struct outcome lower_step(const struct scope *scope, const struct step *step,
     if (error && *error)
         site.outcome.failure =
             obstacle_join(arena, site.outcome.failure, step_obstacle(scope, step, error));
+    /* What it wrote may be unfinished, or belong to a loop or a branch that was never closed. */
+    change_list changes = error ? undo_writes(importer, mark) : (change_list){0};
+    for (int i = 0; i < changes.count; i++)
+        cell_restore(importer, changes.at[i].cell, failed_value(arena, site.outcome.failure));
     return site.outcome;
 }

@@ -218,6 +218,21 @@ TEST(frames_nest)
     test_assert_contains(import_error(graph, "--output more"), "inside the loop");
 }
 
+TEST_EACH(an_effect_that_only_control_edges_need_is_not_dropped, 2)
+{
+    static const char *const effects[] = {
+        "effect = Mystery(k_switch:1)",
+        "before = Mystery(x); inside = Enter(x, ^before); effect = NoOp(^inside)",
+    };
+    const char *graph =
+        text_format(test_arena,
+                    "%s%s%s; x = input bool[]; go = LoopCond(i); stop = LogicalNot(i_switch:1)\n"
+                    "kept = Identity(k_switch:1, ^effect); y = Identity(i_exit, ^k_exit)",
+                    frame_variable("i", "x", "go", "stop"), frame_variable("k", "x", "go", "kept"),
+                    effects[_i]);
+    test_assert_contains(import_error(graph, "--output y"), "'Mystery' is not supported");
+}
+
 TEST(a_frame_may_have_lost_its_body)
 {
     assert_gives(import_terse("x = input s32[]; no = bool[] {false}; a = Enter(x); b = Enter(no)\n"

@@ -68,7 +68,9 @@ static struct hlo_node *lower_identity(struct op *op)
 
 static struct hlo_node *lower_identities(struct op *op)
 {
-    return op_yield_all(op, op_values(op, 0));
+    for (int i = 0; i < op->input_count; i++)
+        op_yield(op, op_value(op, i));
+    return NULL;
 }
 
 static struct hlo_node *lower_ensure_shape(struct op *op)
