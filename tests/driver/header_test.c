@@ -8,7 +8,7 @@
 static const char *const awkward_names[] = {
     "int",     "class",       "arena",        "a/b",     "a_b",        "A.B",  "a_b_2",
     "*/ oops", "/* open",     "what?\?/",     "\"q\"\\", "two\nlines", "",     "3d",
-    "errno",   "linux",       "NULL",         "int32_t", "{{name}}",   "%s%n", "\xe2\x80\xae\xff",
+    "errno",   "linux",       "NULL",         "int32_t", "{{name}}",   "%s%n", "\xc3\xa9\xff",
     "run",     "m_complex64", "class_tensor", "and",     "I",
 };
 
