@@ -57,7 +57,7 @@ typedef struct tfcc_tensor {
     int32_t rank;
     const int64_t *dims; /* NULL for rank 0 */
     size_t count, bytes;
-    size_t offset; /* for tfcc_get_variable and tfcc_set_variable */
+    size_t offset; /* in the arena: of a variable, and with --io-in-arena, of any tensor */
 } tfcc_tensor;
 
 typedef void tfcc_task(void *context, size_t index);

@@ -91,20 +91,22 @@ static struct loop_field tensors_field(struct loop_module *code,
 }
 
 static struct loop_field signatures_field(struct loop_module *code,
-                                          const struct interface *interface)
+                                          const struct interface *interface,
+                                          int64_t *const *tensor_offsets)
 {
     int count = interface->entries.count;
     struct loop_field *pointers = ARENA_ARRAY(code->arena, struct loop_field, count);
     for (int i = 0; i < count; i++) {
         const struct interface_entry *entry = &interface->entries.at[i];
         struct loop_field name = string_field(code, entry->key);
-        struct loop_field inputs = tensors_field(code, &entry->inputs, NULL);
+        const int64_t *offsets = tensor_offsets ? tensor_offsets[i] : NULL;
+        struct loop_field inputs = tensors_field(code, &entry->inputs, offsets);
         const struct loop_field fields[] = {
             name,
             int_field(entry->inputs.count),
             int_field(entry->outputs.count),
             inputs,
-            tensors_field(code, &entry->outputs, NULL),
+            tensors_field(code, &entry->outputs, offsets ? offsets + entry->inputs.count : NULL),
             function_field(code, interface->symbols.entries[i].invoke),
             function_field(code, interface->symbols.entries[i].invoke_parallel),
         };
@@ -118,7 +120,7 @@ void descriptor_add(const struct program *program, const struct interface *inter
     struct loop_module *code = program->code;
     const struct memory_layout *memory = &program->memory;
     struct loop_field name = string_field(code, interface->name);
-    struct loop_field signatures = signatures_field(code, interface);
+    struct loop_field signatures = signatures_field(code, interface, memory->tensor_offsets);
     const struct loop_field fields[] = {
         int_field(TFCC_DESCRIPTOR_VERSION),
         name,

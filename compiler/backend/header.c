@@ -12,6 +12,13 @@
 
 enum { LINE_WIDTH = 100 };
 
+static const char rules_outside[] = "Inputs are never written.\n"
+                                    " * Outputs must overlap neither the inputs nor each other.";
+static const char rules_in_arena[] =
+    "Each lies in the arena:\n"
+    " * pass the arena's address plus its _OFFSET, or the run returns _ERROR_INVALID_ARGUMENT.\n"
+    " * A run destroys the inputs, and writing an input destroys the outputs.";
+
 struct writer {
     struct arena *arena;
     const struct interface *interface;
@@ -103,6 +110,19 @@ static void write_tensor(struct writer *writer, struct text *out, const char *st
     template_fill(out, template_tensor, values, COUNT_OF(values));
 }
 
+/* An entry's inputs or its outputs. `offsets` is NULL unless they lie in the arena. */
+static void write_tensors(struct writer *writer, struct text *out, const char *stem,
+                          const char *role, const interface_tensor_list *tensors,
+                          const int64_t *offsets)
+{
+    for (int i = 0; i < tensors->count; i++) {
+        write_tensor(writer, out, stem, role, tensors, i);
+        if (offsets)
+            text_printf(out, "#define %s_OFFSET %" PRId64 "\n", macro_stem(writer, stem, role, i),
+                        offsets[i]);
+    }
+}
+
 /* Lower case keeps it clear of nearly all macros. */
 static const char *parameter_name(struct writer *writer, struct map *taken,
                                   const struct interface_tensor *tensor)
@@ -163,10 +183,11 @@ static void write_entry(struct writer *writer, struct text *out, int index)
     identifier_claim(writer->arena, &writer->taken, symbols->invoke);
 
     struct text tensors = {.arena = writer->arena};
-    for (int i = 0; i < entry->inputs.count; i++)
-        write_tensor(writer, &tensors, entry->stem, "Input", &entry->inputs, i);
-    for (int i = 0; i < entry->outputs.count; i++)
-        write_tensor(writer, &tensors, entry->stem, "Output", &entry->outputs, i);
+    const int64_t *offsets =
+        writer->memory->tensor_offsets ? writer->memory->tensor_offsets[index] : NULL;
+    write_tensors(writer, &tensors, entry->stem, "Input", &entry->inputs, offsets);
+    write_tensors(writer, &tensors, entry->stem, "Output", &entry->outputs,
+                  offsets ? offsets + entry->inputs.count : NULL);
     const char *title = text_format(writer->arena, "The signature %s.", quoted(writer, entry->key));
     const struct template_value values[] = {
         {"title", *entry->key ? title : "The inputs and outputs."},
@@ -247,6 +268,7 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"triple", target->triple},
         {"cpu", target->cpu},
         {"first_run", interface->symbols.entries[0].run},
+        {"tensor_rules", memory->tensor_offsets ? rules_in_arena : rules_outside},
         {"flag_checks", flag_checks_text(arena, target, interface->name)},
         {"includes", includes(&writer)},
         {"arena_bytes", number(&writer, memory->arena_bytes)},

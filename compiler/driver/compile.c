@@ -44,6 +44,7 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
     struct lower_options lowering = {.target = target,
                                      .small_code = options->small_code,
                                      .threads = options->threads,
+                                     .io_in_arena = options->io_in_arena,
                                      .profile_hook = profile_hook};
     compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
     descriptor_add(&compiled.program, &compiled.interface);

@@ -39,6 +39,7 @@ const char options_help[] =
     "  --name SYMBOL             the prefix of every symbol and macro. Default: the stem of OUT\n"
     "  -O2, -Os                  the fastest code (the default), or the smallest\n"
     "  --threads N               add NAME_invoke_parallel, with kernels split for up to N threads\n"
+    "  --io-in-arena             keep the inputs and outputs in the arena, and reuse their memory\n"
     "  --dump DIR                also write the graph after each pass, the loop IR and the LLVM "
     "IR\n"
     "\n"
@@ -76,6 +77,7 @@ enum option_code {
     OPTION_CHECKPOINT,
     OPTION_NAME,
     OPTION_THREADS,
+    OPTION_IO_IN_ARENA,
     OPTION_DUMP,
     OPTION_TARGET,
     OPTION_CPU,
@@ -98,6 +100,7 @@ static const struct option long_options[] = {
     {"checkpoint", required_argument, NULL, OPTION_CHECKPOINT},
     {"name", required_argument, NULL, OPTION_NAME},
     {"threads", required_argument, NULL, OPTION_THREADS},
+    {"io-in-arena", no_argument, NULL, OPTION_IO_IN_ARENA},
     {"dump", required_argument, NULL, OPTION_DUMP},
     {"target", required_argument, NULL, OPTION_TARGET},
     {"cpu", required_argument, NULL, OPTION_CPU},
@@ -186,6 +189,9 @@ static void take_option(struct parser *parser, int code, const char *value)
         break;
     case OPTION_THREADS:
         parser->threads = value;
+        break;
+    case OPTION_IO_IN_ARENA:
+        options->io_in_arena = true;
         break;
     case OPTION_DUMP:
         options->dump_folder = value;
@@ -321,6 +327,8 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
         options->import.batch = parse_count(&parser, "--batch", parser.batch, INT64_MAX);
     if (parser.threads)
         options->threads = (int)parse_count(&parser, "--threads", parser.threads, TFCC_MAX_THREADS);
+    if (options->profiles && options->io_in_arena)
+        diag_raise(arena->diag, "tfcc profile makes its own inputs, so it takes no --io-in-arena");
     if (options->profiles && options->threads)
         diag_raise(arena->diag, "tfcc profile times kernels on one core, so it takes no --threads");
     options->small_code = strcmp(parser.level, "s") == 0;

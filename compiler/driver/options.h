@@ -16,6 +16,7 @@ struct options {
     const char *name; /* a C identifier */
     struct machine_names machine;
     bool small_code;
+    bool io_in_arena;
     int threads;             /* 0 without --threads */
     const char *dump_folder; /* or NULL */
 };

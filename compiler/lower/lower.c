@@ -123,6 +123,17 @@ static struct place *interface_places(const struct lowering *l, const hlo_node_l
     return places;
 }
 
+static int64_t *offsets_of(struct arena *arena, const struct hlo_entry *entry,
+                           const struct place *inputs, const struct place *outputs)
+{
+    int first_output = entry->input_names.count, count = first_output + entry->output_names.count;
+    int64_t *offsets = ARENA_ARRAY(arena, int64_t, count);
+    for (int i = 0; i < count; i++)
+        offsets[i] =
+            (i < first_output ? inputs[i] : outputs[i - first_output]).address.buffer->offset;
+    return offsets;
+}
+
 static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry *entry)
 {
     struct arena *arena = l->module->arena;
@@ -140,16 +151,46 @@ static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry
                          (struct buffer){.kind = BUFFER_OUTPUT, .argument = 1 + inputs}, state);
 
     struct scheduler s = {.arena = arena, .library = &l->library};
+    bool io_in_arena = l->library.options->io_in_arena;
+    for (int i = 0; io_in_arena && i < inputs; i++)
+        parameters[i] = scratch_place(&s, entry->graph->parameters.at[i]);
+    for (int i = 0; io_in_arena && i < entry->output_names.count; i++)
+        slots[i].address.buffer = NULL;
     schedule_graph(&s, entry->graph, parameters, slots);
+    for (int i = 0; i < entry->output_names.count; i++)
+        schedule_keep(&s, slots[i].address.buffer);
     l->program.memory.arena_bytes =
         max64(l->program.memory.arena_bytes,
               plan_memory(arena, &s.schedule, l->program.memory.state_bytes,
                           l->program.memory.arena_align));
+    if (io_in_arena)
+        l->program.memory.tensor_offsets[l->entry] = offsets_of(arena, entry, parameters, slots);
     return s.schedule;
+}
+
+/* The code knows the offsets, so it would silently ignore a tensor that lay anywhere else. */
+static void refuse_misplaced_tensors(struct lowering *l, struct loop_builder *b)
+{
+    const struct hlo_entry *entry = l->module->entries.at[l->entry];
+    int inputs = entry->input_names.count;
+    for (int i = 0; i < inputs + entry->output_names.count; i++) {
+        if (hlo_count(i < inputs ? entry->graph->parameters.at[i]
+                                 : entry->graph->results.at[i - inputs]) == 0)
+            continue;
+        struct loop_value *offset =
+            loop_binary(b, LOOP_SUB, loop_convert(b, l->buffers[1 + i], b->index_type),
+                        loop_convert(b, l->buffers[0], b->index_type));
+        loop_if(b,
+                loop_with_int(b, LOOP_NE, offset, l->program.memory.tensor_offsets[l->entry][i]));
+        loop_return(b, status(b, HLO_FAILURE_INVALID_ARGUMENT));
+        loop_end(b);
+    }
 }
 
 static void emit_steps(struct lowering *l, struct loop_builder *b, const struct schedule *schedule)
 {
+    if (l->library.options->io_in_arena)
+        refuse_misplaced_tensors(l, b);
     for (int i = 0; i < schedule->steps.count; i++)
         emit_step(l, b, &schedule->steps.at[i]);
     loop_add_function(l->library.code, b->function);
@@ -252,6 +293,9 @@ struct program lower_module(const struct hlo_module *module, const struct progra
                     .options = options},
         .program.memory = lay_out_state(module, options->target),
     };
+    if (options->io_in_arena)
+        l.program.memory.tensor_offsets =
+            ARENA_ARRAY(module->arena, int64_t *, module->entries.count);
     for (l.entry = 0; l.entry < module->entries.count; l.entry++)
         emit_entry(&l, module->entries.at[l.entry], &symbols->entries[l.entry]);
     emit_init(&l, symbols->init);

@@ -11,6 +11,7 @@ struct lower_options {
     bool small_code; /* -Os */
     int threads;     /* the most that a kernel is split for; 0 for no parallel entry points */
     bool uses_blis;
+    bool io_in_arena;
     /* If not NULL, `void hook(void *arena, int32_t index)` is called after each kernel call. */
     const char *profile_hook;
 };
@@ -19,6 +20,7 @@ struct lower_options {
 struct memory_layout {
     int64_t arena_bytes, arena_align, state_bytes;
     int64_t *variable_offsets; /* for each of the module's variables */
+    int64_t **tensor_offsets;  /* of each entry's inputs, then outputs; NULL unless io_in_arena */
 };
 
 struct kernel_call {

@@ -249,7 +249,8 @@ static void place_node(struct placer *p, const struct hlo_node *node)
 static void note_wishes(struct placer *p, const struct hlo_graph *graph, const struct place *slots)
 {
     for (int i = graph->results.count - 1; i >= 0; i--)
-        p->values[graph->results.at[i]->id].slot = &slots[i];
+        if (slots[i].address.buffer)
+            p->values[graph->results.at[i]->id].slot = &slots[i];
     for (int id = 0; id < graph->nodes.count; id++) {
         const struct hlo_node *node = graph->nodes.at[id];
         if (node->op == HLO_RESULT) {
@@ -265,6 +266,16 @@ static void note_wishes(struct placer *p, const struct hlo_graph *graph, const s
             start += node->operands[i]->dims.at[node->attrs->axis];
         }
     }
+}
+
+/* A result stays where it is, if it has that buffer to itself. */
+static void close_slot(struct placer *p, const struct hlo_node *result, struct place *slot)
+{
+    struct buffer *buffer = place_of(p, result)->address.buffer;
+    bool stays =
+        buffer->kind == BUFFER_SCRATCH && buffer->slot_depth == 0 && fills_writable(p, result);
+    *slot = stays ? dense_place(buffer, result) : scratch_place(p->s, result);
+    slot->address.buffer->slot_depth++;
 }
 
 /* The results that are not in their slots yet move there, as if all at once. */
@@ -295,16 +306,20 @@ static void fill_slots(struct placer *p, const struct hlo_graph *graph, const st
 }
 
 void schedule_graph(struct scheduler *s, const struct hlo_graph *graph,
-                    const struct place *parameters, const struct place *slots)
+                    const struct place *parameters, struct place *slots)
 {
     struct placer p = {s, ARENA_ARRAY(s->arena, struct value, graph->nodes.count)};
     note_wishes(&p, graph, slots);
     for (int i = 0; i < graph->parameters.count; i++)
         bind(&p, graph->parameters.at[i], parameters[i]);
     for (int i = 0; i < graph->results.count; i++)
-        slots[i].address.buffer->slot_depth++;
+        if (slots[i].address.buffer)
+            slots[i].address.buffer->slot_depth++;
     for (int id = 0; id < graph->nodes.count; id++)
         place_node(&p, graph->nodes.at[id]);
+    for (int i = 0; i < graph->results.count; i++)
+        if (!slots[i].address.buffer)
+            close_slot(&p, graph->results.at[i], &slots[i]);
     fill_slots(&p, graph, slots);
     for (int i = 0; i < graph->results.count; i++)
         slots[i].address.buffer->slot_depth--;

@@ -74,6 +74,11 @@ void schedule_loop_end(struct scheduler *s, int begin)
     schedule_control(s, STEP_END, NULL, 0);
 }
 
+void schedule_keep(const struct scheduler *s, struct buffer *buffer)
+{
+    buffer->last_step = s->schedule.steps.count;
+}
+
 static struct address argument_address(struct scheduler *s, const struct kernel *kernel, int index,
                                        const struct place *operands, const struct place *result)
 {

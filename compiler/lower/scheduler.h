@@ -30,6 +30,9 @@ void schedule_control(struct scheduler *s, enum step_kind kind, const struct add
 /* Ends the loop that began at that step. What it uses from before must outlive every round. */
 void schedule_loop_end(struct scheduler *s, int begin);
 
+/* Keeps the buffer intact after the last step. */
+void schedule_keep(const struct scheduler *s, struct buffer *buffer);
+
 /* An operand at the result's own address is overwritten. */
 void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
                      const struct place *operands, const struct place *result);
@@ -38,8 +41,9 @@ void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
 void schedule_copy(struct scheduler *s, const struct hlo_node *source, const struct place *from,
                    struct dims sizes, const struct place *to);
 
-/* Schedules a graph whose parameters lie at those places, and whose results go to the slots. */
+/* Schedules a graph whose parameters lie at those places, and whose results go to the slots. A
+ * slot with no buffer is open: it is set to a scratch buffer that holds its result alone. */
 void schedule_graph(struct scheduler *s, const struct hlo_graph *graph,
-                    const struct place *parameters, const struct place *slots);
+                    const struct place *parameters, struct place *slots);
 
 #endif

@@ -20,13 +20,13 @@ struct lower_options test_machine(int index)
 {
     static const struct {
         int vector_bytes, registers, threads;
-        bool has_masked_memory, is_bare, small_code;
+        bool has_masked_memory, is_bare, small_code, io_in_arena;
     } machines[MACHINE_COUNT] = {
         {.vector_bytes = 32, .registers = 16},
         {.vector_bytes = 64, .registers = 32, .has_masked_memory = true},
         {.vector_bytes = 16, .registers = 16, .threads = 2},
-        {.vector_bytes = 0, .registers = 32, .is_bare = true},
-        {.vector_bytes = 32, .registers = 16, .small_code = true},
+        {.vector_bytes = 0, .registers = 32, .is_bare = true, .io_in_arena = true},
+        {.vector_bytes = 32, .registers = 16, .small_code = true, .io_in_arena = true},
         {.vector_bytes = 32, .registers = 16, .threads = 3},
     };
     struct target *target = ARENA_NEW(test_arena, struct target);
@@ -42,6 +42,7 @@ struct lower_options test_machine(int index)
     target->l2_bytes = 16384;
     return (struct lower_options){.target = target,
                                   .small_code = machines[index].small_code,
+                                  .io_in_arena = machines[index].io_in_arena,
                                   .threads = machines[index].threads};
 }
 
@@ -86,6 +87,16 @@ static void run_tasks_backward(void *pool, void (*task)(void *, size_t), void *c
         task(context, --count);
 }
 
+static void move_into_arena(const struct hlo_entry *entry, char *arena, const int64_t *offsets,
+                            const struct literal *const *inputs, const void **sources,
+                            void **results)
+{
+    for (int i = 0; i < entry->input_names.count; i++)
+        sources[i] = memcpy(arena + offsets[i], inputs[i]->data, literal_bytes(inputs[i]));
+    for (int i = 0; i < entry->output_names.count; i++)
+        results[i] = arena + offsets[entry->input_names.count + i];
+}
+
 int run_compiled(struct hlo_module *module, struct lower_options options,
                  const struct literal *const *inputs, int steps, const struct literal **outputs)
 {
@@ -114,6 +125,8 @@ int run_compiled(struct hlo_module *module, struct lower_options options,
     for (int step = 0; step < steps && status == 0; step++) {
         memset(arena + memory.state_bytes, POISON,
                (size_t)(memory.arena_bytes - memory.state_bytes));
+        if (options.io_in_arena)
+            move_into_arena(entry, arena, memory.tensor_offsets[0], inputs, sources, results);
         if (options.threads)
             status = ((int (*)(void *, void *, const void **, void **))jit_find(
                 jit, "invoke_parallel"))(NULL, arena, sources, results);
@@ -123,7 +136,9 @@ int run_compiled(struct hlo_module *module, struct lower_options options,
     }
     jit_unload(jit);
 
-    for (int i = 0; i < entry->input_names.count; i++)
+    for (int i = 0; options.io_in_arena && i < entry->output_names.count; i++)
+        memcpy(outputs[i]->data, results[i], literal_bytes(outputs[i]));
+    for (int i = 0; !options.io_in_arena && i < entry->input_names.count; i++)
         ck_assert_msg(memcmp(sources[i], inputs[i]->data, literal_bytes(inputs[i])) == 0,
                       "input %d was written", i);
     for (int i = 0; i < guards.count; i++)
