@@ -45,7 +45,7 @@ function(tfcc_add_model name)
   add_custom_command(
     OUTPUT "${object}" "${folder}/${name}.h"
     COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
-    COMMAND "${tfcc}" "${model}" ${options} ${arg_OPTIONS} -o "${object}"
+    COMMAND "${tfcc}" "${model}" --quiet ${options} ${arg_OPTIONS} -o "${object}"
     DEPENDS "${tfcc}" ${inputs}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Compiling the model ${name}"

@@ -6,8 +6,14 @@
 #include "support/file.h"
 #include "target/target.h"
 
-/* Where `llvm_text` is not NULL it receives the optimized LLVM IR, without the data's contents. */
+struct object_report {
+    bool wants_llvm_text;
+    const char *llvm_text; /* the optimized LLVM IR, without the data's contents */
+    int64_t code_bytes, stack_bytes;
+};
+
+/* `report` may be NULL. */
 struct bytes backend_emit_object(const struct loop_module *module, const struct target *target,
-                                 const char **llvm_text);
+                                 struct object_report *report);
 
 #endif

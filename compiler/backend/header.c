@@ -250,6 +250,18 @@ static const char *includes(struct writer *writer)
         writer->interface->symbols.entries[0].invoke_parallel ? "#include <tfcc_rt.h>\n" : "");
 }
 
+static const char *stack_bound_text(struct writer *writer, const char *macro)
+{
+    struct text text = {.arena = writer->arena};
+    const struct template_value values[] = {
+        {"NAME", macro},
+        {"stack_bytes", number(writer, writer->memory->stack_bytes)},
+    };
+    if (writer->memory->stack_bytes > 0)
+        template_fill(&text, template_stack, values, COUNT_OF(values));
+    return text_string(&text);
+}
+
 struct bytes header_text(struct arena *arena, const struct interface *interface,
                          const struct memory_layout *memory, const struct target *target)
 {
@@ -273,6 +285,7 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"includes", includes(&writer)},
         {"arena_bytes", number(&writer, memory->arena_bytes)},
         {"arena_align", number(&writer, memory->arena_align)},
+        {"stack_bound", stack_bound_text(&writer, macro)},
         {"state_bytes", number(&writer, memory->state_bytes)},
         {"arena_length", memory->arena_bytes ? text_format(arena, "%s_ARENA_BYTES", macro) : "1"},
         {"complex_types", complex_types(&writer)},

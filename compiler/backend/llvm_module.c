@@ -1,6 +1,8 @@
 /* A module's data and the declarations of its functions, as LLVM IR. */
 #include "backend/llvm_translate.h"
 
+#include "support/text.h"
+
 #include <llvm-c/Target.h>
 #include <string.h>
 
@@ -41,6 +43,12 @@ static LLVMValueRef declare_function(const struct llvm_unit *unit,
 
     /* Without it, Arm objects need the unwinder. */
     add_attribute(unit, function, LLVMAttributeFunctionIndex, "nounwind");
+    LLVMAddTargetDependentFunctionAttr(function, "warn-stack-size", "0"); /* see object.c */
+    if (unit->source->small_code)
+        add_attribute(unit, function, LLVMAttributeFunctionIndex, "optsize");
+    /* So that --gc-sections can drop it. Mach-O and WebAssembly need no help. */
+    if (unit->target->format == FORMAT_ELF)
+        LLVMSetSection(function, text_format(unit->source->arena, ".text.%s", source->name));
     if (source->is_exported)
         return function;
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -112,6 +120,17 @@ static LLVMValueRef define_data(const struct llvm_unit *unit, const struct loop_
     return global;
 }
 
+/* NULL for the usual one. In firmware, the linker can drop whatever the program does not use. */
+static const char *data_section(const struct llvm_unit *unit, int id, bool is_weight)
+{
+    if (is_weight && unit->source->weights_section)
+        return unit->source->weights_section;
+    if (unit->target->format != FORMAT_ELF || unit->target->has_operating_system)
+        return NULL;
+    return is_weight ? text_format(unit->source->arena, ".rodata.weights.%d", id)
+                     : ".rodata.descriptor";
+}
+
 void llvm_translate_module(struct llvm_unit *unit)
 {
     const struct loop_module *source = unit->source;
@@ -119,8 +138,13 @@ void llvm_translate_module(struct llvm_unit *unit)
     unit->data = ARENA_ARRAY(source->arena, LLVMValueRef, source->data.count);
     for (int i = 0; i < source->functions.count; i++)
         unit->functions[i] = declare_function(unit, source->functions.at[i]);
-    for (int i = 0; i < source->data.count; i++)
+    const bool *is_weight = loop_find_weights(source);
+    for (int i = 0; i < source->data.count; i++) {
         unit->data[i] = define_data(unit, source->data.at[i]);
+        const char *section = data_section(unit, i, is_weight[i]);
+        if (section)
+            LLVMSetSection(unit->data[i], section);
+    }
     for (int i = 0; i < source->functions.count; i++)
         llvm_translate_function(unit, source->functions.at[i]);
 }

@@ -2,11 +2,15 @@
 #include "backend/backend.h"
 #include "backend/llvm_machine.h"
 #include "backend/llvm_translate.h"
+#include "backend/object_file.h"
+#include "support/map.h"
 #include "support/text.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Error.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The generators choose vectors, tiles and unrolling, so only tidying is left. */
 static const char pipeline[] = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
@@ -16,7 +20,9 @@ struct emission {
     struct llvm_unit unit;
     LLVMTargetMachineRef machine;
     LLVMMemoryBufferRef buffer;
-    const char **llvm_text;
+    struct object_report *report;
+    VEC(const char *) warnings;
+    const char *error;
     struct bytes object;
 };
 
@@ -55,6 +61,58 @@ static void optimize(const struct emission *emission, struct arena *arena)
     }
 }
 
+static void take_diagnostic(LLVMDiagnosticInfoRef info, void *context)
+{
+    struct emission *emission = context;
+    struct arena *arena = emission->unit.source->arena;
+    const char *text = llvm_take_message(arena, LLVMGetDiagInfoDescription(info));
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
+        emission->error = text;
+    else
+        VEC_PUSH(arena, &emission->warnings, text);
+}
+
+/* The C API tells a frame's size only in a warning: "stack frame size (72) exceeds limit (0) in
+ * function 'dot_4'". Each function has that limit. */
+static const int64_t *frame_sizes(const struct emission *emission)
+{
+    static const char lead[] = "stack frame size (";
+    const struct loop_module *source = emission->unit.source;
+    int64_t *frames = ARENA_ARRAY(source->arena, int64_t, source->functions.count);
+    struct map frame_of = {0};
+    for (int id = 0; id < source->functions.count; id++) {
+        size_t length = 0;
+        const char *name = LLVMGetValueName2(emission->unit.functions[id], &length);
+        map_put(source->arena, &frame_of, text_format(source->arena, "'%s'", name), &frames[id]);
+    }
+    for (int i = 0; i < emission->warnings.count; i++) {
+        const char *size = strstr(emission->warnings.at[i], lead);
+        const char *name = size ? strchr(size, '\'') : NULL;
+        int64_t *frame = name ? map_get(&frame_of, name) : NULL;
+        if (frame)
+            *frame = strtoll(size + strlen(lead), NULL, 10);
+    }
+    return frames;
+}
+
+static void take_object(struct emission *emission)
+{
+    const struct llvm_unit *unit = &emission->unit;
+    const struct target *target = unit->target;
+    struct arena *arena = unit->source->arena;
+    size_t size = LLVMGetBufferSize(emission->buffer);
+    char *bytes = arena_copy(arena, LLVMGetBufferStart(emission->buffer), size);
+    emission->object = (struct bytes){bytes, size};
+
+    struct object_facts facts = object_file_facts(arena, emission->buffer);
+    /* arm-none-eabi-gcc writes no such note, and its linker warns where only some objects do. */
+    if (facts.stack_note && !target->has_operating_system && strcmp(target->family, "arm") == 0)
+        object_file_drop_section((unsigned char *)bytes, facts.stack_note);
+    emission->report->code_bytes = facts.code_bytes;
+    emission->report->stack_bytes =
+        stack_bound(unit->source, target, frame_sizes(emission), facts.library_use);
+}
+
 static void emit(void *context)
 {
     struct emission *emission = context;
@@ -67,30 +125,32 @@ static void emit(void *context)
     LLVMDisposeTargetData(layout);
     llvm_translate_module(unit);
     optimize(emission, arena);
-    if (emission->llvm_text)
-        *emission->llvm_text = functions_text(arena, unit->module);
+    if (emission->report->wants_llvm_text)
+        emission->report->llvm_text = functions_text(arena, unit->module);
 
     char *message = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(emission->machine, unit->module, LLVMObjectFile,
                                             &message, &emission->buffer))
         fail(arena, "emit", message);
-    size_t size = LLVMGetBufferSize(emission->buffer);
-    emission->object =
-        (struct bytes){arena_copy(arena, LLVMGetBufferStart(emission->buffer), size), size};
+    if (emission->error)
+        diag_raise(arena->diag, "LLVM stopped: %s", emission->error);
+    take_object(emission);
 }
 
 struct bytes backend_emit_object(const struct loop_module *module, const struct target *target,
-                                 const char **llvm_text)
+                                 struct object_report *report)
 {
+    struct object_report unread = {0};
     struct emission emission = {
         .machine = llvm_machine_create(module->arena, target, LLVMCodeGenLevelDefault),
-        .llvm_text = llvm_text};
+        .report = report ? report : &unread};
     LLVMContextRef context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(context, take_diagnostic, &emission);
     emission.unit = (struct llvm_unit){
         .source = module,
         .target = target,
         .context = context,
-        .module = LLVMModuleCreateWithNameInContext("model", context),
+        .module = LLVMModuleCreateWithNameInContext(OBJECT_SOURCE_NAME, context),
     };
     bool emitted = diag_try(module->arena->diag, emit, &emission);
 

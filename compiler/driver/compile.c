@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "backend/descriptor.h"
 #include "backend/header.h"
+#include "driver/summary.h"
 #include "hlo/print.h"
 #include "loop/print.h"
 #include "passes/passes.h"
@@ -47,6 +48,9 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
                                      .io_in_arena = options->io_in_arena,
                                      .profile_hook = profile_hook};
     compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
+    compiled.module = module;
+    compiled.program.code->small_code = options->small_code;
+    compiled.program.code->weights_section = options->weights_section;
     descriptor_add(&compiled.program, &compiled.interface);
     return compiled;
 }
@@ -56,21 +60,24 @@ struct bytes emit_object(struct compilation *compiled, const struct target *targ
     struct dump *dump = &compiled->dump;
     if (dump->folder)
         dump_text(dump, "lower", "loop", loop_module_text(compiled->program.code));
-    const char *llvm_text = NULL;
-    struct bytes object =
-        backend_emit_object(compiled->program.code, target, dump->folder ? &llvm_text : NULL);
-    if (llvm_text)
-        dump_text(dump, "backend", "ll", llvm_text);
+    struct object_report report = {.wants_llvm_text = dump->folder != NULL};
+    struct bytes object = backend_emit_object(compiled->program.code, target, &report);
+    if (report.llvm_text)
+        dump_text(dump, "backend", "ll", report.llvm_text);
+    compiled->code_bytes = report.code_bytes;
+    compiled->program.memory.stack_bytes = report.stack_bytes;
     return object;
 }
 
-void compile(struct arena *arena, const struct options *options, const struct target *target)
+const char *compile(struct arena *arena, const struct options *options, const struct target *target)
 {
     struct compilation compiled = compile_to_loops(arena, options, target, NULL);
+    struct bytes object = emit_object(&compiled, target);
     const struct output_file files[] = {
-        {options->object_path, emit_object(&compiled, target)},
+        {options->object_path, object},
         {options->header_path,
          header_text(arena, &compiled.interface, &compiled.program.memory, target)},
     };
     file_write_all(arena, files, (int)COUNT_OF(files));
+    return summary_text(arena, &compiled, options, target);
 }

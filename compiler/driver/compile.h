@@ -14,9 +14,11 @@ struct dump {
 };
 
 struct compilation {
+    const struct hlo_module *module;
     struct interface interface;
     struct program program;
     struct dump dump;
+    int64_t code_bytes; /* once it is an object */
 };
 
 /* From the model to loop IR. `profile_hook` is as in lower.h. */
@@ -25,7 +27,9 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
 
 struct bytes emit_object(struct compilation *compiled, const struct target *target);
 
-/* Raises an error if it cannot be done, and then leaves earlier outputs as they were. */
-void compile(struct arena *arena, const struct options *options, const struct target *target);
+/* Raises an error if it cannot be done, and then leaves earlier outputs as they were. Returns the
+ * summary. */
+const char *compile(struct arena *arena, const struct options *options,
+                    const struct target *target);
 
 #endif

@@ -26,6 +26,12 @@ static void print_runtime_flags(struct arena *arena, const struct options *optio
     printf("%s%s%s\n", cflags, *cflags && *libs ? " " : "", libs);
 }
 
+static void print_summary(const struct options *options, const char *summary)
+{
+    if (!options->quiet)
+        (void)fputs(summary, stderr);
+}
+
 static void run(void *context)
 {
     struct invocation *invocation = context;
@@ -36,11 +42,14 @@ static void run(void *context)
     if (options.compiles)
         target = machine_named(arena, options.machine);
 
+    if (options.compiles)
+        options_check_target(arena, &options, &target);
+
     invocation->on_error = STATUS_FAILED;
     if (options.compiles && options.profiles)
         printf("%s", profile(arena, &options, &target));
     else if (options.compiles)
-        compile(arena, &options, &target);
+        print_summary(&options, compile(arena, &options, &target));
     else if (options.help)
         printf("%s", options_help);
     else if (options.lists_targets)

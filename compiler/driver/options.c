@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +41,8 @@ const char options_help[] =
     "  -O2, -Os                  the fastest code (the default), or the smallest\n"
     "  --threads N               add NAME_invoke_parallel, with kernels split for up to N threads\n"
     "  --io-in-arena             keep the inputs and outputs in the arena, and reuse their memory\n"
+    "  --weights-section NAME    put the weights in that section, as for external flash\n"
+    "  --quiet                   print no summary of tensors, memory and assumptions\n"
     "  --dump DIR                also write the graph after each pass, the loop IR and the LLVM "
     "IR\n"
     "\n"
@@ -78,6 +81,8 @@ enum option_code {
     OPTION_NAME,
     OPTION_THREADS,
     OPTION_IO_IN_ARENA,
+    OPTION_WEIGHTS_SECTION,
+    OPTION_QUIET,
     OPTION_DUMP,
     OPTION_TARGET,
     OPTION_CPU,
@@ -101,6 +106,8 @@ static const struct option long_options[] = {
     {"name", required_argument, NULL, OPTION_NAME},
     {"threads", required_argument, NULL, OPTION_THREADS},
     {"io-in-arena", no_argument, NULL, OPTION_IO_IN_ARENA},
+    {"weights-section", required_argument, NULL, OPTION_WEIGHTS_SECTION},
+    {"quiet", no_argument, NULL, OPTION_QUIET},
     {"dump", required_argument, NULL, OPTION_DUMP},
     {"target", required_argument, NULL, OPTION_TARGET},
     {"cpu", required_argument, NULL, OPTION_CPU},
@@ -192,6 +199,12 @@ static void take_option(struct parser *parser, int code, const char *value)
         break;
     case OPTION_IO_IN_ARENA:
         options->io_in_arena = true;
+        break;
+    case OPTION_WEIGHTS_SECTION:
+        options->weights_section = value;
+        break;
+    case OPTION_QUIET:
+        options->quiet = true;
         break;
     case OPTION_DUMP:
         options->dump_folder = value;
@@ -340,4 +353,26 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
     else
         name_outputs(&parser);
     return *options;
+}
+
+void options_check_target(struct arena *arena, const struct options *options,
+                          const struct target *target)
+{
+    /* Sections that are code, hold no bytes, or mean something to the linker or the start-up code.
+     */
+    static const char *const reserved[] = {".text",   ".text.*", ".bss*",   ".sbss*", ".tbss*",
+                                           ".tdata*", ".note*",  ".init*",  ".fini*", ".debug*",
+                                           ".ARM.*",  ".symtab", ".strtab", ".rel.*", ".rela.*"};
+    const char *name = options->weights_section;
+    if (!name)
+        return;
+    bool is_mach_o = target->format == FORMAT_MACH_O;
+    if (fnmatch("*[!A-Za-z0-9_.,$-]*", name, 0) == 0 || (strchr(name, ',') != NULL) != is_mach_o)
+        diag_raise(arena->diag, "--weights-section takes a name such as %s, but found '%s'",
+                   is_mach_o ? "__TEXT,__weights" : ".external_flash", name);
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (fnmatch(reserved[i], name, 0) == 0)
+            diag_raise(arena->diag,
+                       "the section %s has another use; give --weights-section a name of its own",
+                       name);
 }

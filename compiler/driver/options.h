@@ -4,6 +4,7 @@
 
 #include "frontend/frontend.h"
 #include "target/names.h"
+#include "target/target.h"
 
 struct options {
     bool help, version, print_cflags, print_libs;
@@ -15,6 +16,8 @@ struct options {
     const char *object_path, *header_path;
     const char *name; /* a C identifier */
     struct machine_names machine;
+    const char *weights_section; /* or NULL */
+    bool quiet;
     bool small_code;
     bool io_in_arena;
     int threads;             /* 0 without --threads */
@@ -25,5 +28,9 @@ extern const char options_help[];
 
 /* Raises an error for wrong usage. */
 struct options options_parse(struct arena *arena, int argc, char **argv);
+
+/* Likewise, for what depends on the target. */
+void options_check_target(struct arena *arena, const struct options *options,
+                          const struct target *target);
 
 #endif

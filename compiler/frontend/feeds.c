@@ -1,6 +1,7 @@
 #include "frontend/feeds.h"
 
 #include "frontend/nodes.h"
+#include "frontend/site.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -107,7 +108,24 @@ static const struct hlo_node *computed_tensor(const struct importer *importer,
     return trial.result;
 }
 
-static void complete_shape(const struct importer *importer, struct feed *feed,
+static void note_assumption(struct importer *importer, const char *words)
+{
+    if (map_get(&importer->was_assumed, words))
+        return;
+    map_put(importer->arena, &importer->was_assumed, words, importer);
+    VEC_PUSH(importer->arena, &importer->assumptions, words);
+}
+
+void op_note_default(const struct op *op)
+{
+    const struct scope *scope = op->site->scope;
+    if (!scope->function)
+        note_assumption(scope->importer,
+                        text_format(op->arena, "the default of %s; --input or --set replaces it",
+                                    op->site->step->node->name));
+}
+
+static void complete_shape(struct importer *importer, struct feed *feed,
                            struct partial_shape declared)
 {
     struct arena *arena = importer->arena;
@@ -133,12 +151,15 @@ static void complete_shape(const struct importer *importer, struct feed *feed,
     struct partial_shape open = feed->shape;
     if (dims->count > 0 && dims->at[0] == UNKNOWN_SIZE)
         dims->at[0] = batch && !feed->pinned ? batch : 1;
+    if (dims->count > 0 && open.dims.at[0] == UNKNOWN_SIZE && !batch && !feed->pinned)
+        note_assumption(importer,
+                        text_format(arena, "a batch of 1 for %s; --batch sets it", feed->name));
     if (!shape_is_whole(feed->shape))
         diag_raise(arena->diag, "its shape is %s; give every size with --input %s=D0,D1,...",
                    shape_text(arena, open), feed->name);
 }
 
-void complete_feed(const struct importer *importer, const Tf__NodeDef *node, struct feed *feed)
+void complete_feed(struct importer *importer, const Tf__NodeDef *node, struct feed *feed)
 {
     struct arena *arena = importer->arena;
     bool is_open = feed->type == DTYPE_NONE || !shape_is_whole(feed->shape);

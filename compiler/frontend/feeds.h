@@ -5,7 +5,7 @@
 #include "frontend/importer.h"
 
 /* Gives the feed of that node a type and a whole shape, or raises an error that says how to. */
-void complete_feed(const struct importer *importer, const Tf__NodeDef *node, struct feed *feed);
+void complete_feed(struct importer *importer, const Tf__NodeDef *node, struct feed *feed);
 
 /* The value of a complete feed that is pinned. */
 const struct literal *pinned_value(struct arena *arena, const struct feed *feed);

@@ -261,6 +261,8 @@ static void lower_entries(struct import *import)
         for (int i = 0; i < import->entries.count; i++)
             lower_entry(import, &import->entries.at[i]);
     } while (importer->found_new_state);
+    for (int i = 0; i < importer->assumptions.count; i++)
+        VEC_PUSH(importer->arena, &importer->module->assumptions, importer->assumptions.at[i]);
 
     for (int i = 0; i < importer->variables.count; i++) {
         const struct cell *variable = importer->variables.at[i];

@@ -31,6 +31,9 @@ struct importer {
     struct map constants;       /* from a Tf__Tensor to its decoded form */
     int64_t steps_left;         /* ends a model whose calls multiply without measure */
 
+    VEC(const char *) assumptions;
+    struct map was_assumed;
+
     struct hlo_module *module;
     struct hlo_graph *entry_graph;
 

@@ -79,7 +79,8 @@ struct hlo_module {
     struct diag *diag;
     VEC(struct hlo_entry *) entries;
     VEC(struct hlo_variable) variables;
-    const char *source; /* given to each new node */
+    const char *source;            /* given to each new node */
+    VEC(const char *) assumptions; /* what the importer chose where the user had not, in words */
 };
 
 struct hlo_module *hlo_module_new(struct arena *arena);

@@ -57,3 +57,26 @@ const struct loop_data *loop_add_record(struct loop_module *module, const char *
                         .align = (int)sizeof(int64_t),
                     });
 }
+
+bool *loop_find_weights(const struct loop_module *module)
+{
+    bool *is_weight = ARENA_ARRAY(module->arena, bool, module->data.count);
+    for (int id = 0; id < module->data.count; id++) {
+        const struct loop_data *data = module->data.at[id];
+        is_weight[id] = data->literal != NULL;
+        for (int i = 0; i < data->field_count; i++)
+            if (data->fields[i].kind == FIELD_DATA && data->fields[i].data)
+                is_weight[data->fields[i].data->id] = false;
+    }
+    return is_weight;
+}
+
+int64_t loop_weight_bytes(const struct loop_module *module)
+{
+    const bool *is_weight = loop_find_weights(module);
+    int64_t bytes = 0;
+    for (int id = 0; id < module->data.count; id++)
+        if (is_weight[id])
+            bytes += (int64_t)literal_bytes(module->data.at[id]->literal);
+    return bytes;
+}

@@ -74,7 +74,9 @@ struct loop_data {
 
 struct loop_module {
     struct arena *arena;
-    enum dtype index_type; /* the signed integer as wide as a pointer */
+    enum dtype index_type;       /* the signed integer as wide as a pointer */
+    bool small_code;             /* -Os */
+    const char *weights_section; /* or NULL */
     VEC(struct loop_function *) functions;
     VEC(struct loop_data *) data; /* each after what it points to */
 };
@@ -89,5 +91,9 @@ const struct loop_data *loop_add_string(struct loop_module *module, const char *
 /* `fields` is copied. An array of records that need no padding at their end is one record. */
 const struct loop_data *loop_add_record(struct loop_module *module, const char *symbol,
                                         const struct loop_field *fields, int count);
+
+/* For each data, by id: whether it is a literal that code reads, and no part of a record. */
+bool *loop_find_weights(const struct loop_module *module);
+int64_t loop_weight_bytes(const struct loop_module *module);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "lower/arithmetic.h"
 #include "lower/fold.h"
+#include "lower/microkernel.h"
 #include "lower/nest.h"
 #include "lower/tiling.h"
 #include "passes/fusion_form.h"
@@ -119,7 +120,7 @@ bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
         anchor->op == HLO_CONVOLUTION ? work.tiling.windows[work.tiling.last].taps : 0;
     int rows = (int)clamp64(e->target->vector_registers - SPARE_REGISTERS - weights, BEST_ROWS / 2,
                             BEST_ROWS);
-    if (e->request->options->small_code)
+    if (prefers_small_code(e))
         rows = 2;
     if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS)
         return false;

@@ -13,6 +13,8 @@ enum {
     L1_WAY_BYTES = 4096,
     TILE_OVERHEAD_CYCLES = 12,
     RUN_OVERHEAD_CYCLES = 3,
+    INSTRUCTIONS_FOR_A_SUM = 8,    /* to clear, finish and store it */
+    FLASH_INSTRUCTION_WORTH = 100, /* executed instructions that one in flash must save */
 };
 
 struct dims run_dims(const struct contraction_plan *plan)
@@ -144,8 +146,19 @@ static double tile_cycles(const struct emitter *e, const struct contraction_plan
         run += rows; /* a last, partial group */
     double sums = (double)(rows * vectors);
     double finish = packing->group > 1 ? 2 * sums + rows : 1.5 * sums;
+    if (e->target->is_microcontroller) /* nothing overlaps, and adding lanes goes through scalars */
+        finish = sums * INSTRUCTIONS_FOR_A_SUM * (double)packing->group +
+                 (double)(packing->runs * RUN_OVERHEAD_CYCLES);
     return (double)packing->runs * run + finish + TILE_OVERHEAD_CYCLES +
            (plan->row_distance == 0 ? 2 * rows : 0);
+}
+
+/* What a microcontroller's flash is worth: each kind of tile and of panel has its own code. */
+static double code_cost(const struct contraction_plan *plan, int64_t vectors)
+{
+    int64_t sums = plan->rows * (plan->packing.vectors + vectors % plan->packing.vectors);
+    return (double)(tiling_variants(&plan->tiling, plan->rows) * (sums + 6)) *
+           INSTRUCTIONS_FOR_A_SUM * FLASH_INSTRUCTION_WORTH;
 }
 
 static double estimate_cycles(const struct emitter *e, const struct contraction_plan *plan,
@@ -165,6 +178,11 @@ static double estimate_cycles(const struct emitter *e, const struct contraction_
     cycles *= (double)tiling_repeats(&plan->tiling);
     if (plan->right_source == RIGHT_PACKED_IN_BLOCKS)
         cycles += (double)(packing->runs * packing_steps(packing) * vectors) * (1 + load_cycles);
+    if (e->target->is_microcontroller) {
+        int64_t padding =
+            packing_matrix_size(packing) - packing->runs * packing->span * packing->columns;
+        return cycles + code_cost(plan, vectors) + (double)padding * FLASH_INSTRUCTION_WORTH;
+    }
     if (plan->right_source == RIGHT_PACKED_AHEAD)
         return cycles_with_weights(cycles, packing_matrix_size(packing) *
                                                dtype_bytes(plan->anchor->operands[1]->type));
@@ -173,10 +191,14 @@ static double estimate_cycles(const struct emitter *e, const struct contraction_
 
 static int most_rows(const struct emitter *e, const struct contraction_plan *plan)
 {
-    int64_t rows = min64(min64(tile_most_rows(e->target, (int)plan->packing.vectors), MOST_ROWS),
-                         plan->tiling.length);
+    int64_t rows =
+        min64(min64(tile_most_rows(e->target, (int)plan->packing.vectors, (int)plan->packing.group),
+                    MOST_ROWS),
+              plan->tiling.length);
     if (plan->row_distance == 0)
         return (int)min64(rows, MOST_ROW_POINTERS);
+    if (e->target->is_microcontroller)
+        return (int)rows;
     /* Rows that are a power of two apart compete for the same cache sets. */
     int64_t bytes = plan->row_distance * dtype_bytes(plan->anchor->operands[0]->type);
     return (int)min64(rows, L1_WAYS * (L1_WAY_BYTES / gcd64(bytes, L1_WAY_BYTES)));
@@ -188,7 +210,7 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
     struct packing *packing = &plan.packing;
     bool is_consecutive = is_constant || is_right_consecutive(e, &plan);
     int64_t all_vectors = ceil_div(packing->columns * packing->group, packing->lanes);
-    int64_t most_sums = e->request->options->small_code ? 4 : MOST_TILE_SUMS;
+    int64_t most_sums = prefers_small_code(e) ? 4 : MOST_TILE_SUMS;
     for (packing->vectors = 1; packing->vectors <= min64(all_vectors, MOST_ROWS);
          packing->vectors++) {
         int64_t panel_bytes =

@@ -19,6 +19,7 @@ struct lower_options {
 /* The arena's layout. The state is its first bytes. */
 struct memory_layout {
     int64_t arena_bytes, arena_align, state_bytes;
+    int64_t stack_bytes;       /* a bound, which only a back end can set */
     int64_t *variable_offsets; /* for each of the module's variables */
     int64_t **tensor_offsets;  /* of each entry's inputs, then outputs; NULL unless io_in_arena */
 };

@@ -7,17 +7,26 @@
 enum {
     BUSY_SUMS = 8, /* two units, each four cycles deep */
     MOST_UNROLL = 4,
+    FLASH_LOOP_PRODUCTS = 32, /* enough to hide a loop's own instructions */
+    FLASH_MOST_UNROLL = 8,
     FAR_BYTES_PER_CYCLE = 24,
     MEMORY_BYTES_PER_CYCLE = 6,
 };
 
-int tile_most_rows(const struct target *target, int vectors)
+int tile_most_rows(const struct target *target, int vectors, int group)
 {
     /* One register holds the row's value and, without FMA, one the product. */
     int free = target->vector_registers - (target->has_fma ? 1 : 2);
+    if (target->has_scalar_operand && group == 1)
+        free++;
     int rows = (free - vectors) / vectors;
     /* A single row uses each vector once, straight from memory. */
     return rows < 1 && vectors < free ? 1 : rows;
+}
+
+bool prefers_small_code(const struct emitter *e)
+{
+    return e->request->options->small_code || e->target->float_bytes == 0;
 }
 
 static int sets_for(struct tile_shape shape)
@@ -28,6 +37,8 @@ static int sets_for(struct tile_shape shape)
 double tile_step_cycles(const struct target *target, struct tile_shape shape, bool is_far)
 {
     double products = shape.rows * shape.vectors, loads = shape.rows + shape.vectors;
+    if (target->is_microcontroller)
+        return products * (target->has_fma ? 1.1 : 2.1) + loads;
     double cycles = fmax(products * (target->has_fma ? 0.5 : 0.75), loads / 2);
     cycles = fmax(cycles, BUSY_SUMS / 2.0 / sets_for(shape));
     double fetch = is_far ? (double)shape.vectors * target->vector_bytes / FAR_BYTES_PER_CYCLE : 0;
@@ -43,7 +54,8 @@ double cycles_with_weights(double cycles, int64_t weight_bytes)
 
 struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape, enum dtype type)
 {
-    bool is_plain = e->request->options->small_code || e->target->vector_bytes == 0;
+    bool is_plain =
+        prefers_small_code(e) || e->target->vector_bytes == 0 || e->target->is_microcontroller;
     struct microkernel tile = {e, shape, type, is_plain ? 1 : sets_for(shape), {0}};
     for (int i = 0; i < tile.sets * shape.rows * shape.vectors; i++)
         tile.sums[i] = loop_local(e->b, loop_int(e->b, (struct loop_type){type, shape.lanes}, 0));
@@ -70,11 +82,25 @@ static void emit_step(struct microkernel *tile, const struct factors *factors,
     }
 }
 
+/* It leaves no steps over, which would be more code. */
+static int unroll_in_flash(struct tile_shape shape, const struct factors *factors, int64_t steps)
+{
+    int64_t unroll =
+        clamp64(FLASH_LOOP_PRODUCTS / (shape.rows * shape.vectors), 1, FLASH_MOST_UNROLL);
+    if (factors->most_unroll > 0)
+        unroll = min64(unroll, factors->most_unroll);
+    while (steps % unroll != 0)
+        unroll--;
+    return (int)unroll;
+}
+
 static int choose_unroll(const struct microkernel *tile, const struct factors *factors,
                          int64_t steps)
 {
-    if (tile->e->request->options->small_code)
+    if (prefers_small_code(tile->e))
         return 1;
+    if (tile->e->target->is_microcontroller)
+        return unroll_in_flash(tile->shape, factors, steps);
     if (tile->sets > 1)
         return tile->sets;
     /* Large tiles need less of it, and leftover steps would only add code. */

@@ -16,7 +16,11 @@ struct tile_shape {
 };
 
 /* The most rows that the registers hold, which may be none. */
-int tile_most_rows(const struct target *target, int vectors);
+int tile_most_rows(const struct target *target, int vectors, int group);
+
+/* Whether tiles stay small and loops rolled: by request, or since each product is a library call.
+ */
+bool prefers_small_code(const struct emitter *e);
 
 /* The estimated cycles of one step. `is_far` says that the columns come from beyond the L1 cache.
  */

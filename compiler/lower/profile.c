@@ -96,3 +96,16 @@ double add_peak_kernel(struct loop_module *module, const struct target *target, 
     loop_add_function(module, b.function);
     return 2.0 * ROUNDS * count * type.lanes;
 }
+
+double kernel_multiply_adds(const struct hlo_graph *body)
+{
+    double products = 0;
+    for (int id = 0; id < body->nodes.count; id++) {
+        const struct hlo_node *node = body->nodes.at[id];
+        if (node->op == HLO_DOT || node->op == HLO_CONVOLUTION)
+            products += (double)hlo_count(node) * (double)anchor_terms(node);
+        else if (node->op == HLO_FUSION)
+            products += kernel_multiply_adds(node->attrs->graphs[0]);
+    }
+    return products;
+}

@@ -14,6 +14,9 @@ struct kernel_work {
 
 struct kernel_work kernel_work(const struct hlo_graph *body);
 
+/* Of its dots and convolutions, as the model states them. */
+double kernel_multiply_adds(const struct hlo_graph *body);
+
 /* Its anchor's operands and window, or else its result: "[1,7,7,8] * [3,3,8,16] /2". */
 const char *kernel_shape_text(struct arena *arena, const struct hlo_graph *body);
 

@@ -100,7 +100,7 @@ struct winograd_plan plan_winograd(const struct emitter *e, const struct hlo_nod
             continue;
         for (packing->vectors = 1; packing->vectors <= most_vectors; packing->vectors++)
             for (plan.rows =
-                     (int)min64(tile_most_rows(e->target, (int)packing->vectors), MOST_ROWS);
+                     (int)min64(tile_most_rows(e->target, (int)packing->vectors, 1), MOST_ROWS);
                  plan.rows > 0; plan.rows--) {
                 plan.cycles = estimate_cycles(e->target, &plan);
                 if (plan.cycles < best.cycles)

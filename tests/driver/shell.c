@@ -47,10 +47,20 @@ struct outcome shell_try(const char *script)
     };
 }
 
+/* A summary is a line that ends in a colon, and indented ones. */
+static bool holds_only_summaries(const char *text)
+{
+    for (const char *end; (end = strchr(text, '\n')); text = end + 1)
+        if (end == text || (*text != ' ' && end[-1] != ':'))
+            return false;
+    return !*text;
+}
+
 const char *shell(const char *script)
 {
     struct outcome outcome = shell_try(script);
-    ck_assert_msg(outcome.status == 0 && !*outcome.err, "status %d in %s from:\n%.600s\n%.2000s",
-                  outcome.status, scratch_path(""), script, outcome.err);
+    ck_assert_msg(outcome.status == 0 && holds_only_summaries(outcome.err),
+                  "status %d in %s from:\n%.600s\n%.2000s", outcome.status, scratch_path(""),
+                  script, outcome.err);
     return outcome.out;
 }

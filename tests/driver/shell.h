@@ -13,7 +13,8 @@ struct outcome {
 /* The script stops at the first command that fails. */
 struct outcome shell_try(const char *script);
 
-/* The script must succeed, and write nothing to standard error. Returns its output. */
+/* The script must succeed, and write nothing but tfcc's summaries to standard error. Returns its
+ * output. */
 const char *shell(const char *script);
 
 void shell_write(const char *name, const char *text);

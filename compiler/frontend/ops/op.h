@@ -97,4 +97,7 @@ void op_write_variable(struct op *op, int index, struct hlo_node *value);
 struct hlo_node *op_read_state(struct op *op, const struct literal *initial);
 void op_write_state(struct op *op, struct hlo_node *value);
 
+/* Notes for the summary that this placeholder keeps its default. */
+void op_note_default(const struct op *op);
+
 #endif

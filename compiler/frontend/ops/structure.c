@@ -66,6 +66,12 @@ static struct hlo_node *lower_identity(struct op *op)
     return op_yield(op, op_value(op, 0));
 }
 
+static struct hlo_node *lower_default(struct op *op)
+{
+    op_note_default(op);
+    return lower_identity(op);
+}
+
 static struct hlo_node *lower_identities(struct op *op)
 {
     for (int i = 0; i < op->input_count; i++)
@@ -101,7 +107,7 @@ static const struct op_row rows[] = {
     {"HostConst", lower_constant, .inputs = 0, .limits = "no strings"},
     {"Placeholder", refuse_placeholder, .inputs = 0, .limits = "no strings"},
     {"PlaceholderV2", refuse_placeholder, .inputs = 0, .limits = "no strings"},
-    {IDENTITY("PlaceholderWithDefault"), .ignored = "shape"},
+    {"PlaceholderWithDefault", lower_default, 1, .takes_values = true, .ignored = "shape"},
     {IDENTITY("Identity")},
     {IDENTITY("Snapshot")},
     {IDENTITY("DeepCopy")},

@@ -1,0 +1,87 @@
+#include "driver/summary.h"
+
+#include "lower/profile.h"
+#include "support/text.h"
+
+#include <math.h>
+
+/* As "1,234,567". */
+static const char *grouped(struct arena *arena, double count)
+{
+    if (count < 1000)
+        return text_format(arena, "%.0f", count);
+    return text_format(arena, "%s,%03.0f", grouped(arena, floor(count / 1000)), fmod(count, 1000));
+}
+
+static void add_line(struct text *out, const char *label, const char *text)
+{
+    text_printf(out, "  %-14s %s\n", label, text_printable(out->arena, text));
+}
+
+static void add_bytes(struct text *out, const char *label, int64_t bytes, const char *remark)
+{
+    add_line(out, label,
+             text_format(out->arena, "%s bytes%s", grouped(out->arena, (double)bytes), remark));
+}
+
+static void add_tensors(struct text *out, const char *label, const interface_tensor_list *tensors)
+{
+    for (int i = 0; i < tensors->count; i++) {
+        const struct interface_tensor *tensor = &tensors->at[i];
+        add_line(out, label,
+                 text_format(out->arena, "%s: %s%s", tensor->name, dtype_long_name(tensor->type),
+                             tensor->dims.count ? dims_text(out->arena, tensor->dims) : ""));
+    }
+}
+
+static bool has_control_flow(const struct hlo_graph *graph)
+{
+    for (int id = 0; id < graph->nodes.count; id++)
+        if (graph->nodes.at[id]->op == HLO_WHILE || graph->nodes.at[id]->op == HLO_CONDITIONAL)
+            return true;
+    return false;
+}
+
+static void add_entry(struct text *out, const struct compilation *compiled, int index)
+{
+    const struct interface_entry *entry = &compiled->interface.entries.at[index];
+    if (*entry->key)
+        add_line(out, "signature", entry->key);
+    add_tensors(out, "input", &entry->inputs);
+    add_tensors(out, "output", &entry->outputs);
+
+    double products = 0;
+    for (int i = 0; i < compiled->program.calls.count; i++)
+        if (compiled->program.calls.at[i].entry == index)
+            products += kernel_multiply_adds(compiled->program.calls.at[i].body);
+    bool varies = products > 0 && has_control_flow(compiled->module->entries.at[index]->graph);
+    add_line(out, "multiply-adds",
+             text_format(out->arena, "%s%s", grouped(out->arena, products),
+                         varies ? ", with each loop and branch counted once" : ""));
+}
+
+const char *summary_text(struct arena *arena, const struct compilation *compiled,
+                         const struct options *options, const struct target *target)
+{
+    const struct memory_layout *memory = &compiled->program.memory;
+    struct text out = {.arena = arena};
+    text_printf(&out, "%s", text_printable(arena, options->object_path));
+    if (compiled->code_bytes)
+        text_printf(&out, ", for %s (%s)", target->triple, target->cpu);
+    text_printf(&out, ":\n");
+
+    for (int i = 0; i < compiled->interface.entries.count; i++)
+        add_entry(&out, compiled, i);
+    add_bytes(&out, "arena", memory->arena_bytes,
+              memory->state_bytes ? text_format(arena, ", of which %s are state",
+                                                grouped(arena, (double)memory->state_bytes))
+                                  : "");
+    if (compiled->code_bytes) {
+        add_bytes(&out, "stack", memory->stack_bytes, " at most");
+        add_bytes(&out, "code", compiled->code_bytes, "");
+    }
+    add_bytes(&out, "weights", loop_weight_bytes(compiled->program.code), "");
+    for (int i = 0; i < compiled->module->assumptions.count; i++)
+        add_line(&out, "assumed", compiled->module->assumptions.at[i]);
+    return text_string(&out);
+}
