@@ -4,6 +4,8 @@
 #include "frontend/site.h"
 #include "hlo/evaluate.h"
 
+#include <assert.h>
+
 /* Larger values do not decide shapes, so nothing is gained by computing them now. */
 enum { MOST_KEPT_KNOWN = 1024 };
 
@@ -43,6 +45,7 @@ static _Noreturn void refuse_sides(struct arena *arena, const struct value *a,
 static void unify_sides(void *context)
 {
     struct choice *choice = context;
+    assert(choice->model);
     for (int round = 0; round < 2; round++)
         for (int i = 0; i < choice->count; i++) {
             const struct value *side = choice->sides[i], *model = choice->model;
@@ -148,7 +151,7 @@ static const struct value *join_sides(struct join *join, const struct value **si
             failure = obstacle_join(arena, failure, sides[i]->obstacle);
         }
     }
-    if (all_same && join->count > 1)
+    if (!choice.model || (all_same && join->count > 1))
         return sides[0];
     const char *error = failure ? NULL : catch_error(arena, unify_sides, &choice);
     if (error)

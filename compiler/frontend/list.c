@@ -1,27 +1,12 @@
-#include "frontend/list.h"
-
-#include "hlo/evaluate.h"
+/* The forms of a list: making one, packing it into a buffer, and making two alike. */
+#include "frontend/list_draft.h"
 #include "support/integer.h"
 
 #include <inttypes.h>
 
-enum {
-    MOST_ELEMENTS = 1 << 24,
-    MOST_ITEMS_APART = 1 << 16, /* for an op that handles each element by itself */
-};
+enum { MOST_ELEMENTS = 1 << 24 };
 
-/* A value and its form, to be changed and then finished. */
-struct draft {
-    struct value value;
-    struct list_form form;
-};
-
-static struct draft draft_of(const struct value *list)
-{
-    return (struct draft){*list, *list->list};
-}
-
-static const struct value *finish(struct hlo_graph *graph, const struct draft *draft)
+const struct value *draft_finish(struct hlo_graph *graph, const struct draft *draft)
 {
     struct arena *arena = graph->module->arena;
     if (draft->form.capacity < 0 || draft->form.capacity > MOST_ELEMENTS)
@@ -31,49 +16,6 @@ static const struct value *finish(struct hlo_graph *graph, const struct draft *d
     return &kept->value;
 }
 
-static struct hlo_node *s32(struct hlo_graph *graph, int64_t number)
-{
-    return hlo_integer(graph, DTYPE_S32, number);
-}
-
-/* A constant in place of a known scalar, so that lengths do not become long chains. */
-static struct hlo_node *folded(struct hlo_node *scalar)
-{
-    const struct literal *literal = hlo_known_value(scalar);
-    return literal ? hlo_constant(scalar->graph, literal) : scalar;
-}
-
-static bool find_known(struct hlo_node *scalar, int64_t *number)
-{
-    const struct literal *literal = hlo_known_value(scalar);
-    if (literal)
-        *number = literal_int(literal, 0);
-    return literal != NULL;
-}
-
-static struct dims row_dims(const struct hlo_node *tensor)
-{
-    return dims_slice(tensor->dims, 1, MAX_RANK);
-}
-
-static struct hlo_node *index_input(const struct op *op, int index, int rank)
-{
-    struct hlo_node *input = op_input_of_rank(op, index, rank);
-    if (input->type != DTYPE_S32)
-        op_refuse(op, "expected input %d to be int32, found %s", index, hlo_shape_text(input));
-    return input;
-}
-
-struct hlo_node *op_position(const struct op *op, int index)
-{
-    return index_input(op, index, 0);
-}
-
-struct hlo_node *op_positions(const struct op *op, int index)
-{
-    return index_input(op, index, 1);
-}
-
 const struct value *list_new(const struct op *op, enum dtype type, struct partial_shape element,
                              int64_t length)
 {
@@ -81,7 +23,7 @@ const struct value *list_new(const struct op *op, enum dtype type, struct partia
         {.kind = VALUE_LIST, .parts = {[PART_LENGTH] = s32(op->graph, length)}},
         {.type = type, .element = element, .capacity = length},
     };
-    return finish(op->graph, &draft);
+    return draft_finish(op->graph, &draft);
 }
 
 const struct value *list_limited(struct hlo_graph *graph, const struct value *list, int64_t limit)
@@ -89,7 +31,7 @@ const struct value *list_limited(struct hlo_graph *graph, const struct value *li
     struct draft draft = draft_of(list);
     draft.form.capacity = limit;
     draft.form.is_limited = true;
-    return finish(graph, &draft);
+    return draft_finish(graph, &draft);
 }
 
 const struct value *list_growing(struct hlo_graph *graph, const struct value *list)
@@ -98,11 +40,11 @@ const struct value *list_growing(struct hlo_graph *graph, const struct value *li
         return list;
     struct draft draft = draft_of(list);
     draft.value.parts[PART_BOUND] = s32(graph, draft.form.capacity);
-    return finish(graph, &draft);
+    return draft_finish(graph, &draft);
 }
 
-static struct partial_shape refined_element(const struct op *op, const struct value *list,
-                                            struct partial_shape element)
+struct partial_shape list_refined_element(const struct op *op, const struct value *list,
+                                          struct partial_shape element)
 {
     if (!shape_refine(&element, list->list->element))
         op_refuse(op, "the list's elements are %s, not %s",
@@ -114,8 +56,8 @@ const struct value *list_refined(const struct op *op, const struct value *list,
                                  struct partial_shape element)
 {
     struct draft draft = draft_of(list);
-    draft.form.element = refined_element(op, list, element);
-    return finish(op->graph, &draft);
+    draft.form.element = list_refined_element(op, list, element);
+    return draft_finish(op->graph, &draft);
 }
 
 const struct value *list_of_rows(const struct op *op, struct hlo_node *tensor)
@@ -123,7 +65,7 @@ const struct value *list_of_rows(const struct op *op, struct hlo_node *tensor)
     int64_t count = hlo_dim(tensor, 0);
     struct draft draft = draft_of(list_new(op, tensor->type, (struct partial_shape){0}, count));
     draft.value.parts[PART_DATA] = tensor;
-    return finish(op->graph, &draft);
+    return draft_finish(op->graph, &draft);
 }
 
 int64_t list_known_length(const struct op *op, const struct value *list)
@@ -162,8 +104,8 @@ static struct hlo_node *as_row(struct hlo_graph *graph, const struct value *elem
     return hlo_reshape(graph, tensor, dims_insert(tensor->dims, 0, 1));
 }
 
-static struct hlo_node *with_row(struct hlo_graph *graph, struct hlo_node *data,
-                                 struct hlo_node *position, const struct value *element)
+struct hlo_node *rows_with_element(struct hlo_graph *graph, struct hlo_node *data,
+                                   struct hlo_node *position, const struct value *element)
 {
     struct hlo_node *row = as_row(graph, element, data);
     if (hlo_dim(data, 0) == 0)
@@ -190,13 +132,13 @@ static struct hlo_node *with_items(struct hlo_graph *graph, struct hlo_node *dat
         return hlo_concatenate(graph, rows, latest.count, 0);
     }
     for (int i = latest.count; i-- > 0;)
-        data = with_row(graph, data, s32(graph, latest.at[i]->position), latest.at[i]->value);
+        data =
+            rows_with_element(graph, data, s32(graph, latest.at[i]->position), latest.at[i]->value);
     return data;
 }
 
-/* The list in exactly `capacity` rows. If it has stored nothing, they are zeros like `element`. */
-static const struct value *pack(struct hlo_graph *graph, const struct value *list, int64_t capacity,
-                                struct partial_shape element)
+const struct value *list_in_rows(struct hlo_graph *graph, const struct value *list,
+                                 int64_t capacity, struct partial_shape element)
 {
     struct draft draft = draft_of(list);
     struct hlo_node *data = list->parts[PART_DATA];
@@ -217,12 +159,13 @@ static const struct value *pack(struct hlo_graph *graph, const struct value *lis
         data = zeros_for(graph, &draft.form, element.dims);
     }
     draft.value.parts[PART_DATA] = data ? with_items(graph, data, list->list->items) : NULL;
-    return finish(graph, &draft);
+    return draft_finish(graph, &draft);
 }
 
 const struct value *list_packed(struct hlo_graph *graph, const struct value *list, int64_t capacity)
 {
-    return pack(graph, list, max64(capacity, list->list->capacity), (struct partial_shape){0});
+    return list_in_rows(graph, list, max64(capacity, list->list->capacity),
+                        (struct partial_shape){0});
 }
 
 const struct value *list_widened(struct hlo_graph *graph, const struct value *list,
@@ -238,8 +181,8 @@ const struct value *list_widened(struct hlo_graph *graph, const struct value *li
     bool model_has_stored = model->parts[PART_DATA] || model->list->items;
     struct partial_shape element =
         model_has_stored ? list_element_shape(model) : (struct partial_shape){0};
-    list = pack(graph, finish(graph, &draft), max64(draft.form.capacity, model->list->capacity),
-                element);
+    list = list_in_rows(graph, draft_finish(graph, &draft),
+                        max64(draft.form.capacity, model->list->capacity), element);
 
     const struct hlo_node *data = list->parts[PART_DATA];
     struct arena *arena = graph->module->arena;
@@ -257,7 +200,7 @@ const struct value *list_cleared(struct hlo_graph *graph, const struct value *li
     draft.form.element = list_element_shape(list);
     draft.form.items = NULL;
     draft.value.parts[PART_DATA] = NULL;
-    return finish(graph, &draft);
+    return draft_finish(graph, &draft);
 }
 
 const struct value *list_sum(struct hlo_graph *graph, const struct value *a, const struct value *b)
@@ -269,7 +212,7 @@ const struct value *list_sum(struct hlo_graph *graph, const struct value *a, con
         if (a->parts[part] && (part == PART_DATA || a->parts[part] != b->parts[part]))
             draft.value.parts[part] = hlo_binary(graph, part == PART_DATA ? HLO_ADD : HLO_MAX,
                                                  a->parts[part], b->parts[part]);
-    return finish(graph, &draft);
+    return draft_finish(graph, &draft);
 }
 
 bool list_same_form(const struct value *a, const struct value *b)
@@ -283,257 +226,10 @@ bool list_same_form(const struct value *a, const struct value *b)
 const struct value *list_resized(const struct op *op, const struct value *list, int64_t length)
 {
     int64_t kept = min64(list_known_length(op, list), max64(length, 0));
-    struct draft draft = draft_of(pack(op->graph, list, kept, (struct partial_shape){0}));
+    struct draft draft = draft_of(list_in_rows(op->graph, list, kept, (struct partial_shape){0}));
     draft.form.capacity = length;
     draft.form.was_popped = draft.form.is_limited = false;
     draft.value.parts[PART_LENGTH] = s32(op->graph, length);
     draft.value.parts[PART_BOUND] = NULL;
-    return finish(op->graph, &draft);
-}
-
-/* All of its first `count` rows, which are zeros if it has stored nothing. */
-static struct hlo_node *rows_of(const struct op *op, const struct value *list, int64_t count)
-{
-    struct hlo_node *data = pack(op->graph, list, count, list->list->element)->parts[PART_DATA];
-    if (!data)
-        op_refuse(op, "it reads a list that nothing has written, whose elements are %s",
-                  shape_text(op->arena, list->list->element));
-    return hlo_capture(op->graph, data);
-}
-
-static void check_below(struct hlo_graph *graph, struct hlo_node *positions, struct hlo_node *end)
-{
-    struct hlo_node *inside = hlo_binary(graph, HLO_AND, hlo_from(graph, HLO_LE, 0, positions),
-                                         hlo_binary(graph, HLO_LT, positions, end));
-    const struct literal *known = hlo_rank(inside) == 0 ? hlo_known_value(inside) : NULL;
-    if (!known || !literal_int(known, 0))
-        hlo_check(graph, inside, HLO_FAILURE_INDEX_OUT_OF_RANGE);
-}
-
-const struct value *list_get(const struct op *op, const struct value *list,
-                             struct hlo_node *position)
-{
-    struct hlo_graph *graph = op->graph;
-    check_below(graph, position, list->parts[PART_LENGTH]);
-    int64_t known;
-    if (find_known(position, &known) && list->list->items) {
-        for (const struct list_item *item = list->list->items; item; item = item->earlier)
-            if (item->position == known)
-                return item->value;
-        struct draft rest = draft_of(list);
-        rest.form.items = NULL;
-        if (!shape_is_whole(rest.form.element))
-            rest.form.element = list_element_shape(list);
-        list = finish(graph, &rest);
-    }
-    struct hlo_node *data = rows_of(op, list, max64(list->list->capacity, 1));
-    struct hlo_node *row = hlo_dynamic_slice(graph, data, (struct hlo_node *[MAX_RANK]){position},
-                                             dims_with(data->dims, 0, 1));
-    return tensor_value(hlo_reshape(graph, row, row_dims(data)));
-}
-
-/* Makes the list at least `end` long. Where that is not known, `bound` is a guess at no less.
- * Inside a loop neither may be known: the loop finds the room, from what the bound comes to. */
-static void extend_to(const struct op *op, struct draft *draft, struct hlo_node *end,
-                      struct hlo_node *bound)
-{
-    struct hlo_graph *graph = op->graph;
-    struct hlo_node **parts = draft->value.parts;
-    parts[PART_LENGTH] = folded(hlo_binary(graph, HLO_MAX, parts[PART_LENGTH], end));
-    if (!parts[PART_BOUND])
-        return;
-    bool was_known = parts[PART_BOUND]->is_known;
-    parts[PART_BOUND] =
-        folded(hlo_binary(graph, HLO_MAX, parts[PART_BOUND], end->is_known ? end : bound));
-    int64_t room;
-    if (find_known(parts[PART_BOUND], &room))
-        draft->form.capacity = max64(draft->form.capacity, room);
-    else if (was_known)
-        op_refuse_unknown(op, "the length of its list", parts[PART_BOUND]);
-}
-
-static struct draft draft_extended(const struct op *op, const struct value *list,
-                                   struct hlo_node *last)
-{
-    if (list->list->was_popped)
-        list = list_resized(op, list, list_known_length(op, list));
-    struct draft draft = draft_of(list_growing(op->graph, list));
-    struct hlo_node *end = hlo_with(op->graph, HLO_ADD, last, 1);
-    extend_to(op, &draft, end, end);
-    return draft;
-}
-
-static void check_writable(struct hlo_graph *graph, const struct draft *draft,
-                           struct hlo_node *positions)
-{
-    struct hlo_node *room = s32(graph, draft->form.capacity);
-    check_below(graph, positions,
-                hlo_binary(graph, HLO_MIN, draft->value.parts[PART_LENGTH], room));
-}
-
-static void check_element(const struct op *op, const struct value *list, enum dtype type,
-                          struct dims dims)
-{
-    if (type != list->list->type)
-        op_refuse(op, "the list's elements cannot be %s", dtype_long_name(type));
-    refined_element(op, list, whole_shape(dims));
-}
-
-static const struct value *store(const struct op *op, struct draft draft, struct hlo_node *position,
-                                 const struct value *element)
-{
-    struct hlo_graph *graph = op->graph;
-    const struct value *list = finish(graph, &draft);
-    struct hlo_node *tensor = element->kind == VALUE_TENSOR ? element->parts[PART_DATA] : NULL;
-    if (tensor)
-        check_element(op, list, tensor->type, tensor->dims);
-    check_writable(graph, &draft, position);
-
-    struct list_item item = {.value = element, .earlier = draft.form.items};
-    if (find_known(position, &item.position)) {
-        if (item.position >= 0)
-            draft.form.items = arena_copy(op->arena, &item, sizeof item);
-        return finish(graph, &draft);
-    }
-    if (!tensor)
-        op_refuse_unknown(op, "the position of a list within a list", position);
-    draft = draft_of(pack(graph, list, draft.form.capacity, whole_shape(tensor->dims)));
-    draft.value.parts[PART_DATA] = with_row(graph, draft.value.parts[PART_DATA], position, element);
-    return finish(graph, &draft);
-}
-
-const struct value *list_set(const struct op *op, const struct value *list,
-                             struct hlo_node *position, const struct value *element, bool extend)
-{
-    return store(op, extend ? draft_extended(op, list, position) : draft_of(list), position,
-                 element);
-}
-
-const struct value *list_push(const struct op *op, const struct value *list,
-                              const struct value *element)
-{
-    struct hlo_graph *graph = op->graph;
-    if (!list->list->is_limited)
-        list = list_growing(graph, list);
-    struct hlo_node *length = list->parts[PART_LENGTH], *bound = list->parts[PART_BOUND];
-    struct draft draft = draft_of(list);
-    extend_to(op, &draft, hlo_with(graph, HLO_ADD, length, 1),
-              bound ? hlo_with(graph, HLO_ADD, bound, 1) : NULL);
-    return store(op, draft, length, element);
-}
-
-const struct value *list_pop(const struct op *op, const struct value *list,
-                             const struct value **element)
-{
-    struct draft draft = draft_of(list);
-    struct hlo_node *last = folded(hlo_with(op->graph, HLO_SUB, list->parts[PART_LENGTH], 1));
-    *element = list_get(op, list, last);
-    draft.value.parts[PART_LENGTH] = last;
-    draft.form.was_popped = true;
-    return finish(op->graph, &draft);
-}
-
-struct hlo_node *list_stack(const struct op *op, const struct value *list, int64_t count)
-{
-    if (count > 0)
-        check_below(op->graph, s32(op->graph, count - 1), list->parts[PART_LENGTH]);
-    return rows_of(op, list, count);
-}
-
-/* Whether the vector is known to be 0, 1, 2 and so on. */
-static bool counts_up(struct hlo_node *positions)
-{
-    const struct literal *known = hlo_known_value(positions);
-    for (int64_t i = 0; known && i < known->count; i++)
-        if (literal_int(known, i) != i)
-            return false;
-    return known != NULL;
-}
-
-struct hlo_node *list_gather(const struct op *op, const struct value *list,
-                             struct hlo_node *positions)
-{
-    if (counts_up(positions))
-        return list_stack(op, list, hlo_count(positions));
-    check_below(op->graph, positions, list->parts[PART_LENGTH]);
-    return hlo_gather(op->graph, rows_of(op, list, max64(list->list->capacity, 1)),
-                      NODES(positions), 0, 0);
-}
-
-const struct value *list_scatter(const struct op *op, const struct value *list,
-                                 struct hlo_node *positions, struct hlo_node *rows, bool extend)
-{
-    struct hlo_graph *graph = op->graph;
-    int64_t count = hlo_count(positions);
-    if (hlo_dim(rows, 0) != count)
-        op_refuse(op, "expected a row for each of %" PRId64 " positions, found %s", count,
-                  hlo_shape_text(rows));
-    check_element(op, list, rows->type, row_dims(rows));
-    struct draft draft = draft_of(list);
-    if (extend && count > 0)
-        draft = draft_extended(op, list, hlo_reduce(graph, HLO_MAX, positions, DIMS(0)));
-
-    bool is_in_order = counts_up(positions);
-    if (count > 0)
-        check_writable(graph, &draft, is_in_order ? s32(graph, count - 1) : positions);
-    bool is_blank = !list->parts[PART_DATA] && !list->list->items;
-    if (is_in_order && (is_blank || count >= draft.form.capacity)) {
-        draft.form.items = NULL;
-        draft.value.parts[PART_DATA] = rows;
-        return finish(graph, &draft);
-    }
-    draft = draft_of(
-        pack(graph, finish(graph, &draft), draft.form.capacity, whole_shape(row_dims(rows))));
-    draft.value.parts[PART_DATA] =
-        hlo_scatter(graph, HLO_NONE, draft.value.parts[PART_DATA], rows, NODES(positions));
-    return finish(graph, &draft);
-}
-
-static void require_few(const struct op *op, int64_t count)
-{
-    if (count > MOST_ITEMS_APART)
-        op_refuse(op, "it handles at most %d pieces, and has %" PRId64, MOST_ITEMS_APART, count);
-}
-
-struct hlo_node *list_concatenate(const struct op *op, const struct value *list,
-                                  struct hlo_node **lengths)
-{
-    struct hlo_graph *graph = op->graph;
-    int64_t count = list_known_length(op, list);
-    if (!list->list->items || count == 0) {
-        struct hlo_node *rows = rows_of(op, list, count);
-        int64_t each = hlo_dim(rows, 1);
-        *lengths = hlo_filled(graph, DTYPE_S64, DIMS(count), (double)each);
-        return hlo_reshape(graph, rows, dims_with(row_dims(rows), 0, count * each));
-    }
-    require_few(op, count);
-    struct literal *sizes = literal_new(op->arena, DTYPE_S64, DIMS(count));
-    struct hlo_node **pieces = ARENA_ARRAY(op->arena, struct hlo_node *, count);
-    for (int i = 0; i < count; i++) {
-        const struct value *element = list_get(op, list, s32(graph, i));
-        if (element->kind != VALUE_TENSOR)
-            op_refuse(op, "expected a list of tensors, found %s in it", value_text(element));
-        pieces[i] = element->parts[PART_DATA];
-        literal_set_int(sizes, i, hlo_dim(pieces[i], 0));
-    }
-    *lengths = hlo_constant(graph, sizes);
-    return hlo_concatenate(graph, pieces, (int)count, 0);
-}
-
-const struct value *list_split(const struct op *op, const struct value *list,
-                               struct hlo_node *tensor, const struct literal *lengths)
-{
-    require_few(op, lengths->count);
-    int64_t start = 0;
-    for (int64_t i = 0; i < lengths->count; i++) {
-        int64_t size = literal_int(lengths, i);
-        struct hlo_node *piece = hlo_slice_axis(op->graph, tensor, 0, start, size);
-        list = list_set(op, list, s32(op->graph, i), tensor_value(piece),
-                        list->parts[PART_BOUND] != NULL);
-        start += size;
-    }
-    if (start != hlo_dim(tensor, 0))
-        op_refuse(op, "its lengths add up to %" PRId64 ", but the tensor is %s", start,
-                  hlo_shape_text(tensor));
-    return list;
+    return draft_finish(op->graph, &draft);
 }

@@ -53,8 +53,10 @@ const struct value *list_pop(const struct op *op, const struct value *list,
 struct hlo_node *list_stack(const struct op *op, const struct value *list, int64_t count);
 struct hlo_node *list_gather(const struct op *op, const struct value *list,
                              struct hlo_node *positions);
+/* Each row replaces an element or, with a `combiner`, is joined to it. */
 const struct value *list_scatter(const struct op *op, const struct value *list,
-                                 struct hlo_node *positions, struct hlo_node *rows, bool extend);
+                                 struct hlo_node *positions, struct hlo_node *rows,
+                                 enum hlo_op combiner, bool extend);
 
 /* Joins all elements along their first axis; `lengths` receives their sizes there. */
 struct hlo_node *list_concatenate(const struct op *op, const struct value *list,

@@ -59,8 +59,9 @@ static struct hlo_node *test(const struct loop *loop, struct hlo_graph *graph, v
 static struct outcome run_body(const struct loop *loop, struct hlo_graph *graph, value_list values)
 {
     struct outcome outcome = call(loop->op, graph, loop->body, values);
-    while (outcome.values.count < values.count)
-        VEC_PUSH(loop->op->arena, &outcome.values, values.at[outcome.values.count]);
+    for (int i = 0; i < values.count; i++)
+        if (i >= outcome.values.count)
+            VEC_PUSH(loop->op->arena, &outcome.values, values.at[i]);
     return outcome;
 }
 

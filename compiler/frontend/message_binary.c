@@ -87,10 +87,13 @@ void *message_from_binary(struct arena *arena, const ProtobufCMessageDescriptor 
     return message;
 }
 
-/* Tags and short lengths are control characters, so a binary message soon has one. */
+/* Tags and short lengths are control characters, so a binary message soon has one. None that is
+ * read here starts with a letter or a comment's mark. */
 bool message_is_text(struct bytes content)
 {
     enum { BYTES_EXAMINED = 4096, DOS_END_OF_FILE = 0x1a };
+    if (content.size > 0 && (isalpha((unsigned char)content.data[0]) || content.data[0] == '#'))
+        return true;
     for (size_t i = 0; i < content.size && i < BYTES_EXAMINED; i++) {
         unsigned char byte = (unsigned char)content.data[i];
         if (byte < ' ' && !isspace(byte) && !(byte == DOS_END_OF_FILE && i + 1 == content.size))

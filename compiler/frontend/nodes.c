@@ -102,7 +102,8 @@ static struct node *find_node(struct node_set *set, const char *name)
         return node;
     node = ARENA_NEW(importer->arena, struct node);
     *node = (struct node){.name = name, .def = def, .row = map_get(&importer->rows, def->op)};
-    if (!node->row && (node->function = map_get(&importer->functions, def->op)))
+    node->function = node->row ? NULL : map_get(&importer->functions, def->op);
+    if (node->function)
         node->row = map_get(&importer->rows, "PartitionedCall");
     if (map_get(&set->repeated_names, name))
         node->problem = "several nodes have this name";

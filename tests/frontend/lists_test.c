@@ -64,6 +64,9 @@ static const struct {
                "h = TensorArrayGradV3(a, w) source='s'; v = TensorArrayWriteV3(h, c1, x, h:1)\n"
                "y = TensorArrayReadV3(g, c1, v)",
      "f32[3] {20, 40, 60}"},
+    {ARRAY("c2") "; g = TensorArrayGradV3(a, a:1) source='s'; twice = s32[3] {1, 0, 1}\n"
+                 "s = TensorArrayScatterV3(g, twice, x, g:1); y = TensorArrayReadV3(g, c1, s)",
+     "f32[] {40}"},
     {"s = StackV2(any) elem_type=DT_INT32; p = StackPushV2(s, n); q = StackPushV2(s, c3, ^p)\n"
      "top = StackPopV2(s, ^q); under = StackPopV2(s, ^top); y = Sub(top, under)",
      "s32[] {2}"},

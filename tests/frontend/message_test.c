@@ -81,6 +81,8 @@ static const struct {
     {BYTES("node { attr { value { b: yes } } }"), "expected true or false"},
     {BYTES("node { attr { value { type: DT_FLAOT } } }"), "did you mean 'DT_FLOAT'"},
     {BYTES("versions { producer: 2147483648 }"), "2147483648 is out of range"},
+    {BYTES("node {\0}"),
+     "line 1, column 7: expected a field or a closing brace, found the byte 0x00"},
     {BYTES("node: 3"), "expected '{', found '3'"},
     {BYTES("node { input: ['a' 3] }"), "expected ',' or ']'"},
     {BYTES(""), "this file is empty"},

@@ -92,31 +92,23 @@ static struct hlo_node *lower_gather(struct op *op)
     return list_gather(op, list, op_positions(op, 1));
 }
 
-/* What an op that writes many elements starts from, and how it ends. */
-static const struct value *before_writes(const struct op *op)
-{
-    const struct value *list = list_of(op);
-    return op_cell(op, 0)->sums_writes ? list_cleared(op->graph, list) : list;
-}
-
-static struct hlo_node *after_writes(struct op *op, const struct value *list)
-{
-    return replace_list(op, op_cell(op, 0)->sums_writes ? list_sum(op->graph, list_of(op), list)
-                                                        : list);
-}
-
 static struct hlo_node *lower_scatter(struct op *op)
 {
-    const struct value *list = before_writes(op);
-    struct hlo_node *positions = op_positions(op, 1);
-    return after_writes(op, list_scatter(op, list, positions, op_input(op, 2), grows(list)));
+    const struct value *list = list_of(op);
+    struct hlo_node *positions = op_positions(op, 1), *rows = op_input(op, 2);
+    enum hlo_op combiner = op_cell(op, 0)->sums_writes ? HLO_ADD : HLO_NONE;
+    return replace_list(op, list_scatter(op, list, positions, rows, combiner, grows(list)));
 }
 
 static struct hlo_node *lower_split(struct op *op)
 {
-    const struct value *list = before_writes(op);
+    const struct value *list = list_of(op);
     struct hlo_node *tensor = op_input(op, 1);
-    return after_writes(op, list_split(op, list, tensor, op_known(op, 2, "lengths")));
+    const struct literal *lengths = op_known(op, 2, "lengths");
+    if (!op_cell(op, 0)->sums_writes)
+        return replace_list(op, list_split(op, list, tensor, lengths));
+    const struct value *added = list_split(op, list_cleared(op->graph, list), tensor, lengths);
+    return replace_list(op, list_sum(op->graph, list, added));
 }
 
 static struct hlo_node *lower_concat(struct op *op)

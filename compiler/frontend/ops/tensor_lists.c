@@ -127,7 +127,7 @@ static struct hlo_node *lower_scatter(struct op *op)
     int64_t count = op->input_count > 3 ? op_known_int(op, 3, "number of elements") : -1;
     const struct value *list = zeros(op, 2, count < 0 ? 0 : count);
     struct hlo_node *positions = op_positions(op, 1);
-    return op_yield(op, list_scatter(op, list, positions, op_input(op, 0), count < 0));
+    return op_yield(op, list_scatter(op, list, positions, op_input(op, 0), HLO_NONE, count < 0));
 }
 
 static struct hlo_node *lower_scatter_into(struct op *op)
@@ -135,7 +135,8 @@ static struct hlo_node *lower_scatter_into(struct op *op)
     const struct value *list = list_input(op, 0);
     struct hlo_node *positions = op_positions(op, 2);
     /* TensorFlow extends the list. Where that would depend on data, the run fails instead. */
-    return op_yield(op, list_scatter(op, list, positions, op_input(op, 1), positions->is_known));
+    return op_yield(
+        op, list_scatter(op, list, positions, op_input(op, 1), HLO_NONE, positions->is_known));
 }
 
 static struct hlo_node *lower_concat(struct op *op)

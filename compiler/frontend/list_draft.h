@@ -1,0 +1,50 @@
+/* What list.c and list_access.c share. */
+#ifndef TFCC_FRONTEND_LIST_DRAFT_H
+#define TFCC_FRONTEND_LIST_DRAFT_H
+
+#include "frontend/list.h"
+#include "hlo/evaluate.h"
+
+/* A value and its form, to be changed and then finished. */
+struct draft {
+    struct value value;
+    struct list_form form;
+};
+
+static inline struct draft draft_of(const struct value *list)
+{
+    return (struct draft){*list, *list->list};
+}
+
+static inline struct hlo_node *s32(struct hlo_graph *graph, int64_t number)
+{
+    return hlo_integer(graph, DTYPE_S32, number);
+}
+
+static inline bool find_known(struct hlo_node *scalar, int64_t *number)
+{
+    const struct literal *literal = hlo_known_value(scalar);
+    if (literal)
+        *number = literal_int(literal, 0);
+    return literal != NULL;
+}
+
+static inline struct dims row_dims(const struct hlo_node *tensor)
+{
+    return dims_slice(tensor->dims, 1, MAX_RANK);
+}
+
+const struct value *draft_finish(struct hlo_graph *graph, const struct draft *draft);
+
+/* The list in exactly `capacity` rows. If it has stored nothing, they are zeros like `element`. */
+const struct value *list_in_rows(struct hlo_graph *graph, const struct value *list,
+                                 int64_t capacity, struct partial_shape element);
+
+/* `element` with what the list declares added. It is an error if they disagree. */
+struct partial_shape list_refined_element(const struct op *op, const struct value *list,
+                                          struct partial_shape element);
+
+struct hlo_node *rows_with_element(struct hlo_graph *graph, struct hlo_node *data,
+                                   struct hlo_node *position, const struct value *element);
+
+#endif
