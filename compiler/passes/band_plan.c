@@ -11,6 +11,8 @@
 
 enum { MOST_STAGES = 32, FEWEST_ROW_POSITIONS = 24 };
 
+static const double band_overhead = 0.05; /* for each byte: rows make shorter loops */
+
 /* The nodes from `first` up to some other as one band, or that one alone. */
 struct run {
     int first;
@@ -59,26 +61,38 @@ static int64_t *find_live_bytes(const struct hlo_graph *graph)
     return live;
 }
 
-/* The cost is infinite for a band that the cache cannot hold. */
+/* The cost of moving a byte when so many are in use: none inside the L2 cache, and then more with
+ * each doubling, as the next cache is shared and of unknown size. */
+static double distance(const struct target *target, int64_t bytes)
+{
+    return fmax(log2((double)bytes / (0.6 * (double)target->l2_bytes)), 0);
+}
+
 static struct run price_band(const struct planner *p, const struct band_stage *stages, int count)
 {
-    struct run run = {stages[0].fusion->id,
-                      p->live_bytes[stages[0].fusion->id] + hlo_bytes(stages[count - 1].fusion),
+    const struct hlo_node *last = stages[count - 1].fusion;
+    struct run run = {stages[0].fusion->id, p->live_bytes[stages[0].fusion->id] + hlo_bytes(last),
                       count};
-    int64_t near_bytes = 0, saved_bytes = 0;
+    int64_t near_bytes = 0;
+    double moved = 0, unbanded_cost = 0;
     for (int i = 0; i < count; i++) {
         const struct hlo_node *fusion = stages[i].fusion;
         int64_t ring_bytes = stages[i].ring_rows * (hlo_bytes(fusion) / row_count(fusion));
         run.peak_bytes += ring_bytes;
         near_bytes += ring_bytes;
         for (int j = 0; j < fusion->operand_count; j++)
-            near_bytes += stages[i].reach[j].stride == 0 ? hlo_bytes(fusion->operands[j]) : 0;
-        if (i < count - 1)
-            saved_bytes += hlo_bytes(fusion) - p->target->l2_bytes / 2;
+            if (stages[i].reach[j].stride == 0) { /* weights, which every row reads again */
+                near_bytes += hlo_bytes(fusion->operands[j]);
+                moved += (double)hlo_bytes(fusion->operands[j]) * (double)row_count(fusion) / 2;
+            }
+        if (fusion == last)
+            continue;
+        moved += (double)hlo_bytes(fusion);
+        unbanded_cost += (double)hlo_bytes(fusion) * distance(p->target, hlo_bytes(fusion));
     }
     if (!saves_memory(p->target))
-        run.cost = near_bytes <= p->target->l2_bytes * 5 / 8 ? (double)(near_bytes - saved_bytes)
-                                                             : INFINITY;
+        run.cost = moved * (distance(p->target, near_bytes) + band_overhead) + (double)near_bytes -
+                   unbanded_cost;
     return run;
 }
 

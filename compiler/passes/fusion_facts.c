@@ -97,8 +97,12 @@ const struct fusion_facts *find_fusion_facts(const struct hlo_graph *graph)
     struct arena *arena = graph->module->arena;
     struct fusion_facts *facts = ARENA_ARRAY(arena, struct fusion_facts, graph->nodes.count);
     struct trail *trails = ARENA_ARRAY(arena, struct trail, graph->nodes.count);
+    for (int id = 0; id < graph->nodes.count; id++)
+        if (hlo_class_of(graph->nodes.at[id]) == HLO_CLASS_UPDATE)
+            facts[graph->nodes.at[id]->operands[0]->id].is_updated = true;
     for (int id = 0; id < graph->nodes.count; id++) {
         const struct hlo_node *node = graph->nodes.at[id];
+        facts[id].is_updated |= node->op == HLO_RESHAPE && facts[node->operands[0]->id].is_updated;
         facts[id].anchor = follow_anchor(node, trails);
         if (is_view(node))
             follow_view(node, trails, &facts[id]);

@@ -10,6 +10,8 @@ struct fusion_facts {
     /* If elementwise work on a reduction's result gives it, the count of what was reduced. */
     int64_t reduced_count;
 
+    bool is_updated; /* it is, or is a reshape of, the first operand of an update */
+
     /* Of a view, were the first value behind it that is not a view in memory. */
     bool has_strides, has_dense_rows;
     bool ends_long_chain;

@@ -243,13 +243,20 @@ static bool can_view_inside(const struct planner *p, const struct hlo_node *node
            (!demand->needs_dense_rows || facts->has_dense_rows);
 }
 
+/* Copying the part out lets the update work in place, where the whole would be copied otherwise. */
+static bool picks_from_updated(const struct planner *p, const struct hlo_node *node)
+{
+    return node->operand_count > 0 && p->facts[node->operands[0]->id].is_updated &&
+           2 * hlo_count(node) <= hlo_count(node->operands[0]);
+}
+
 static enum fusion_role choose_role(const struct planner *p, const struct hlo_node *node)
 {
     const struct demand *demand = &p->demands[node->id];
     if (node->op == HLO_PARAMETER || node->op == HLO_CONSTANT ||
         hlo_class_of(node) == HLO_CLASS_CONTROL)
         return ROLE_OUTSIDE;
-    if (!demand->needs_memory && demand->reading &&
+    if (!demand->needs_memory && demand->reading && !picks_from_updated(p, node) &&
         (is_view(node) ? can_view_inside(p, node) : can_compute_inside(p, node, demand->reading)))
         return ROLE_INSIDE;
     return node->op == HLO_CONCATENATE && !interleaves(p, node) ? ROLE_OUTSIDE : ROLE_ROOT;

@@ -70,4 +70,7 @@ void fuse(struct hlo_module *module, const struct pass_options *options);
 /* Joins runs of fused kernels into bands, which keep their inner values a few rows high. */
 void form_bands(struct hlo_module *module, const struct pass_options *options);
 
+/* Orders the kernels so that updates can work in place. */
+void read_before_updates(struct hlo_module *module, const struct pass_options *options);
+
 #endif

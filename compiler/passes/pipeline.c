@@ -38,6 +38,7 @@ static const struct pass pipeline[] = {
     PASS(expose_padding),
     PASS(fuse),
     PASS(form_bands),
+    PASS(read_before_updates),
 };
 
 void run_passes(struct hlo_module *module, const struct pass_options *options)

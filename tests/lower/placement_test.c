@@ -117,6 +117,22 @@ TEST(a_loop_updates_its_list_in_place)
     ck_assert_int_lt(bytes, sizeof(float[101][64]));
 }
 
+TEST(a_swap_of_two_rows_does_not_copy_the_list)
+{
+    const char *text =
+        "graph body(go: bool[], i: s32[], list: f32[100,64]) {\n"
+        "  j = sub(99, i)\n"
+        "  half = dynamic_update(list, f32[1,64] dynamic_slice(list, j, 0), i, 0)\n"
+        "  whole = dynamic_update(half, neg(f32[1,64] dynamic_slice(list, i, 0)), j, 0)\n"
+        "  return lt(i, 30), add(i, 1), whole\n"
+        "}\n"
+        "entry(x: f32[100,64]) {\n"
+        "  return result(while(true, 0, x, graphs=[body]), index=2)\n"
+        "}\n";
+    ck_assert_int_lt(arena_bytes(text), sizeof(float[104][64]));
+    check_text(text);
+}
+
 TEST(state_carries_over_from_run_to_run)
 {
     struct hlo_module *module =
