@@ -3,6 +3,9 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tfcc)
 install(TARGETS tfcc tfcc_rt EXPORT tfcc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET tfcc_blis)
+  install(TARGETS tfcc_blis EXPORT tfcc-targets)
+endif()
 install(EXPORT tfcc-targets NAMESPACE tfcc:: DESTINATION ${package_folder})
 write_basic_package_version_file(tfcc-config-version.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)

@@ -1,5 +1,6 @@
-# A library that holds each NAME.h.in here as the string `template_NAME`.
-file(GLOB templates CONFIGURE_DEPENDS *.h.in)
+# A library that holds each NAME.*.in here, and the runtime's header, as the string `template_NAME`.
+file(GLOB templates CONFIGURE_DEPENDS *.in)
+list(APPEND templates ${PROJECT_SOURCE_DIR}/runtime/tfcc_rt.h)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_templates.cmake)
 add_custom_command(
   OUTPUT templates.c

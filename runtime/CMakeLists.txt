@@ -10,3 +10,18 @@ set_target_properties(tfcc_rt PROPERTIES
   EXPORT_NAME runtime
   POSITION_INDEPENDENT_CODE ON
   PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/tfcc_rt.h)
+
+find_path(TFCC_BLIS_INCLUDE blis.h PATH_SUFFIXES blis)
+find_library(TFCC_BLIS_LIBRARY blis)
+if(TFCC_BLIS_INCLUDE AND TFCC_BLIS_LIBRARY)
+  add_library(tfcc_blis STATIC blis.c)
+  add_library(tfcc::blis ALIAS tfcc_blis)
+  target_include_directories(tfcc_blis SYSTEM PRIVATE ${TFCC_BLIS_INCLUDE})
+  target_link_libraries(tfcc_blis INTERFACE blis)
+  set_target_properties(tfcc_blis PROPERTIES
+    ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>
+    EXPORT_NAME blis
+    POSITION_INDEPENDENT_CODE ON)
+else()
+  message(STATUS "BLIS was not found, so models compiled with --blis cannot be linked")
+endif()

@@ -20,6 +20,7 @@
 enum {
     CACHE_LINE = 128,          /* x86 fetches lines in pairs, and Apple's are this long */
     POLLS_IN_A_SPIN = 256,     /* a few microseconds */
+    POLLS_FOR_A_CLAIM = 32,    /* a spinning worker has seen its share by then */
     SPIN_NANOSECONDS = 500000, /* outlasts the kernels that are too small to split */
 };
 
@@ -69,9 +70,9 @@ static int64_t nanoseconds(void)
 }
 
 /* Returns whether the state changed. */
-static bool spin_while(struct worker *worker, int state)
+static bool spin_while(struct worker *worker, int state, int polls)
 {
-    for (int i = 0; i < POLLS_IN_A_SPIN; i++) {
+    for (int i = 0; i < polls; i++) {
         if (atomic_load_explicit(&worker->state, memory_order_acquire) != state)
             return true;
         relax();
@@ -87,10 +88,10 @@ static bool change_state(struct worker *worker, int from, int to)
 /* Between spins it yields, since the thread that it waits for may need this core. */
 static void wait_while(struct worker *worker, int state)
 {
-    if (spin_while(worker, state))
+    if (spin_while(worker, state, POLLS_IN_A_SPIN))
         return;
     for (int64_t end = nanoseconds() + SPIN_NANOSECONDS; nanoseconds() < end; sched_yield())
-        if (spin_while(worker, state))
+        if (spin_while(worker, state, POLLS_IN_A_SPIN))
             return;
 
     pthread_mutex_lock(&worker->lock);
@@ -130,7 +131,7 @@ static void *work(void *argument)
 
 static void collect(struct worker *worker)
 {
-    if (!spin_while(worker, POSTED) && change_state(worker, POSTED, IDLE))
+    if (!spin_while(worker, POSTED, POLLS_FOR_A_CLAIM) && change_state(worker, POSTED, IDLE))
         run_share(worker->share);
     else
         wait_while(worker, RUNNING);

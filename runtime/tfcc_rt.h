@@ -1,6 +1,6 @@
 /* The tfcc runtime, libtfcc_rt.a: for programs that drive any model, or find tensors by name.
  * It also has the thread pool. A model that is compiled without --threads and is called through its
- * own header needs none of this. Only tfcc_pool_create allocates.
+ * own header needs none of this. Only tfcc_pool_create and BLIS allocate.
  *
  *     const tfcc_model *model = &kws_descriptor;
  *     const tfcc_signature *signature = model->signatures[0];
@@ -117,6 +117,15 @@ void tfcc_pool_destroy(tfcc_pool *pool);
 
 /* Calls task(context, i) for each i below `count`: through the pool or, if it is NULL, in turn. */
 void tfcc_pool_run(tfcc_pool *pool, tfcc_task *task, void *context, size_t count);
+
+/* What a model compiled with --blis calls, in libtfcc_blis.a: c = a b, where c is dense and each
+ * factor has its distances, in elements, from row to row and from column to column. */
+void tfcc_blis_f32(ptrdiff_t rows, ptrdiff_t columns, ptrdiff_t terms, const float *a,
+                   ptrdiff_t a_row, ptrdiff_t a_column, const float *b, ptrdiff_t b_row,
+                   ptrdiff_t b_column, float *c);
+void tfcc_blis_f64(ptrdiff_t rows, ptrdiff_t columns, ptrdiff_t terms, const double *a,
+                   ptrdiff_t a_row, ptrdiff_t a_column, const double *b, ptrdiff_t b_row,
+                   ptrdiff_t b_column, double *c);
 
 /* Never NULL. */
 const char *tfcc_status_text(int status);

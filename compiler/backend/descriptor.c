@@ -53,10 +53,10 @@ static struct loop_field function_field(const struct loop_module *code, const ch
 }
 
 /* A pointer to a record or an array of the fields; null where there are none. */
-static struct loop_field record_field(struct loop_module *code, const struct loop_field *fields,
-                                      size_t count)
+static struct loop_field record_field(struct loop_module *code, const char *c_type,
+                                      const struct loop_field *fields, size_t count)
 {
-    return pointer_field(count ? loop_add_record(code, NULL, fields, (int)count) : NULL);
+    return pointer_field(count ? loop_add_record(code, NULL, c_type, fields, (int)count) : NULL);
 }
 
 static struct loop_field dims_field(struct loop_module *code, const struct dims *dims)
@@ -85,9 +85,9 @@ static struct loop_field tensors_field(struct loop_module *code,
             size_field(tensor->bytes),
             size_field(offsets ? offsets[i] : 0),
         };
-        pointers[i] = record_field(code, fields, COUNT_OF(fields));
+        pointers[i] = record_field(code, "tfcc_tensor", fields, COUNT_OF(fields));
     }
-    return record_field(code, pointers, (size_t)tensors->count);
+    return record_field(code, "tfcc_tensor *", pointers, (size_t)tensors->count);
 }
 
 static struct loop_field signatures_field(struct loop_module *code,
@@ -110,9 +110,9 @@ static struct loop_field signatures_field(struct loop_module *code,
             function_field(code, interface->symbols.entries[i].invoke),
             function_field(code, interface->symbols.entries[i].invoke_parallel),
         };
-        pointers[i] = record_field(code, fields, COUNT_OF(fields));
+        pointers[i] = record_field(code, "tfcc_signature", fields, COUNT_OF(fields));
     }
-    return record_field(code, pointers, (size_t)count);
+    return record_field(code, "tfcc_signature *", pointers, (size_t)count);
 }
 
 void descriptor_add(const struct program *program, const struct interface *interface)
@@ -133,6 +133,6 @@ void descriptor_add(const struct program *program, const struct interface *inter
         signatures,
         tensors_field(code, &interface->variables, memory->variable_offsets),
     };
-    loop_add_record(code, text_format(code->arena, "%s_descriptor", interface->name), fields,
-                    (int)COUNT_OF(fields));
+    loop_add_record(code, text_format(code->arena, "%s_descriptor", interface->name), "tfcc_model",
+                    fields, (int)COUNT_OF(fields));
 }

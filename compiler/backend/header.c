@@ -6,7 +6,6 @@
 #include "backend/template.h"
 #include "target/flag_checks.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -37,31 +36,28 @@ static const char *upper(struct writer *writer, const char *identifier)
     return identifier_upper(writer->arena, identifier);
 }
 
-/* Escapes all that could end a comment, open another, or make a trigraph. */
 static const char *quoted(struct writer *writer, const char *name)
 {
-    struct text text = {.arena = writer->arena};
-    for (const unsigned char *c = (const unsigned char *)name; *c; c++) {
-        if (isprint(*c) && !strchr("*?\"\\", *c))
-            text_append(&text, c, 1);
-        else
-            text_printf(&text, "\\%03o", *c);
-    }
-    return text_format(writer->arena, "\"%s\"", text_string(&text));
+    return text_format(writer->arena, "\"%s\"", comment_text(writer->arena, name));
 }
 
-static const char *c_type(struct writer *writer, enum dtype type)
+const char *header_type(struct arena *arena, const struct interface *interface, enum dtype type)
 {
-    writer->uses_type[type] = true;
     if (dtype_is(type, TYPES_INTEGER))
-        return text_format(writer->arena, "%s_t", dtype_long_name(type));
+        return text_format(arena, "%s_t", dtype_long_name(type));
     if (dtype_is(type, TYPES_COMPLEX))
-        return text_format(writer->arena, "%s_%s", writer->interface->name, dtype_long_name(type));
+        return text_format(arena, "%s_%s", interface->name, dtype_long_name(type));
     static const char *const others[DTYPE_COUNT] = {
         [DTYPE_BOOL] = "bool", [DTYPE_F16] = "uint16_t", [DTYPE_BF16] = "uint16_t",
         [DTYPE_F32] = "float", [DTYPE_F64] = "double",
     };
     return others[type];
+}
+
+static const char *c_type(struct writer *writer, enum dtype type)
+{
+    writer->uses_type[type] = true;
+    return header_type(writer->arena, writer->interface, type);
 }
 
 static const char *joined_dims(struct writer *writer, const struct dims *dims)

@@ -8,4 +8,7 @@
 struct bytes header_text(struct arena *arena, const struct interface *interface,
                          const struct memory_layout *memory, const struct target *target);
 
+/* The C type by which the header passes an element. */
+const char *header_type(struct arena *arena, const struct interface *interface, enum dtype type);
+
 #endif

@@ -80,3 +80,15 @@ const char *identifier_claim(struct arena *arena, struct map *taken, const char 
     map_put(arena, taken, name, first);
     return name;
 }
+
+const char *comment_text(struct arena *arena, const char *text)
+{
+    struct text escaped = {.arena = arena};
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if (isprint(*c) && !strchr("*?\"\\", *c))
+            text_append(&escaped, c, 1);
+        else
+            text_printf(&escaped, "\\%03o", *c);
+    }
+    return text_string(&escaped);
+}

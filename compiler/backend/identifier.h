@@ -20,4 +20,7 @@ bool identifier_is_reserved(const char *word);
  * result is added to `taken`. */
 const char *identifier_claim(struct arena *arena, struct map *taken, const char *wanted);
 
+/* Any text, with an escape for all that could end a comment, open another, or make a trigraph. */
+const char *comment_text(struct arena *arena, const char *text);
+
 #endif

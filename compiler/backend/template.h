@@ -5,7 +5,8 @@
 #include "support/text.h"
 
 extern const char template_header[], template_entry[], template_tensor[], template_accessors[],
-    template_complex[], template_stack[], template_parallel[];
+    template_complex[], template_stack[], template_parallel[], template_source[];
+extern const char template_tfcc_rt[]; /* the runtime's header */
 
 struct template_value {
     const char *hole, *text;

@@ -1,6 +1,7 @@
 #include "driver/compile.h"
 
 #include "backend/backend.h"
+#include "backend/c_source.h"
 #include "backend/descriptor.h"
 #include "backend/header.h"
 #include "driver/summary.h"
@@ -46,6 +47,7 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
                                      .small_code = options->small_code,
                                      .threads = options->threads,
                                      .io_in_arena = options->io_in_arena,
+                                     .uses_blis = options->uses_blis,
                                      .profile_hook = profile_hook};
     compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
     compiled.module = module;
@@ -55,11 +57,24 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
     return compiled;
 }
 
+static void dump_loops(struct compilation *compiled)
+{
+    if (compiled->dump.folder)
+        dump_text(&compiled->dump, "lower", "loop", loop_module_text(compiled->program.code));
+}
+
+static struct bytes emit_source(struct compilation *compiled, const char *header_path)
+{
+    dump_loops(compiled);
+    const char *slash = strrchr(header_path, '/');
+    return c_source_text(compiled->program.code, &compiled->interface,
+                         slash ? slash + 1 : header_path);
+}
+
 struct bytes emit_object(struct compilation *compiled, const struct target *target)
 {
     struct dump *dump = &compiled->dump;
-    if (dump->folder)
-        dump_text(dump, "lower", "loop", loop_module_text(compiled->program.code));
+    dump_loops(compiled);
     struct object_report report = {.wants_llvm_text = dump->folder != NULL};
     struct bytes object = backend_emit_object(compiled->program.code, target, &report);
     if (report.llvm_text)
@@ -72,7 +87,7 @@ struct bytes emit_object(struct compilation *compiled, const struct target *targ
 const char *compile(struct arena *arena, const struct options *options, const struct target *target)
 {
     struct compilation compiled = compile_to_loops(arena, options, target, NULL);
-    struct bytes object = emit_object(&compiled, target);
+    struct bytes object = options->emits_c ? emit_source(&compiled, options->header_path) : emit_object(&compiled, target);
     const struct output_file files[] = {
         {options->object_path, object},
         {options->header_path,

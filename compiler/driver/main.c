@@ -22,7 +22,7 @@ static void print_runtime_flags(struct arena *arena, const struct options *optio
                                 const char *program)
 {
     const char *cflags = options->print_cflags ? runtime_cflags(arena, program) : "";
-    const char *libs = options->print_libs ? runtime_libs(arena, program) : "";
+    const char *libs = options->print_libs ? runtime_libs(arena, program, options->uses_blis) : "";
     printf("%s%s%s\n", cflags, *cflags && *libs ? " " : "", libs);
 }
 
@@ -41,6 +41,8 @@ static void run(void *context)
     struct target target = {0};
     if (options.compiles)
         target = machine_named(arena, options.machine);
+    if (options.emits_c)
+        target = target_portable(options.machine.triple || options.machine.cpu ? &target : NULL);
 
     if (options.compiles)
         options_check_target(arena, &options, &target);

@@ -43,6 +43,8 @@ const char options_help[] =
     "  --io-in-arena             keep the inputs and outputs in the arena, and reuse their memory\n"
     "  --weights-section NAME    put the weights in that section, as for external flash\n"
     "  --quiet                   print no summary of tensors, memory and assumptions\n"
+    "  --blis                    hand large matrix products to BLIS; link by --print-libs --blis\n"
+    "  --emit c                  write portable C99, as -o OUT.c. Default: --emit object\n"
     "  --dump DIR                also write the graph after each pass, the loop IR and the LLVM "
     "IR\n"
     "\n"
@@ -83,6 +85,8 @@ enum option_code {
     OPTION_IO_IN_ARENA,
     OPTION_WEIGHTS_SECTION,
     OPTION_QUIET,
+    OPTION_BLIS,
+    OPTION_EMIT,
     OPTION_DUMP,
     OPTION_TARGET,
     OPTION_CPU,
@@ -108,6 +112,8 @@ static const struct option long_options[] = {
     {"io-in-arena", no_argument, NULL, OPTION_IO_IN_ARENA},
     {"weights-section", required_argument, NULL, OPTION_WEIGHTS_SECTION},
     {"quiet", no_argument, NULL, OPTION_QUIET},
+    {"blis", no_argument, NULL, OPTION_BLIS},
+    {"emit", required_argument, NULL, OPTION_EMIT},
     {"dump", required_argument, NULL, OPTION_DUMP},
     {"target", required_argument, NULL, OPTION_TARGET},
     {"cpu", required_argument, NULL, OPTION_CPU},
@@ -127,7 +133,7 @@ struct parser {
     struct arena *arena;
     struct diag *diag;
     struct options options;
-    const char *batch, *threads, *level; /* checked at the end, since the last stands */
+    const char *batch, *threads, *form, *level; /* checked at the end, since the last stands */
 };
 
 /* Refuses the abbreviations that getopt_long takes, which any new option could make ambiguous. */
@@ -205,6 +211,12 @@ static void take_option(struct parser *parser, int code, const char *value)
         break;
     case OPTION_QUIET:
         options->quiet = true;
+        break;
+    case OPTION_BLIS:
+        options->uses_blis = true;
+        break;
+    case OPTION_EMIT:
+        parser->form = value;
         break;
     case OPTION_DUMP:
         options->dump_folder = value;
@@ -295,8 +307,14 @@ static void name_outputs(struct parser *parser)
     bool is_object = *file != '\0';
     for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
         is_object = is_object && strcasecmp(suffix, other_kinds[i]) != 0;
-    if (!is_object)
-        diag_raise(parser->diag, "-o names an object file, such as model.o, but found '%s'", path);
+    if (!is_object && !options->emits_c)
+        diag_raise(parser->diag, "-o names an object file, such as model.o, but found '%s'%s", path,
+                   strcmp(suffix, ".c") == 0 ? "; for C source, add --emit c" : "");
+    if (options->emits_c && (strcmp(suffix, ".c") != 0 || strpbrk(file, "\"\\?\r\n")))
+        diag_raise(parser->diag,
+                   "with --emit c, -o names a C file that #include can spell, such as model.c, but "
+                   "found '%s'",
+                   path);
 
     options->header_path = text_format(parser->arena, "%.*s.h", (int)(suffix - path), path);
     if (!options->name)
@@ -318,7 +336,7 @@ static void name_outputs(struct parser *parser)
 
 struct options options_parse(struct arena *arena, int argc, char **argv)
 {
-    struct parser parser = {.arena = arena, .diag = arena->diag, .level = "2"};
+    struct parser parser = {.arena = arena, .diag = arena->diag, .form = "object", .level = "2"};
     struct options *options = &parser.options;
     options->profiles = argc > 1 && strcmp(argv[1], "profile") == 0;
     options->lists_targets = argc == 2 && strcmp(argv[1], "targets") == 0;
@@ -342,8 +360,12 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
         options->threads = (int)parse_count(&parser, "--threads", parser.threads, TFCC_MAX_THREADS);
     if (options->profiles && options->io_in_arena)
         diag_raise(arena->diag, "tfcc profile makes its own inputs, so it takes no --io-in-arena");
-    if (options->profiles && options->threads)
-        diag_raise(arena->diag, "tfcc profile times kernels on one core, so it takes no --threads");
+    options->emits_c = strcmp(parser.form, "c") == 0;
+    if (!options->emits_c && strcmp(parser.form, "object") != 0)
+        diag_raise(arena->diag, "--emit takes 'object' or 'c', but found '%s'", parser.form);
+    if (options->profiles && (options->threads || options->uses_blis || options->emits_c))
+        diag_raise(arena->diag, "tfcc profile times tfcc's own machine code on one core, so it "
+                                "takes none of --threads, --blis and --emit c");
     options->small_code = strcmp(parser.level, "s") == 0;
     if (!options->small_code && strcmp(parser.level, "2") != 0)
         diag_raise(arena->diag, "unknown option '-O%s'; there are -O2 and -Os", parser.level);

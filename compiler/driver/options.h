@@ -18,8 +18,8 @@ struct options {
     struct machine_names machine;
     const char *weights_section; /* or NULL */
     bool quiet;
-    bool small_code;
     bool io_in_arena;
+    bool small_code, uses_blis, emits_c;
     int threads;             /* 0 without --threads */
     const char *dump_folder; /* or NULL */
 };

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char install_whole[] = "install tfcc whole, by cmake --install";
+
 /* Finds the program as the shell did. */
 static const char *search_path(struct arena *arena, const char *program)
 {
@@ -42,7 +44,8 @@ static const char *shell_word(struct arena *arena, const char *text)
 
 /* The folder that holds `file`. Both candidates are relative to the program's own. */
 static const char *find_folder(struct arena *arena, const char *program, const char *file,
-                               const char *when_built, const char *when_installed)
+                               const char *when_built, const char *when_installed,
+                               const char *remedy)
 {
     const char *home = dirname(real_path(arena, search_path(arena, program)));
     const char *const candidates[] = {when_built, when_installed};
@@ -51,18 +54,30 @@ static const char *find_folder(struct arena *arena, const char *program, const c
         if (file_exists(text_format(arena, "%s/%s", folder, file)))
             return shell_word(arena, real_path(arena, folder));
     }
-    diag_raise(arena->diag, "cannot find %s in '%s/%s'; install tfcc whole, by cmake --install",
-               file, home, when_installed);
+    diag_raise(arena->diag, "cannot find %s in '%s/%s'; %s", file, home, when_installed, remedy);
 }
 
 const char *runtime_cflags(struct arena *arena, const char *program)
 {
-    return text_format(arena, "-I%s",
-                       find_folder(arena, program, "tfcc_rt.h", "include", TFCC_BIN_TO_INCLUDE));
+    return text_format(
+        arena, "-I%s",
+        find_folder(arena, program, "tfcc_rt.h", "include", TFCC_BIN_TO_INCLUDE, install_whole));
 }
 
-const char *runtime_libs(struct arena *arena, const char *program)
+static const char *archive(struct arena *arena, const char *program, const char *file,
+                           const char *remedy)
 {
-    return text_format(arena, "%s/libtfcc_rt.a -pthread -lm",
-                       find_folder(arena, program, "libtfcc_rt.a", "lib", TFCC_BIN_TO_LIB));
+    return text_format(arena, "%s/%s",
+                       find_folder(arena, program, file, "lib", TFCC_BIN_TO_LIB, remedy), file);
+}
+
+const char *runtime_libs(struct arena *arena, const char *program, bool with_blis)
+{
+    const char *runtime = archive(arena, program, "libtfcc_rt.a", install_whole);
+    if (!with_blis)
+        return text_format(arena, "%s -pthread -lm", runtime);
+    const char *bridge =
+        archive(arena, program, "libtfcc_blis.a",
+                "install BLIS (Debian's libblis-serial-dev), then configure and build tfcc again");
+    return text_format(arena, "%s %s -lblis -pthread -lm", runtime, bridge);
 }

@@ -6,6 +6,6 @@
 #include "support/arena.h"
 
 const char *runtime_cflags(struct arena *arena, const char *program);
-const char *runtime_libs(struct arena *arena, const char *program);
+const char *runtime_libs(struct arena *arena, const char *program, bool with_blis);
 
 #endif

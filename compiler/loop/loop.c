@@ -47,11 +47,13 @@ const struct loop_data *loop_add_string(struct loop_module *module, const char *
 }
 
 const struct loop_data *loop_add_record(struct loop_module *module, const char *symbol,
-                                        const struct loop_field *fields, int count)
+                                        const char *c_type, const struct loop_field *fields,
+                                        int count)
 {
     return add_data(module,
                     (struct loop_data){
                         .symbol = symbol,
+                        .c_type = c_type,
                         .fields = arena_copy(module->arena, fields, (size_t)count * sizeof *fields),
                         .field_count = count,
                         .align = (int)sizeof(int64_t),

@@ -66,6 +66,8 @@ struct loop_field {
 struct loop_data {
     const char *symbol; /* NULL unless it is exported */
     const struct literal *literal;
+    /* A record's struct in tfcc_rt.h, or, for an array of pointers, the type of each. */
+    const char *c_type;
     const struct loop_field *fields;
     int field_count;
     int align;
@@ -88,9 +90,10 @@ const struct loop_function *loop_find_function(const struct loop_module *module,
 const struct loop_data *loop_add_literal(struct loop_module *module, const struct literal *literal,
                                          int align);
 const struct loop_data *loop_add_string(struct loop_module *module, const char *string);
-/* `fields` is copied. An array of records that need no padding at their end is one record. */
+/* `fields` is copied. */
 const struct loop_data *loop_add_record(struct loop_module *module, const char *symbol,
-                                        const struct loop_field *fields, int count);
+                                        const char *c_type, const struct loop_field *fields,
+                                        int count);
 
 /* For each data, by id: whether it is a literal that code reads, and no part of a record. */
 bool *loop_find_weights(const struct loop_module *module);

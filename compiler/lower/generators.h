@@ -22,6 +22,10 @@ void generate_sort(struct emitter *e);
 void generate_contraction(struct emitter *e, const struct contraction_plan *plan);
 void generate_winograd(struct emitter *e, const struct winograd_plan *plan);
 
+/* The same by calls to BLIS. It writes nothing, and returns false, unless the anchor is a large
+ * product of plain matrices. */
+bool generate_blis(struct emitter *e, const struct hlo_node *anchor);
+
 /* A depthwise convolution or a pool, with the channels in the lanes. It writes nothing, and returns
  * false, where padding would take too many kinds of tile. */
 bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor);

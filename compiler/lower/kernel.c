@@ -57,6 +57,8 @@ static const char *generate_tiles(struct emitter *e, const struct hlo_node *anch
         const char *kind = anchor->op == HLO_CONVOLUTION ? "depthwise" : "pool";
         return generate_channelwise(e, anchor) ? kind : NULL;
     }
+    if (e->request->options->uses_blis && generate_blis(e, anchor))
+        return "blis";
     /* A close call goes to the method that rounds less and keeps the weights small. */
     const double winograd_handicap = 1.1;
     struct contraction_plan direct = plan_contraction(e, anchor);

@@ -277,3 +277,21 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
     target.l2_bytes = sizes->l2_bytes;
     return target;
 }
+
+struct target target_portable(const struct target *tuned_for)
+{
+    static const struct target small = {
+        .cpu = "any", .vector_registers = 16, .l1_bytes = 16 << 10, .l2_bytes = 128 << 10};
+    const struct target *like = tuned_for ? tuned_for : &small;
+    return (struct target){
+        .triple = "portable C",
+        .cpu = small.cpu,
+        .features = "",
+        .family = "c",
+        .float_bytes = 8,
+        .pointer_bytes = 4,
+        .vector_registers = like->vector_registers,
+        .l1_bytes = like->l1_bytes,
+        .l2_bytes = like->l2_bytes,
+    };
+}

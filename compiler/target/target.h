@@ -54,4 +54,9 @@ bool target_has_feature(const struct target *target, const char *name);
 /* Passes floats in integer registers, though there may be an FPU. */
 void target_use_soft_abi(struct target *target);
 
+/* What portable C may assume: scalars, no fused multiply-add, no operating system, and offsets of
+ * 32 bits. Its tiles suit the registers and caches of `tuned_for`, or if NULL a microcontroller's.
+ */
+struct target target_portable(const struct target *tuned_for);
+
 #endif

@@ -1,0 +1,167 @@
+/* The source file as a whole: the functions' signatures, the descriptor and the weights. */
+#include "backend/c_source.h"
+
+#include "backend/c_writer.h"
+#include "backend/header.h"
+#include "backend/identifier.h"
+#include "backend/template.h"
+#include "support/integer.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { BYTES_IN_A_LINE = 32 };
+
+static const struct c_parameter invoke_parameters[] = {
+    {"tfcc_pool *", "pool", ""},
+    {"void *", "arena", ""},
+    {"const void *const ", "inputs", "[]"},
+    {"void *const ", "outputs", "[]"},
+};
+
+const char *c_data_name(struct arena *arena, const struct loop_data *data)
+{
+    return data->symbol ? data->symbol : text_format(arena, "data%d", data->id);
+}
+
+static const struct c_parameter *run_parameters(struct arena *arena,
+                                                const struct interface *interface,
+                                                const struct interface_entry *entry)
+{
+    int inputs = entry->inputs.count, count = inputs + entry->outputs.count;
+    struct c_parameter *parameters = ARENA_ARRAY(arena, struct c_parameter, 1 + count);
+    parameters[0] = invoke_parameters[1];
+    for (int i = 0; i < count; i++) {
+        bool is_input = i < inputs;
+        int index = is_input ? i : i - inputs;
+        enum dtype type = (is_input ? entry->inputs : entry->outputs).at[index].type;
+        parameters[1 + i] = (struct c_parameter){
+            text_format(arena, "%s%s *", is_input ? "const " : "",
+                        header_type(arena, interface, type)),
+            text_format(arena, "%s%d", is_input ? "input" : "output", index), ""};
+    }
+    return parameters;
+}
+
+static bool is_named(const struct loop_function *function, const char *symbol)
+{
+    return symbol && strcmp(function->name, symbol) == 0;
+}
+
+/* An exported function's are the header's. An index is a size_t, as in a tfcc_task. */
+static const struct c_parameter *parameters_of(struct arena *arena,
+                                               const struct interface *interface,
+                                               const struct loop_function *function)
+{
+    for (int i = 0; i < interface->entries.count; i++) {
+        const struct entry_symbols *symbols = &interface->symbols.entries[i];
+        if (is_named(function, symbols->run))
+            return run_parameters(arena, interface, &interface->entries.at[i]);
+        if (is_named(function, symbols->invoke_parallel))
+            return invoke_parameters;
+        if (is_named(function, symbols->invoke) || is_named(function, interface->symbols.init))
+            return invoke_parameters + 1;
+    }
+    struct c_parameter *parameters =
+        ARENA_ARRAY(arena, struct c_parameter, function->arguments.count);
+    for (int i = 0; i < function->arguments.count; i++) {
+        enum dtype type = function->arguments.at[i]->type.element;
+        parameters[i] = (struct c_parameter){function->is_exported ? "void *" : "void *restrict ",
+                                             text_format(arena, "p%d", i), ""};
+        if (type != DTYPE_NONE)
+            parameters[i].type =
+                type == DTYPE_S32 ? "size_t " : text_format(arena, "%s ", c_type_name(arena, type));
+    }
+    return parameters;
+}
+
+/* Unsigned integers keep the bits of every float in either byte order, and compile fastest. */
+static struct literal as_bits(const struct literal *literal)
+{
+    int size = dtype_bytes(dtype_part(literal->type));
+    return (struct literal){.type = dtype_of(TYPES_UNSIGNED, size),
+                            .count = (int64_t)literal_bytes(literal) / size,
+                            .data = literal->data};
+}
+
+/* `section` may be NULL. */
+static void write_array(struct text *declarations, struct text *out, const struct loop_data *data, const char *section)
+{
+    struct arena *arena = out->arena;
+    struct literal bits = as_bits(data->literal);
+    const char *declaration =
+        text_format(arena, "static const %s %s[%" PRId64 "]", c_type_name(arena, bits.type),
+                    c_data_name(arena, data), max64(bits.count, 1));
+    if (section)
+        declaration = text_format(arena, "%s __attribute__((section(\"%s\")))", declaration, comment_text(arena, section));
+    text_printf(declarations, "%s; /* %s%s */\n", declaration, dtype_long_name(data->literal->type),
+                dims_text(arena, data->literal->dims));
+    text_printf(out, "%s = {%s", declaration, bits.count ? "" : "0");
+    int per_line = BYTES_IN_A_LINE / (int)max64(dtype_bytes(bits.type), 2);
+    for (int64_t i = 0; i < bits.count; i++)
+        text_printf(out, "%s%#" PRIx64 ",", i % per_line ? "" : "\n    ",
+                    (uint64_t)literal_int(&bits, i));
+    text_printf(out, "\n};\n");
+}
+
+static bool is_array(const struct loop_data *data)
+{
+    return data->literal || strchr(data->c_type, '*');
+}
+
+static const char *field_text(struct arena *arena, const struct loop_field *field)
+{
+    if (field->kind == FIELD_FUNCTION)
+        return field->function ? field->function->name : "NULL";
+    if (field->kind != FIELD_DATA)
+        return text_format(arena, "%" PRId64, field->number);
+    if (!field->data)
+        return "NULL";
+    const char *conversion = is_array(field->data) ? "" : "&";
+    return text_format(arena, "%s%s", field->data->literal ? "(const void *)" : conversion,
+                       c_data_name(arena, field->data));
+}
+
+static void write_record(struct text *out, const struct loop_data *data)
+{
+    text_printf(out, "%sconst %s%s %s%s = {", data->symbol ? "" : "static ", data->c_type,
+                is_array(data) ? "const" : "", c_data_name(out->arena, data),
+                is_array(data) ? "[]" : "");
+    for (int i = 0; i < data->field_count; i++)
+        text_printf(out, "%s%s", i ? ", " : "", field_text(out->arena, &data->fields[i]));
+    text_printf(out, "};\n");
+}
+
+struct bytes c_source_text(const struct loop_module *code, const struct interface *interface,
+                           const char *header_name)
+{
+    assert(code->index_type == DTYPE_S32);
+    struct arena *arena = code->arena;
+    struct c_file file = {.arena = arena, .code = code, .helpers.arena = arena};
+    struct text functions = {.arena = arena}, declarations = {.arena = arena},
+                records = {.arena = arena}, arrays = {.arena = arena}, out = {.arena = arena};
+    for (int i = 0; i < code->functions.count; i++)
+        c_write_function(&file, &functions, code->functions.at[i],
+                         parameters_of(arena, interface, code->functions.at[i]));
+    const bool *is_weight = loop_find_weights(code);
+    for (int i = 0; i < code->data.count; i++) {
+        if (code->data.at[i]->literal)
+            write_array(&declarations, &arrays, code->data.at[i], is_weight[i] ? code->weights_section : NULL);
+        else
+            write_record(&records, code->data.at[i]);
+    }
+    const struct template_value values[] = {
+        {"name", interface->name},
+        {"version", TFCC_VERSION},
+        {"header", header_name},
+        {"runtime", template_tfcc_rt},
+        {"helpers", text_string(&file.helpers)},
+        {"declarations", text_string(&declarations)},
+        {"functions", text_string(&functions)},
+        {"records", text_string(&records)},
+        {"arrays", text_string(&arrays)},
+    };
+    template_fill(&out, template_source, values, COUNT_OF(values));
+    return (struct bytes){out.bytes, out.length};
+}
