@@ -6,6 +6,7 @@
 #include "lower/fold.h"
 #include "lower/microkernel.h"
 #include "lower/nest.h"
+#include "lower/streaming.h"
 #include "lower/tiling.h"
 #include "passes/fusion_form.h"
 #include "support/integer.h"
@@ -67,6 +68,20 @@ static void join_tiled_taps(struct emitter *e, const struct channelwise *work, s
         loop_set(e->b, taps->totals[row], totals[row]);
 }
 
+/* Only the last row of the window is new: earlier tiles have read the others. */
+static void stream_next_tile(struct emitter *e, const struct channelwise *work,
+                             const struct index *channels)
+{
+    const struct tiling *tiling = &work->tiling;
+    struct position last = work->tile->positions[0];
+    for (int axis = 0; axis < tiling->axis_count; axis++)
+        last.at[axis] = tap_source(e->ix, tiling->windows[axis], last.at[axis],
+                                   index_constant(e->ix, tiling->windows[axis].taps - 1));
+    stream_next_columns(e, work->anchor->operands[0], last,
+                        work->tile->rows * min64(tiling->windows[tiling->last].stride, 2),
+                        channels);
+}
+
 static void emit_channels(struct emitter *e, const struct index *channels, const void *context)
 {
     const struct channelwise *work = context;
@@ -83,6 +98,7 @@ static void emit_channels(struct emitter *e, const struct index *channels, const
         taps.totals[row] =
             loop_local(e->b, emit_identity(e, combiner, anchor->type, channels->lanes));
 
+    stream_next_tile(e, work, channels);
     struct index_loop loops[MAX_RANK] = {0};
     for (int axis = 0; axis < last; axis++) {
         if (axis == tiling->last)

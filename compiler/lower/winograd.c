@@ -6,6 +6,7 @@
 #include "lower/microkernel.h"
 #include "lower/nest.h"
 #include "lower/sharing.h"
+#include "lower/streaming.h"
 #include "lower/tiling.h"
 #include "lower/winograd_plan.h"
 #include "support/integer.h"
@@ -134,6 +135,9 @@ static void transform_input_channels(struct emitter *e, const struct index *chan
 
     for (int64_t i = 0; i < outer.points; i++) {
         source.at[axes.outer] = patch->lines[axes.outer].sources[i];
+        source.at[axes.inner] = patch->lines[axes.inner].sources[inner.taps - 1];
+        if (i >= outer.taps - 1) /* the patches above have read the first rows */
+            stream_next_columns(e, plan->anchor->operands[0], source, inner.outputs, channels);
         for (int j = 0; j < inner.points; j++) {
             source.at[axes.inner] = patch->lines[axes.inner].sources[j];
             struct loop_value *inside = emit_both(e, others_inside,
