@@ -1,5 +1,6 @@
-# What the scripts share. Source it; it moves to the top of the checkout.
-cd "$(dirname "$0")/.." || exit
+# What the scripts share. Source it; it moves to the top of the checkout, which a script
+# that lies deeper gives as `top`.
+cd "${top:-$(dirname "$0")/..}" || exit
 
 # Installs those of the Debian packages that are missing. Other systems must have them already.
 need_packages() {

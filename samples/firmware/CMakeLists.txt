@@ -1,0 +1,18 @@
+# A project of its own, since it is built by a cross compiler. `run` builds and runs it.
+cmake_minimum_required(VERSION 3.21)
+project(firmware C)
+
+# With tfcc installed, this is find_package(tfcc REQUIRED).
+include(../../cmake/tfcc_add_model.cmake)
+
+# The core and the float ABI come from the toolchain file's flags.
+tfcc_add_model(digits MODEL ../digits/digits.pb
+  OPTIONS --output probabilities --weights-section .weights)
+
+add_executable(firmware main.c startup.c)
+target_link_libraries(firmware PRIVATE digits)
+target_link_options(firmware PRIVATE
+  -T${CMAKE_CURRENT_SOURCE_DIR}/board.ld -nostartfiles --specs=nano.specs --specs=rdimon.specs
+  -Wl,--gc-sections,--print-memory-usage)
+set_target_properties(firmware PROPERTIES
+  SUFFIX .elf LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/board.ld)
