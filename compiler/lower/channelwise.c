@@ -7,7 +7,7 @@
 #include "lower/microkernel.h"
 #include "lower/nest.h"
 #include "lower/streaming.h"
-#include "lower/tiling.h"
+#include "lower/tile_epilogue.h"
 #include "passes/fusion_form.h"
 #include "support/integer.h"
 
@@ -114,11 +114,10 @@ static void emit_channels(struct emitter *e, const struct index *channels, const
     for (int axis = last - 1; axis >= 0; axis--)
         index_loop_end(e->ix, loops[axis]);
 
-    for (int row = 0; row < work->tile->rows; row++) {
-        struct position position = work->tile->positions[row];
-        position.at[last] = channels;
-        emit_epilogue(e, anchor, &position, loop_get(e->b, taps.totals[row]));
-    }
+    struct tile_values finished = {.pieces = 1, .channels = {channels}};
+    for (int row = 0; row < work->tile->rows; row++)
+        finished.values[row] = loop_get(e->b, taps.totals[row]);
+    emit_tile_epilogue(e, tiling, work->tile, &finished);
 }
 
 static void emit_tile(struct emitter *e, const struct tile *tile, const void *context)

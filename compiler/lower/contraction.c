@@ -5,6 +5,7 @@
 #include "lower/contraction_plan.h"
 #include "lower/microkernel.h"
 #include "lower/sharing.h"
+#include "lower/tile_epilogue.h"
 #include "support/integer.h"
 
 #include <math.h>
@@ -215,15 +216,16 @@ static void store_sums(const struct cursor *at, const struct tile_sums *sums)
     const struct packing *packing = &at->plan->packing;
     struct emitter *e = at->e;
     int lanes = (int)packing->lanes, places = at->vectors * lanes / (int)packing->group;
-    for (int row = 0; row < at->tile->rows; row++)
-        for (int column = 0; column < at->columns; column += lanes) {
-            int count = (int)min64(lanes, at->columns - column);
-            struct position position = at->tile->positions[row];
-            position.at[position.rank - 1] =
-                channel_of(at, index_affine(e->ix, index_ramp(e->ix, count), 1, column));
-            emit_epilogue(e, at->plan->anchor, &position,
-                          tile_sums_range(e->b, sums, row * places + column, count));
-        }
+    struct tile_values finished = {.pieces = (int)ceil_div(at->columns, lanes)};
+    for (int piece = 0; piece < finished.pieces; piece++) {
+        int column = piece * lanes, count = (int)min64(lanes, at->columns - column);
+        finished.channels[piece] =
+            channel_of(at, index_affine(e->ix, index_ramp(e->ix, count), 1, column));
+        for (int row = 0; row < at->tile->rows; row++)
+            finished.values[row * finished.pieces + piece] =
+                tile_sums_range(e->b, sums, row * places + column, count);
+    }
+    emit_tile_epilogue(e, &at->plan->tiling, at->tile, &finished);
 }
 
 static void compute_panel(struct cursor at)

@@ -15,8 +15,8 @@ enum {
 
 int tile_most_rows(const struct target *target, int vectors, int group)
 {
-    /* One register holds the row's value and, without FMA, one the product. */
-    int free = target->vector_registers - (target->has_fma ? 1 : 2);
+    /* One register holds the row's value. Without FMA the products take two more. */
+    int free = target->vector_registers - (target->has_fma ? 1 : 3);
     if (target->has_scalar_operand && group == 1)
         free++;
     int rows = (free - vectors) / vectors;

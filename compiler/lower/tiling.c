@@ -87,16 +87,15 @@ int64_t tiling_variants(const struct tiling *tiling, int most_rows)
     return variants;
 }
 
-static void place_rows(struct indexer *ix, const struct tiling *tiling, struct tile *tile,
-                       const struct position *base, const struct index *start)
+struct position tile_position(struct indexer *ix, const struct tiling *tiling,
+                              const struct tile *tile, const struct index *row)
 {
     struct dims sizes = dims_slice(tiling->anchor->dims, tiling->first, tiling->last + 1);
-    for (int row = 0; row < tile->rows; row++) {
-        struct position tiled = position_unflatten(ix, index_affine(ix, start, 1, row), sizes);
-        tile->positions[row] = *base;
-        for (int i = 0; i < tiled.rank; i++)
-            tile->positions[row].at[tiling->first + i] = tiled.at[i];
-    }
+    struct position position = tile->positions[0],
+                    tiled = position_unflatten(ix, index_add(ix, tile->start, row), sizes);
+    for (int i = 0; i < tiled.rank; i++)
+        position.at[tiling->first + i] = tiled.at[i];
+    return position;
 }
 
 void emit_tiles(struct emitter *e, const struct tiling *tiling, int most_rows,
@@ -137,7 +136,10 @@ void emit_tiles(struct emitter *e, const struct tiling *tiling, int most_rows,
         tile->rows = at.rows;
         tile->number = index_scale_add(ix, repeat, rounds[tiling->first],
                                        index_affine(ix, loop.counter, 1, at.first_tile));
-        place_rows(ix, tiling, tile, &base, index_affine(ix, loop.counter, at.rows, at.start));
+        tile->start = index_affine(ix, loop.counter, at.rows, at.start);
+        tile->positions[0] = base;
+        for (int row = 0; row < at.rows; row++)
+            tile->positions[row] = tile_position(ix, tiling, tile, index_constant(ix, row));
         body(e, tile, context);
         index_loop_end(ix, loop);
     }

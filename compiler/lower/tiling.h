@@ -23,6 +23,7 @@ struct tiling {
 struct tile {
     int rows;
     struct position positions[MOST_TILE_ROWS]; /* their last axes are the caller's to fill */
+    const struct index *start;                 /* of its first row, along the tiled axes */
     const struct index *number;                /* among all tiles, in order */
 };
 
@@ -51,6 +52,10 @@ int64_t tiling_variants(const struct tiling *tiling, int most_rows);
 void emit_tiles(struct emitter *e, const struct tiling *tiling, int most_rows,
                 const struct position *outer, bool is_divided, tile_body *body,
                 const void *context);
+
+/* The position of any row of a tile. */
+struct position tile_position(struct indexer *ix, const struct tiling *tiling,
+                              const struct tile *tile, const struct index *row);
 
 /* The input index of one tap. */
 const struct index *tap_source(struct indexer *ix, struct window_axis window,

@@ -49,7 +49,7 @@ static struct hlo_node *weights(struct layer *layer, struct dims dims)
     return hlo_constant(layer->graph, random_literal(&layer->random, layer->type, dims));
 }
 
-/* Adds a bias, a residual and a ReLU, each by chance, and checks the whole. */
+/* Adds a bias, a residual and activations, each by chance, and checks the whole. */
 static void finish(struct layer *layer, struct hlo_node *y, int machine)
 {
     if (one_in(layer, 2))
@@ -58,6 +58,8 @@ static void finish(struct layer *layer, struct hlo_node *y, int machine)
         y = hlo_add(layer->graph, y, input(layer, y->dims));
     if (one_in(layer, 2))
         y = hlo_with(layer->graph, HLO_MAX, y, 0);
+    if (one_in(layer, 4) && layer->type == DTYPE_F32)
+        y = hlo_unary(layer->graph, HLO_TANH, y);
     if (one_in(layer, 4))
         y = hlo_move_axis(layer->graph, y, 0, -2);
     VEC_PUSH(test_arena, &layer->entry->output_names, "y");
