@@ -67,7 +67,7 @@ static const struct c_parameter *parameters_of(struct arena *arena,
         ARENA_ARRAY(arena, struct c_parameter, function->arguments.count);
     for (int i = 0; i < function->arguments.count; i++) {
         enum dtype type = function->arguments.at[i]->type.element;
-        parameters[i] = (struct c_parameter){function->is_exported ? "void *" : "void *restrict ",
+        parameters[i] = (struct c_parameter){function->is_exported || function->pointers_may_overlap ? "void *" : "void *restrict ",
                                              text_format(arena, "p%d", i), ""};
         if (type != DTYPE_NONE)
             parameters[i].type =

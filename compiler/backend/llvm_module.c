@@ -52,7 +52,7 @@ static LLVMValueRef declare_function(const struct llvm_unit *unit,
     if (source->is_exported)
         return function;
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count && !source->pointers_may_overlap; i++)
         if (source->arguments.at[i]->type.element == DTYPE_NONE)
             add_attribute(unit, function, i + 1, "noalias");
     return function;

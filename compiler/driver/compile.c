@@ -4,6 +4,7 @@
 #include "backend/c_source.h"
 #include "backend/descriptor.h"
 #include "backend/header.h"
+#include "driver/ram_limit.h"
 #include "driver/summary.h"
 #include "hlo/print.h"
 #include "loop/print.h"
@@ -28,8 +29,8 @@ static void dump_hlo(void *context, const char *stage, const struct hlo_module *
         dump_text(dump, stage, "hlo", hlo_module_text(module, false));
 }
 
-struct compilation compile_to_loops(struct arena *arena, const struct options *options,
-                                    const struct target *target, const char *profile_hook)
+static struct compilation compile_within(struct arena *arena, const struct options *options,
+                                    const struct target *target, const char *profile_hook, int64_t memory_budget)
 {
     struct compilation compiled = {.dump = {.arena = arena, .folder = options->dump_folder}};
 
@@ -39,7 +40,9 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
 
     run_passes(module, &(struct pass_options){.target = target,
                                               .small_code = options->small_code,
-                                              .observe = dump_hlo,
+                                              .io_in_arena = options->io_in_arena,
+.memory_budget = memory_budget,
+.observe = dump_hlo,
                                               .context = &compiled.dump});
     assert(module->variables.count == compiled.interface.variables.count);
 
@@ -48,7 +51,8 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
                                      .threads = options->threads,
                                      .io_in_arena = options->io_in_arena,
                                      .uses_blis = options->uses_blis,
-                                     .profile_hook = profile_hook};
+.memory_budget = memory_budget,
+.profile_hook = profile_hook};
     compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
     compiled.module = module;
     compiled.program.code->small_code = options->small_code;
@@ -69,6 +73,28 @@ static struct bytes emit_source(struct compilation *compiled, const char *header
     const char *slash = strrchr(header_path, '/');
     return c_source_text(compiled->program.code, &compiled->interface,
                          slash ? slash + 1 : header_path);
+}
+
+struct trial {
+    struct options options;
+    const struct target *target;
+};
+
+static struct memory_layout try_budget(struct arena *arena, int64_t budget, const void *context)
+{
+    const struct trial *trial = context;
+    return compile_within(arena, &trial->options, trial->target, NULL, budget).program.memory;
+}
+
+struct compilation compile_to_loops(struct arena *arena, const struct options *options,
+                                    const struct target *target, const char *profile_hook)
+{
+    struct trial trial = {*options, target};
+    trial.options.dump_folder = NULL;
+    int64_t budget = options->ram_limit
+                         ? find_memory_budget(arena->diag, options->ram_limit, try_budget, &trial)
+                         : 0;
+    return compile_within(arena, options, target, profile_hook, budget);
 }
 
 struct bytes emit_object(struct compilation *compiled, const struct target *target)

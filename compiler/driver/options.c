@@ -4,7 +4,9 @@
 #include "support/suggest.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
@@ -45,6 +47,7 @@ const char options_help[] =
     "  --quiet                   print no summary of tensors, memory and assumptions\n"
     "  --blis                    hand large matrix products to BLIS; link by --print-libs --blis\n"
     "  --emit c                  write portable C99, as -o OUT.c. Default: --emit object\n"
+    "  --ram-limit SIZE          the fastest code whose arena fits, as in 65536, 64K or 1.5MiB\n"
     "  --dump DIR                also write the graph after each pass, the loop IR and the LLVM "
     "IR\n"
     "\n"
@@ -87,6 +90,7 @@ enum option_code {
     OPTION_QUIET,
     OPTION_BLIS,
     OPTION_EMIT,
+    OPTION_RAM_LIMIT,
     OPTION_DUMP,
     OPTION_TARGET,
     OPTION_CPU,
@@ -114,6 +118,7 @@ static const struct option long_options[] = {
     {"quiet", no_argument, NULL, OPTION_QUIET},
     {"blis", no_argument, NULL, OPTION_BLIS},
     {"emit", required_argument, NULL, OPTION_EMIT},
+    {"ram-limit", required_argument, NULL, OPTION_RAM_LIMIT},
     {"dump", required_argument, NULL, OPTION_DUMP},
     {"target", required_argument, NULL, OPTION_TARGET},
     {"cpu", required_argument, NULL, OPTION_CPU},
@@ -133,7 +138,8 @@ struct parser {
     struct arena *arena;
     struct diag *diag;
     struct options options;
-    const char *batch, *threads, *form, *level; /* checked at the end, since the last stands */
+    /* Checked at the end, since the last stands. */
+    const char *batch, *threads, *ram_limit, *form, *level;
 };
 
 /* Refuses the abbreviations that getopt_long takes, which any new option could make ambiguous. */
@@ -218,6 +224,9 @@ static void take_option(struct parser *parser, int code, const char *value)
     case OPTION_EMIT:
         parser->form = value;
         break;
+    case OPTION_RAM_LIMIT:
+        parser->ram_limit = value;
+        break;
     case OPTION_DUMP:
         options->dump_folder = value;
         break;
@@ -277,6 +286,25 @@ static int64_t parse_count(struct parser *parser, const char *option, const char
         diag_raise(parser->diag, "%s takes a whole number from 1 %s, but found '%s'", option,
                    most < INT64_MAX ? text_format(parser->arena, "to %d", (int)most) : "up", text);
     return count;
+}
+
+/* K, KB and KiB are all 1024 bytes, as in a linker script or a data sheet. */
+static int64_t parse_size(struct parser *parser, const char *option, const char *text)
+{
+    static const char prefixes[] = "KMG";
+    char *end = NULL;
+    double bytes = strtod(text, &end);
+    const char *unit = end + strspn(end, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
+        unit += strcasecmp(unit + 1, "iB") == 0 ? 2 : 1;
+    }
+    if ((*unit && strcasecmp(unit, "B") != 0) || !(bytes >= 1 && bytes < 0x1p62) ||
+        (!prefix && memchr(text, '.', (size_t)(end - text))))
+        diag_raise(parser->diag, "%s takes a size, such as 65536, 64K or 1.5MiB, but found '%s'",
+                   option, text);
+    return (int64_t)bytes;
 }
 
 static void refuse_to_overwrite(struct parser *parser, const char *output, const char *input)
@@ -356,6 +384,8 @@ struct options options_parse(struct arena *arena, int argc, char **argv)
         diag_raise(arena->diag, "no object file was named; add one, as in: -o model.o");
     if (parser.batch)
         options->import.batch = parse_count(&parser, "--batch", parser.batch, INT64_MAX);
+    if (parser.ram_limit)
+        options->ram_limit = parse_size(&parser, "--ram-limit", parser.ram_limit);
     if (parser.threads)
         options->threads = (int)parse_count(&parser, "--threads", parser.threads, TFCC_MAX_THREADS);
     if (options->profiles && options->io_in_arena)

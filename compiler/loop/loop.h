@@ -49,6 +49,7 @@ struct loop_function {
     /* An exported function returns an s32, 0 at its end. Any other is a kernel: it returns nothing,
      * and what it writes through one pointer it does not reach through another. */
     bool is_exported;
+    bool pointers_may_overlap; /* in a kernel that is spared that rule */
     loop_value_list arguments, locals, body;
     int value_count;
     int id; /* within its module */

@@ -28,12 +28,13 @@ static void lay_out_values(struct band *band)
     for (int i = 0; i < e->request->body->parameters.count; i++)
         band->layouts[e->request->body->parameters.at[i]->id] = e->request->operands[i];
     band->layouts[e->root->id] = e->request->result;
+    int64_t ring_bytes = lay_out_rings(band->stages, band->count, memory_align(e->target));
+    struct loop_value *rings = ring_bytes ? emitter_scratch(e, ring_bytes) : NULL;
     for (int i = 0; i < band->count - 1; i++) {
         const struct hlo_node *node = band->stages[i].fusion;
         band->layouts[node->id] = (struct kernel_operand){.strides = dims_strides(node->dims),
                                                           .ring_rows = band->stages[i].ring_rows};
-        band->rings[node->id] =
-            emitter_scratch(e, hlo_bytes(node) / row_count(node) * band->stages[i].ring_rows);
+        band->rings[node->id] = loop_offset(e->b, rings, loop_index(e->b, band->stages[i].ring_offset));
     }
 }
 
@@ -93,15 +94,11 @@ void generate_band(struct emitter *e)
     const struct hlo_graph *body = e->request->body;
     struct band band = {
         .e = e,
-        .stages = ARENA_ARRAY(e->b->arena, struct band_stage, body->nodes.count),
         .layouts = ARENA_ARRAY(e->b->arena, struct kernel_operand, body->nodes.count),
         .rings = ARENA_ARRAY(e->b->arena, struct loop_value *, body->nodes.count),
     };
-    for (int id = 0; id < body->nodes.count; id++)
-        if (body->nodes.at[id]->op == HLO_FUSION)
-            band.stages[band.count++] = (struct band_stage){
-                .fusion = body->nodes.at[id], .reach = fusion_row_reach(body->nodes.at[id])};
-    time_band(band.stages, band.count);
+    band.count = find_stages(body, &band.stages);
+    e->b->function->pointers_may_overlap = true;
     lay_out_values(&band);
 
     int64_t period = band.stages[band.count - 1].period, earliest = 0;

@@ -33,6 +33,7 @@ struct kernel_request {
     const struct kernel_operand *operands;
     struct kernel_operand result;
     enum kernel_extent extent;
+    bool is_frugal; /* it shuns the methods that need scratch memory for speed alone */
     const struct lower_options *options;
     struct kernel_library *library;
 };
@@ -57,10 +58,6 @@ bool kernel_is_worth_sharing(const struct hlo_graph *body, const struct target *
 
 /* A new kernel, in that arena. */
 struct kernel kernel_generate(struct arena *arena, const struct kernel_request *request);
-
-/* Whether the body reads each element of that operand only before it writes the same place of the
- * result, so that both may share their memory. */
-bool kernel_can_overwrite(const struct hlo_graph *body, int operand);
 
 /* The alignment of the arena, and of each large buffer in it. */
 int64_t memory_align(const struct target *target);

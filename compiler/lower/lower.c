@@ -3,8 +3,11 @@
 
 #include "loop/builder.h"
 #include "lower/parallel.h"
+#include "lower/profile.h"
 #include "lower/scheduler.h"
+#include "passes/band_form.h"
 #include "support/integer.h"
+#include "support/text.h"
 
 enum { CLEARED_AT_ONCE = 16 };
 
@@ -134,6 +137,35 @@ static int64_t *offsets_of(struct arena *arena, const struct hlo_entry *entry,
     return offsets;
 }
 
+static const char *describe_buffer(struct arena *arena, const struct hlo_entry *entry,
+                                   const struct schedule *schedule, const struct buffer *buffer)
+{
+    const struct hlo_node *value = buffer->value;
+    if (!value) {
+        const struct hlo_graph *body = schedule->steps.at[buffer->first_step].body;
+        return text_format(arena, "%s for %s", is_band(body) ? "rows" : "scratch",
+                           kernel_sources_text(arena, body, 1));
+    }
+    if (value->op == HLO_PARAMETER && value->graph == entry->graph &&
+        value->attrs->index < entry->input_names.count)
+        return text_format(arena, "%s, the input %s", hlo_shape_text(value),
+                           entry->input_names.at[value->attrs->index]);
+    return value->source ? text_format(arena, "%s from %s", hlo_shape_text(value), value->source)
+                         : hlo_shape_text(value);
+}
+
+static void describe_peak(struct arena *arena, struct memory_layout *memory,
+                          const struct hlo_entry *entry, const struct schedule *schedule)
+{
+    buffer_list buffers = peak_buffers(arena, schedule);
+    memory->peak.count = 0;
+    for (int i = 0; i < buffers.count; i++) {
+        struct peak_part part = {buffers.at[i]->bytes,
+                                 describe_buffer(arena, entry, schedule, buffers.at[i])};
+        VEC_PUSH(arena, &memory->peak, part);
+    }
+}
+
 static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry *entry)
 {
     struct arena *arena = l->module->arena;
@@ -159,12 +191,14 @@ static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry
     schedule_graph(&s, entry->graph, parameters, slots);
     for (int i = 0; i < entry->output_names.count; i++)
         schedule_keep(&s, slots[i].address.buffer);
-    l->program.memory.arena_bytes =
-        max64(l->program.memory.arena_bytes,
-              plan_memory(arena, &s.schedule, l->program.memory.state_bytes,
-                          l->program.memory.arena_align));
+    struct memory_layout *memory = &l->program.memory;
+    int64_t end = plan_memory(arena, &s.schedule, memory->state_bytes, memory->arena_align);
+    if (end > memory->arena_bytes) {
+        memory->arena_bytes = end;
+        describe_peak(arena, memory, entry, &s.schedule);
+    }
     if (io_in_arena)
-        l->program.memory.tensor_offsets[l->entry] = offsets_of(arena, entry, parameters, slots);
+        memory->tensor_offsets[l->entry] = offsets_of(arena, entry, parameters, slots);
     return s.schedule;
 }
 

@@ -12,8 +12,15 @@ struct lower_options {
     int threads;     /* the most that a kernel is split for; 0 for no parallel entry points */
     bool uses_blis;
     bool io_in_arena;
+    /* If not 0, the bytes beyond the state that the arena should stay within, at a cost in time. */
+    int64_t memory_budget;
     /* If not NULL, `void hook(void *arena, int32_t index)` is called after each kernel call. */
     const char *profile_hook;
+};
+
+struct peak_part {
+    int64_t bytes;
+    const char *description;
 };
 
 /* The arena's layout. The state is its first bytes. */
@@ -22,6 +29,7 @@ struct memory_layout {
     int64_t stack_bytes;       /* a bound, which only a back end can set */
     int64_t *variable_offsets; /* for each of the module's variables */
     int64_t **tensor_offsets;  /* of each entry's inputs, then outputs; NULL unless io_in_arena */
+    VEC(struct peak_part) peak; /* what is in use together where most is, the largest first */
 };
 
 struct kernel_call {

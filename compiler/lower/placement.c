@@ -3,6 +3,9 @@
  * nothing else still needs. */
 #include "lower/scheduler.h"
 
+#include "passes/band_form.h"
+#include "passes/fusion_form.h"
+
 #include <assert.h>
 
 struct value {
@@ -24,16 +27,24 @@ static struct place *place_of(const struct placer *p, const struct hlo_node *nod
     return &p->values[node->id].place;
 }
 
+static void add_uses(const struct placer *p, struct buffer *buffer, int uses)
+{
+    int was_pending = buffer->pending_uses > 0;
+    buffer->pending_uses += uses;
+    if (buffer->kind == BUFFER_SCRATCH)
+        p->s->pending_bytes += ((buffer->pending_uses > 0) - was_pending) * buffer->bytes;
+}
+
 static void bind(struct placer *p, const struct hlo_node *node, struct place place)
 {
     p->values[node->id].place = place;
     p->values[node->id].is_placed = true;
-    place.address.buffer->pending_uses += node->user_count;
+    add_uses(p, place.address.buffer, node->user_count);
 }
 
 static void release(const struct placer *p, const struct hlo_node *node)
 {
-    place_of(p, node)->address.buffer->pending_uses--;
+    add_uses(p, place_of(p, node)->address.buffer, -1);
 }
 
 static bool same_address(const struct place *a, const struct place *b)
@@ -59,7 +70,7 @@ static bool can_write_over(const struct placer *p, const struct hlo_node *fusion
         const struct hlo_node *operand = fusion->operands[i];
         if (place_of(p, operand)->address.buffer != buffer)
             continue;
-        if (!fills_writable(p, operand) || !kernel_can_overwrite(fusion->attrs->graphs[0], i))
+        if (!fills_writable(p, operand) || !fusion_can_overwrite(fusion->attrs->graphs[0], i))
             return false;
         uses++;
     }
@@ -123,6 +134,28 @@ static struct place *operand_places(const struct placer *p, const struct hlo_nod
     return places;
 }
 
+/* Lets a band's own new buffer overlap the largest operand that nothing else still needs. */
+static void allow_overlap(const struct placer *p, const struct hlo_node *band)
+{
+    struct buffer *result = place_of(p, band)->address.buffer;
+    if (result->value != band)
+        return;
+    const struct hlo_graph *body = band->attrs->graphs[0];
+    struct band_stage *stages;
+    int count = find_stages(body, &stages);
+    for (int i = 0; i < band->operand_count; i++) {
+        struct buffer *buffer = place_of(p, band->operands[i])->address.buffer;
+        int64_t lead = band_lead(stages, count, body->parameters.at[i]);
+        if (buffer->kind == BUFFER_SCRATCH && buffer->slot_depth == 0 &&
+            buffer->pending_uses == 1 && fills_writable(p, band->operands[i]) &&
+            lead < result->bytes &&
+            (!result->overlapped || buffer->bytes > result->overlapped->bytes)) {
+            result->overlapped = buffer;
+            result->lead = lead;
+        }
+    }
+}
+
 static void place_fusion(struct placer *p, const struct hlo_node *node)
 {
     const struct hlo_graph *body = node->attrs->graphs[0];
@@ -134,8 +167,10 @@ static void place_fusion(struct placer *p, const struct hlo_node *node)
         if (kernel_updates(body))
             schedule_copy(p->s, node, &operands[0], node->dims, &result);
     }
-    schedule_kernel(p->s, body, operands, &result);
+    bool is_shared = schedule_kernel(p->s, body, operands, &result);
     bind(p, node, result);
+    if (is_band(body) && !is_shared)
+        allow_overlap(p, node);
 }
 
 static void place_reshape(struct placer *p, const struct hlo_node *node)

@@ -40,7 +40,7 @@ const char *kernel_shape_text(struct arena *arena, const struct hlo_graph *body)
     for (int id = 0; id < body->nodes.count; id++)
         stages += body->nodes.at[id]->op == HLO_FUSION;
     if (stages > 0)
-        return text_format(arena, "%d kernels to %s", stages,
+        return text_format(arena, "%d kernel%s to %s", stages, stages > 1 ? "s" : "",
                            dims_text(arena, body->results.at[0]->dims));
     if (!anchor)
         return dims_text(arena, body->results.at[0]->dims);

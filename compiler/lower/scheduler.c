@@ -1,6 +1,7 @@
 #include "lower/scheduler.h"
 
 #include "hlo/builder.h"
+#include "passes/band_form.h"
 
 struct buffer *buffer_new(struct arena *arena, struct buffer model)
 {
@@ -17,14 +18,16 @@ static struct buffer *scratch_buffer(struct scheduler *s, int64_t bytes)
     int now = s->schedule.steps.count;
     struct buffer *buffer = buffer_new(
         s->arena, (struct buffer){
-                      .kind = BUFFER_SCRATCH, .bytes = bytes, .first_step = now, .last_step = now});
+                      .kind = BUFFER_SCRATCH, .bytes = bytes, .first_step = now, .last_step = now, .id = s->schedule.scratch.count});
     VEC_PUSH(s->arena, &s->schedule.scratch, buffer);
     return buffer;
 }
 
 struct place scratch_place(struct scheduler *s, const struct hlo_node *value)
 {
-    return dense_place(scratch_buffer(s, hlo_bytes(value)), value);
+    struct buffer *buffer = scratch_buffer(s, hlo_bytes(value));
+    buffer->value = value;
+    return dense_place(buffer, value);
 }
 
 struct place constant_place(struct scheduler *s, const struct literal *literal)
@@ -95,7 +98,30 @@ static struct address argument_address(struct scheduler *s, const struct kernel 
     }
 }
 
-void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
+static int64_t scratch_needed(const struct scheduler *s, const struct kernel_request *request)
+{
+    struct arena arena = {.diag = s->arena->diag};
+    int64_t bytes = kernel_generate(&arena, request).scratch_bytes;
+    arena_free(&arena);
+    return bytes;
+}
+
+/* Gives up the methods that need scratch memory, and then the threads, while it would not fit. A
+ * band that threads share has rings for each, and cannot overlap its input. */
+static void keep_to_budget(const struct scheduler *s, struct kernel_request *request,
+                           const struct buffer *result)
+{
+    bool is_new = result->kind == BUFFER_SCRATCH && result->pending_uses == 0;
+    int64_t room = request->options->memory_budget - s->pending_bytes - (is_new ? result->bytes : 0);
+    request->is_frugal = scratch_needed(s, request) > room;
+    if (request->is_frugal && request->extent == EXTENT_SHARE) {
+        int64_t bytes = scratch_needed(s, request);
+        if (bytes > room && (bytes > 0 || is_band(request->body)))
+            request->extent = EXTENT_WHOLE;
+    }
+}
+
+bool schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
                      const struct place *operands, const struct place *result)
 {
     struct arena arena = {.diag = s->arena->diag};
@@ -112,14 +138,18 @@ void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
     }
     const struct lower_options *options = s->library->options;
     bool is_shared = options->threads > 1 && kernel_is_worth_sharing(body, options->target);
-    struct kernel kernel = kernel_for(&(struct kernel_request){
+    struct kernel_request request = {
         .body = body,
         .operands = layouts,
         .result.strides = result->strides,
         .extent = is_shared ? EXTENT_SHARE : EXTENT_WHOLE,
         .options = options,
         .library = s->library,
-    });
+    };
+    if (options->memory_budget > 0 && options->memory_budget < INT64_MAX)
+        keep_to_budget(s, &request, result->address.buffer);
+    is_shared = request.extent == EXTENT_SHARE;
+    struct kernel kernel = kernel_for(&request);
 
     struct step step = {.kind = is_shared ? STEP_SHARE : STEP_CALL,
                         .kernel = kernel.function,
@@ -131,6 +161,7 @@ void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
 
     add_step(s, step);
     arena_free(&arena);
+    return is_shared;
 }
 
 void schedule_copy(struct scheduler *s, const struct hlo_node *source, const struct place *from,

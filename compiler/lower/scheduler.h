@@ -15,6 +15,7 @@ struct scheduler {
     struct arena *arena;
     struct kernel_library *library;
     struct schedule schedule;
+    int64_t pending_bytes; /* of the scratch buffers with pending uses */
 };
 
 struct buffer *buffer_new(struct arena *arena, struct buffer model);
@@ -33,8 +34,8 @@ void schedule_loop_end(struct scheduler *s, int begin);
 /* Keeps the buffer intact after the last step. */
 void schedule_keep(const struct scheduler *s, struct buffer *buffer);
 
-/* An operand at the result's own address is overwritten. */
-void schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
+/* An operand at the result's own address is overwritten. Returns whether threads share it. */
+bool schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
                      const struct place *operands, const struct place *result);
 
 /* In row-major order, from a value to one of other sizes or strides. */

@@ -12,6 +12,12 @@ struct buffer {
     int argument;                  /* of the entry point; the arena is 0 */
     const struct literal *literal; /* of a constant */
     int first_step, last_step;     /* of scratch: while it must stay intact */
+    int id;                        /* of scratch: its place in the schedule's list */
+    const struct hlo_node *value;  /* the first in it; NULL in a kernel's own scratch */
+
+    /* A buffer whose last step is its first may overlap it, from `lead` bytes after its start. */
+    struct buffer *overlapped;
+    int64_t lead;
 
     int pending_uses;    /* of the values in it, by steps that are still to be scheduled */
     int slot_depth;      /* how many of the graphs being scheduled keep it for a result */
@@ -43,15 +49,20 @@ struct step {
     int64_t number;
 };
 
+typedef VEC(struct buffer *) buffer_list;
+
 struct schedule {
     VEC(struct step) steps;
-    VEC(struct buffer *) scratch;
+    buffer_list scratch;
 };
 
 /* Gives each scratch buffer an offset from `start` on, so that those in use together do not
  * overlap. Returns the end of the highest. */
 int64_t plan_memory(struct arena *arena, const struct schedule *schedule, int64_t start,
                     int64_t most_align);
+
+/* The scratch buffers of the step at which the most bytes are in use, the largest first. */
+buffer_list peak_buffers(struct arena *arena, const struct schedule *schedule);
 
 /* The alignment that a buffer of that size deserves. */
 int64_t buffer_align(int64_t bytes, int64_t most_align);

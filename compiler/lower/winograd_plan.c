@@ -21,7 +21,7 @@ static const double transform_cycles = 1.7;
 static bool applies(const struct emitter *e, const struct hlo_node *anchor)
 {
     return suits_winograd(anchor) && emitter_literal(e, anchor->operands[1]) &&
-           e->extent != EXTENT_ROW && !e->request->options->small_code &&
+           e->extent != EXTENT_ROW && !e->request->is_frugal && !e->request->options->small_code &&
            e->target->has_operating_system;
 }
 

@@ -201,6 +201,84 @@ bool time_band(struct band_stage *stages, int count)
     return true;
 }
 
+static int64_t row_bytes(const struct hlo_node *node)
+{
+    return hlo_bytes(node) / row_count(node);
+}
+
+/* Whether the next stage alone reads its one row, and so within the same tick. */
+static bool is_fleeting(const struct band_stage *stage)
+{
+    int uses = 0;
+    for (int i = 0; i < stage[1].fusion->operand_count; i++)
+        uses += stage[1].fusion->operands[i] == stage->fusion;
+    return stage->ring_rows == 1 && uses == stage->fusion->user_count;
+}
+
+/* The fleeting rows share one area, and lie at its two ends in turn. */
+int64_t lay_out_rings(struct band_stage *stages, int count, int64_t align)
+{
+    int64_t shared = 0, previous = 0;
+    for (int i = 0; i < count - 1; i++) {
+        int64_t bytes = is_fleeting(&stages[i]) ? round_up(row_bytes(stages[i].fusion), align) : 0;
+        shared = max64(shared, previous + bytes);
+        previous = bytes;
+    }
+    int64_t end = shared;
+    for (int i = 0; i < count - 1; i++) {
+        int64_t bytes = round_up(stages[i].ring_rows * row_bytes(stages[i].fusion), align);
+        if (is_fleeting(&stages[i])) {
+            stages[i].ring_offset = i % 2 ? shared - bytes : 0;
+        } else {
+            stages[i].ring_offset = end;
+            end += bytes;
+        }
+    }
+    return end;
+}
+
+/* While the result's row y is written, a reader needs the rows from y * pace + start on. What y
+ * overtakes is concave in y, so it is greatest at an end, or where the reader leaves row 0. */
+static int64_t lead_over(const struct hlo_node *result, const struct hlo_node *operand,
+                         int64_t pace, int64_t start)
+{
+    int64_t last = row_count(result) - 1, lead = INT64_MIN;
+    const int64_t rows[] = {0, floor_div(-start, pace), ceil_div(-start, pace), last};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        int64_t y = clamp64(rows[i], 0, last), finished = max64(y * pace + start, 0);
+        lead = max64(lead, (y + 1) * row_bytes(result) - finished * row_bytes(operand));
+    }
+    return lead;
+}
+
+int64_t band_lead(const struct band_stage *stages, int count, const struct hlo_node *operand)
+{
+    const struct band_stage *last = &stages[count - 1], producer = {.fusion = operand};
+    int64_t lead = INT64_MIN;
+    for (struct link link = {0}; next_link(stages, count, &producer, &link);) {
+        const struct band_stage *reader = link.user;
+        if (link.reach.stride == 0)
+            return INT64_MAX;
+        /* An earlier stage has had its turn in this tick. */
+        int64_t next_row = reader == last ? 0 : floor_div(-reader->delay, reader->period) + 1;
+        lead = max64(lead, lead_over(last->fusion, operand, reader->rate * link.reach.stride,
+                                     next_row * link.reach.stride - link.reach.low));
+    }
+    return lead;
+}
+
+int find_stages(const struct hlo_graph *body, struct band_stage **stages)
+{
+    int count = 0;
+    *stages = ARENA_ARRAY(body->module->arena, struct band_stage, body->nodes.count);
+    for (int id = 0; id < body->nodes.count; id++)
+        if (body->nodes.at[id]->op == HLO_FUSION)
+            (*stages)[count++] = (struct band_stage){.fusion = body->nodes.at[id],
+                                                     .reach = fusion_row_reach(body->nodes.at[id])};
+    time_band(*stages, count);
+    return count;
+}
+
 bool is_band(const struct hlo_graph *body)
 {
     return body->results.at[0]->op == HLO_FUSION;

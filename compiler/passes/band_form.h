@@ -27,11 +27,22 @@ struct band_stage {
     /* For the last stage's rows from y on, its own are needed from y * rate - lookback on. */
     int64_t rate, lookback;
     int64_t ring_rows; /* 0 in the last stage */
+    int64_t ring_offset;
 };
 
 /* Times the stages, which are in order and have their first two fields set. Fails unless each but
  * the last is read only by later stages, row by row and at one pace. */
 bool time_band(struct band_stage *stages, int count);
+
+/* Sets the offsets of timed stages' rings, and returns the bytes that they need. */
+int64_t lay_out_rings(struct band_stage *stages, int count, int64_t align);
+
+/* The band's result may overlap an operand that starts at least this many bytes after it: each row
+ * is then written over rows that are finished with. INT64_MAX if none ever is. */
+int64_t band_lead(const struct band_stage *stages, int count, const struct hlo_node *operand);
+
+/* The timed stages of a band's body. Returns their number. */
+int find_stages(const struct hlo_graph *body, struct band_stage **stages);
 
 bool is_band(const struct hlo_graph *body);
 

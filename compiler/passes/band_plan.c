@@ -1,9 +1,11 @@
-/* Every run that could be a band is priced, and dynamic programming picks the best cover of the
- * graph. With a cache, a band is worth the traffic that it keeps inside it. Without, it is worth
- * only a lower peak of memory. */
+/* Every run that could be a band is priced, and the cheapest cover of the graph that meets the goal
+ * for memory is taken. With a cache, a band is worth the traffic that it keeps inside it. Without,
+ * it is worth only a lower peak of memory. */
 #include "passes/band_plan.h"
 
+#include "passes/band_cover.h"
 #include "passes/band_form.h"
+#include "passes/footprint.h"
 #include "passes/fusion_form.h"
 #include "support/integer.h"
 
@@ -13,26 +15,12 @@ enum { MOST_STAGES = 32, FEWEST_ROW_POSITIONS = 24 };
 
 static const double band_overhead = 0.05; /* for each byte: rows make shorter loops */
 
-/* The nodes from `first` up to some other as one band, or that one alone. */
-struct run {
-    int first;
-    int64_t peak_bytes;
-    double cost;
-};
-
-typedef VEC(struct run) run_list;
-
 struct planner {
     const struct hlo_graph *graph;
     const struct target *target;
     const struct row_reach **reach; /* by id; NULL where it cannot be a stage */
-    int64_t *live_bytes;            /* by id, just before the node */
+    struct footprint footprint;
 };
-
-static bool saves_memory(const struct target *target)
-{
-    return !target->has_operating_system;
-}
 
 /* On a large CPU, short rows make poor tiles, and wide filters have a faster method. */
 static bool is_fast_by_row(const struct hlo_node *fusion)
@@ -44,23 +32,6 @@ static bool is_fast_by_row(const struct hlo_node *fusion)
            !suits_winograd(anchor);
 }
 
-static int64_t *find_live_bytes(const struct hlo_graph *graph)
-{
-    int count = graph->nodes.count;
-    int64_t *live = ARENA_ARRAY(graph->module->arena, int64_t, count + 1);
-    int *uses = ARENA_ARRAY(graph->module->arena, int, count);
-    for (int id = 0; id < count; id++) {
-        const struct hlo_node *node = graph->nodes.at[id];
-        live[id + 1] = live[id] + (node->op == HLO_CONSTANT ? 0 : hlo_bytes(node));
-        for (int i = 0; i < node->operand_count; i++) {
-            const struct hlo_node *operand = node->operands[i];
-            if (++uses[operand->id] == operand->user_count && operand->op != HLO_CONSTANT)
-                live[id + 1] -= hlo_bytes(operand);
-        }
-    }
-    return live;
-}
-
 /* The cost of moving a byte when so many are in use: none inside the L2 cache, and then more with
  * each doubling, as the next cache is shared and of unknown size. */
 static double distance(const struct target *target, int64_t bytes)
@@ -68,42 +39,71 @@ static double distance(const struct target *target, int64_t bytes)
     return fmax(log2((double)bytes / (0.6 * (double)target->l2_bytes)), 0);
 }
 
-static struct run price_band(const struct planner *p, const struct band_stage *stages, int count)
+/* Against running the stages one after another. */
+static double price_band(const struct planner *p, const struct band_stage *stages, int count)
 {
-    const struct hlo_node *last = stages[count - 1].fusion;
-    struct run run = {stages[0].fusion->id, p->live_bytes[stages[0].fusion->id] + hlo_bytes(last),
-                      count};
+    if (!p->target->has_operating_system)
+        return count;
     int64_t near_bytes = 0;
-    double moved = 0, unbanded_cost = 0;
+    double moved = 0, unbanded_cost = 0, slowdown = 0;
     for (int i = 0; i < count; i++) {
         const struct hlo_node *fusion = stages[i].fusion;
-        int64_t ring_bytes = stages[i].ring_rows * (hlo_bytes(fusion) / row_count(fusion));
-        run.peak_bytes += ring_bytes;
-        near_bytes += ring_bytes;
+        near_bytes += stages[i].ring_rows * (hlo_bytes(fusion) / row_count(fusion));
         for (int j = 0; j < fusion->operand_count; j++)
             if (stages[i].reach[j].stride == 0) { /* weights, which every row reads again */
                 near_bytes += hlo_bytes(fusion->operands[j]);
                 moved += (double)hlo_bytes(fusion->operands[j]) * (double)row_count(fusion) / 2;
             }
-        if (fusion == last)
+        if (count == 1 || !is_fast_by_row(fusion))
+            slowdown += (double)hlo_bytes(fusion);
+        if (i == count - 1)
             continue;
         moved += (double)hlo_bytes(fusion);
         unbanded_cost += (double)hlo_bytes(fusion) * distance(p->target, hlo_bytes(fusion));
     }
-    if (!saves_memory(p->target))
-        run.cost = moved * (distance(p->target, near_bytes) + band_overhead) + (double)near_bytes -
-                   unbanded_cost;
+    return moved * (distance(p->target, near_bytes) + band_overhead) + (double)near_bytes +
+           slowdown - unbanded_cost;
+}
+
+/* The largest value from before the band that it is the last to read. */
+static void find_overlap(const struct planner *p, const struct band_stage *stages, int count,
+                         struct run *run)
+{
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < stages[i].fusion->operand_count; j++) {
+            const struct hlo_node *operand = stages[i].fusion->operands[j];
+            int64_t bytes = p->footprint.held_bytes[operand->id];
+            if (operand->id >= run->first || bytes <= run->overlapped_bytes ||
+                p->footprint.last_users[operand->id] != stages[i].fusion->id)
+                continue;
+            int64_t lead = band_lead(stages, count, operand);
+            if (lead < run->result_bytes) {
+                run->overlapped_bytes = bytes;
+                run->lead = lead;
+            }
+        }
+}
+
+static struct run band_run(const struct planner *p, struct band_stage *stages, int count)
+{
+    struct run run = {.first = stages[0].fusion->id,
+                      .is_band = true,
+                      .cost = price_band(p, stages, count),
+                      .result_bytes = p->footprint.held_bytes[stages[count - 1].fusion->id]};
+    run.peak_bytes =
+        p->footprint.live_bytes[run.first] + lay_out_rings(stages, count, 1) + run.result_bytes;
+    if (run.result_bytes > 0)
+        find_overlap(p, stages, count, &run);
     return run;
 }
 
 static run_list runs_ending_at(const struct planner *p, int last)
 {
     struct arena *arena = p->graph->module->arena;
-    const struct hlo_node *node = p->graph->nodes.at[last];
     run_list runs = {0};
-    VEC_PUSH(arena, &runs,
-             ((struct run){
-                 last, p->live_bytes[last] + (node->op == HLO_FUSION ? hlo_bytes(node) : 0), 0}));
+    struct run alone = {.first = last, .peak_bytes = p->footprint.peak_bytes[last]};
+    alone.result_bytes = alone.peak_bytes - p->footprint.live_bytes[last];
+    VEC_PUSH(arena, &runs, alone);
 
     struct band_stage all[MOST_STAGES], *stages = all + MOST_STAGES;
     for (int id = last; id >= 0 && stages > all && p->reach[last]; id--) {
@@ -115,56 +115,28 @@ static run_list runs_ending_at(const struct planner *p, int last)
         int count = (int)(all + MOST_STAGES - stages);
         if (!time_band(stages, count))
             break;
-        if (count > 1)
-            VEC_PUSH(arena, &runs, price_band(p, stages, count));
+        VEC_PUSH(arena, &runs, band_run(p, stages, count));
     }
     return runs;
-}
-
-static int64_t least_peak(struct arena *arena, const run_list *runs, int count)
-{
-    int64_t *peaks = ARENA_ARRAY(arena, int64_t, count + 1); /* of the first so many nodes */
-    for (int id = 0; id < count; id++) {
-        peaks[id + 1] = INT64_MAX;
-        for (int i = 0; i < runs[id].count; i++)
-            peaks[id + 1] =
-                min64(peaks[id + 1], max64(peaks[runs[id].at[i].first], runs[id].at[i].peak_bytes));
-    }
-    return peaks[count];
-}
-
-static const int *cheapest_cover(struct arena *arena, const run_list *runs, int count,
-                                 int64_t most_bytes)
-{
-    double *costs = ARENA_ARRAY(arena, double, count + 1);
-    int *firsts = ARENA_ARRAY(arena, int, count);
-    for (int id = 0; id < count; id++) {
-        costs[id + 1] = INFINITY;
-        for (const struct run *run = runs[id].at; run < runs[id].at + runs[id].count; run++)
-            if (run->peak_bytes <= most_bytes && costs[run->first] + run->cost < costs[id + 1]) {
-                costs[id + 1] = costs[run->first] + run->cost;
-                firsts[id] = run->first;
-            }
-    }
-    for (int last = count - 1; last >= 0; last = firsts[last] - 1)
-        for (int id = firsts[last]; id < last; id++)
-            firsts[id] = id;
-    return firsts;
 }
 
 const int *plan_bands(const struct hlo_graph *graph, const struct pass_options *options)
 {
     struct arena *arena = graph->module->arena;
     int count = graph->nodes.count;
+    int64_t goal = memory_goal(options);
     struct planner p = {graph, options->target, ARENA_ARRAY(arena, const struct row_reach *, count),
-                        find_live_bytes(graph)};
+                        find_footprint(graph, options)};
     run_list *runs = ARENA_ARRAY(arena, run_list, count);
     for (int id = 0; id < count; id++) {
         const struct hlo_node *node = graph->nodes.at[id];
-        if (node->op == HLO_FUSION && (saves_memory(p.target) || is_fast_by_row(node)))
+        if (node->op == HLO_FUSION && (goal < INT64_MAX || is_fast_by_row(node)))
             p.reach[id] = fusion_row_reach(node);
         runs[id] = runs_ending_at(&p, id);
     }
-    return cheapest_cover(arena, runs, count,
-                          saves_memory(p.target) ? least_peak(arena, runs, count) : INT64_MAX);
+    const struct run **cover = cover_with_runs(arena, runs, count, goal);
+    int *firsts = ARENA_ARRAY(arena, int, count);
+    for (int id = 0; id < count; id++)
+        firsts[id] = cover[id] && cover[id]->is_band ? cover[id]->first : NO_BAND;
+    return firsts;
 }

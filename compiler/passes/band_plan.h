@@ -4,7 +4,9 @@
 
 #include "passes/passes.h"
 
-/* By id: for the last stage of a band, the id of its first; for any other node, its own. */
+enum { NO_BAND = -1 };
+
+/* By id: for the last stage of a band, the id of its first; for any other node, NO_BAND. */
 const int *plan_bands(const struct hlo_graph *graph, const struct pass_options *options);
 
 #endif

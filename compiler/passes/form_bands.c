@@ -11,7 +11,7 @@ struct bander {
 static struct hlo_node *gather_band(struct hlo_node *last, void *context)
 {
     int first = ((const struct bander *)context)->firsts[last->id];
-    if (first == last->id)
+    if (first == NO_BAND)
         return NULL;
     struct hlo_graph *graph = last->graph, *body = hlo_graph_new(graph->module);
     struct arena *arena = graph->module->arena;

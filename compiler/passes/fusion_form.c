@@ -45,6 +45,29 @@ int64_t fusion_row_length(const struct hlo_graph *body)
     return 0;
 }
 
+bool fusion_can_overwrite(const struct hlo_graph *body, int operand)
+{
+    const struct hlo_node *root = body->results.at[0], *parameter = body->parameters.at[operand];
+    if (hlo_class_of(root) == HLO_CLASS_UPDATE)
+        return root->operands[0] == parameter && parameter->user_count == 1;
+    if (hlo_count(parameter) != hlo_count(root) || hlo_bytes(parameter) != hlo_bytes(root))
+        return false;
+
+    /* A node is displaced if it is read anywhere but at the place that is being written. A row's
+     * reductions are finished before any of the row is written. */
+    bool in_rows = fusion_row_length(body) > 0;
+    bool *displaced = ARENA_ARRAY(body->module->arena, bool, body->nodes.count);
+    for (int id = body->nodes.count - 1; id >= 0; id--) {
+        const struct hlo_node *node = body->nodes.at[id];
+        bool keeps_place = hlo_class_of(node) == HLO_CLASS_ELEMENTWISE || node->op == HLO_RESHAPE;
+        if (in_rows && node->op == HLO_REDUCE)
+            continue;
+        for (int i = 0; i < node->operand_count; i++)
+            displaced[node->operands[i]->id] |= displaced[id] || !keeps_place;
+    }
+    return !displaced[parameter->id];
+}
+
 bool is_channelwise(const struct hlo_node *anchor)
 {
     if (anchor->op != HLO_REDUCE_WINDOW)

@@ -19,6 +19,10 @@ int64_t anchor_terms(const struct hlo_node *anchor);
 /* Where reductions along rows are spread back over those rows, their length. Otherwise 0. */
 int64_t fusion_row_length(const struct hlo_graph *body);
 
+/* Whether the body reads each element of that operand only before it writes the same place of the
+ * result, so that both may share their memory. */
+bool fusion_can_overwrite(const struct hlo_graph *body, int operand);
+
 /* Whether each channel of an anchor's result depends on one channel of its input. */
 bool is_channelwise(const struct hlo_node *anchor);
 

@@ -8,6 +8,8 @@
 struct pass_options {
     const struct target *target;
     bool small_code; /* -Os */
+    bool io_in_arena;
+    int64_t memory_budget; /* as in lower.h. With 0, a microcontroller gets the least memory */
     /* Called after each pass, to dump or verify. May be NULL. */
     void (*observe)(void *context, const char *pass, const struct hlo_module *module);
     void *context;
@@ -63,6 +65,9 @@ void split_transposed_convolutions(struct hlo_module *module, const struct pass_
 /* Gives a window op a padded copy of its input where its kernel would handle the edges badly. */
 void expose_padding(struct hlo_module *module, const struct pass_options *options);
 
+/* Where memory is the goal, reduces within each row first, which a band can do. */
+void split_reductions(struct hlo_module *module, const struct pass_options *options);
+
 /* Groups the ops into kernels. Afterwards a graph holds only fusions, parameters, constants,
  * control, and reshapes and concatenations that are a matter of addresses. */
 void fuse(struct hlo_module *module, const struct pass_options *options);
@@ -72,5 +77,8 @@ void form_bands(struct hlo_module *module, const struct pass_options *options);
 
 /* Orders the kernels so that updates can work in place. */
 void read_before_updates(struct hlo_module *module, const struct pass_options *options);
+
+/* Orders a fused graph's nodes for a lower peak of memory. The next sweep undoes it. */
+void order_for_memory(struct hlo_module *module, const struct pass_options *options);
 
 #endif

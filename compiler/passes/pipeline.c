@@ -36,8 +36,11 @@ static const struct pass pipeline[] = {
 
     /* For the target's kernels. */
     PASS(expose_padding),
+    PASS(split_reductions),
     PASS(fuse),
+    PASS(order_for_memory),
     PASS(form_bands),
+    PASS(order_for_memory),
     PASS(read_before_updates),
 };
 

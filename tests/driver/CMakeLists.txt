@@ -1,11 +1,12 @@
 # These tests use tfcc as a program, and link models that it compiles: these and the samples'.
 tfcc_add_model(checked MODEL models/checked.pbtxt)
+tfcc_add_model(inside MODEL models/linear.pbtxt OPTIONS --batch 2 --io-in-arena)
 tfcc_add_model(linear MODEL models/linear.pbtxt OPTIONS --batch 2)
 tfcc_add_model(split MODEL models/wide.pbtxt OPTIONS --threads 4)
 tfcc_add_model(split_c MODEL models/wide.pbtxt OPTIONS --threads 3 --emit c)
 tfcc_add_model(typed MODEL models/typed.pbtxt)
 
-target_link_libraries(test_driver PRIVATE checked curve linear listener split split_c typed)
+target_link_libraries(test_driver PRIVATE checked curve inside linear listener split split_c typed)
 add_dependencies(test_driver fit_curve hear_sweeps read_digit)
 if(TARGET tfcc_blis)
   add_dependencies(test_driver tfcc_blis)

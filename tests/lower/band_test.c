@@ -72,7 +72,9 @@ TEST_EACH(a_wide_tensor_between_layers_never_exists, 3)
     ck_assert_str_eq(kernel_kinds(text, machine),
                      machine == THREADED ? "convolution depthwise convolution band band"
                                          : "convolution depthwise convolution band");
-    ck_assert_int_lt(lowered(hlo_parse(test_arena, text), test_machine(machine)).memory.arena_bytes,
+    struct lower_options options = test_machine(machine);
+    options.io_in_arena = false;
+    ck_assert_int_lt(lowered(hlo_parse(test_arena, text), options).memory.arena_bytes,
                      sizeof(float[16][24][16]));
     check_compiled(hlo_parse(test_arena, text), machine, NULL, 1e-5);
 }

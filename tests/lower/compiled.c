@@ -60,7 +60,9 @@ struct program lowered(struct hlo_module *module, struct lower_options options)
         .run = "run", .invoke = "invoke", .invoke_parallel = "invoke_parallel"};
     run_passes(module, &(struct pass_options){.target = options.target,
                                               .small_code = options.small_code,
-                                              .observe = verify});
+                                              .io_in_arena = options.io_in_arena,
+.memory_budget = options.memory_budget,
+.observe = verify});
     return lower_module(module, &(struct program_symbols){.init = "init", .entries = &entry},
                         &options);
 }

@@ -1,0 +1,55 @@
+/* --io-in-arena and --ram-limit, as a user meets them. */
+#include "driver/shell.h"
+#include "harness/harness.h"
+#include "support/text.h"
+
+#include "inside.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <tfcc_rt.h>
+
+#define WIDE "\"$TFCC\" \"$MODELS/wide.pbtxt\" -o m.o --quiet --io-in-arena "
+
+TEST(tensors_in_the_arena_lie_at_their_offsets)
+{
+    static inside_arena arena;
+    float *x = (float *)(arena.bytes + INSIDE_INPUT0_OFFSET);
+    float *gain = (float *)(arena.bytes + INSIDE_INPUT1_OFFSET);
+    float *y = (float *)(arena.bytes + INSIDE_OUTPUT0_OFFSET), elsewhere[INSIDE_OUTPUT0_COUNT];
+    const float expected[] = {-8, -8, 18, 24};
+    ck_assert_int_eq(inside_init(&arena), INSIDE_OK);
+    memcpy(x, (float[]){1, 0, -1, 1, 1, 1}, INSIDE_INPUT0_BYTES);
+    *gain = 2;
+    ck_assert_int_eq(inside_run(&arena, x, gain, elsewhere), INSIDE_ERROR_INVALID_ARGUMENT);
+    ck_assert_int_eq(inside_run(&arena, x, gain, y), INSIDE_OK);
+    ck_assert_mem_eq(y, expected, sizeof expected);
+
+    const tfcc_signature *signature = inside_descriptor.signatures[0];
+    ck_assert_uint_eq(signature->inputs[0]->offset, INSIDE_INPUT0_OFFSET);
+    ck_assert_uint_eq(signature->inputs[1]->offset, INSIDE_INPUT1_OFFSET);
+    ck_assert_uint_eq(signature->outputs[0]->offset, INSIDE_OUTPUT0_OFFSET);
+}
+
+static long number_after(const char *text, const char *words)
+{
+    test_assert_contains(text, words);
+    return strtol(strstr(text, words) + strlen(words), NULL, 10);
+}
+
+TEST(a_limit_that_cannot_be_met_gives_the_least_that_can)
+{
+    shell_write("m.o", "earlier");
+    struct outcome refused = shell_try(WIDE "--ram-limit 1.5KiB");
+    ck_assert_int_eq(refused.status, 1);
+    test_assert_contains(refused.err, "1536 bytes");
+    test_assert_contains(refused.err, "164836  float32[203,203], the input x");
+    test_assert_contains(refused.err, "164836  float32[203,203] from product");
+    ck_assert_str_eq(shell("cat m.*"), "earlier");
+
+    long least = number_after(refused.err, "least arena has ");
+    const char *header = shell(text_format(test_arena, WIDE "--ram-limit %ld; cat m.h", least));
+    ck_assert_int_eq(number_after(header, "#define M_ARENA_BYTES "), least);
+    ck_assert_int_gt(number_after(shell(WIDE "--ram-limit 1m; cat m.h"), "#define M_ARENA_BYTES "),
+                     least);
+}
