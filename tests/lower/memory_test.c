@@ -14,12 +14,12 @@ TEST_EACH(a_layer_overlaps_its_input, 24)
 {
     struct random random = {(uint64_t)_i};
     int taps = (int)random_int(&random, 1, 4), low = (int)random_int(&random, 0, taps - 1);
-    const char *text = text_format(test_arena,
-                                   "entry(x: f32[1,40,6,4], w: f32[%d,2,4,%d]) {\n"
-                                   "  return convolution(x, w, low=[%d,0], high=[%d,1], strides=[%d,1])\n"
-                                   "}\n",
-                                   taps, (int)random_int(&random, 3, 9), low, taps - 1 - low,
-                                   (int)random_int(&random, 1, 3));
+    const char *text = text_format(
+        test_arena,
+        "entry(x: f32[1,40,6,4], w: f32[%d,2,4,%d]) {\n"
+        "  return convolution(x, w, low=[%d,0], high=[%d,1], strides=[%d,1])\n"
+        "}\n",
+        taps, (int)random_int(&random, 3, 9), low, taps - 1 - low, (int)random_int(&random, 1, 3));
     struct hlo_module *module = hlo_parse(test_arena, text);
     const struct hlo_graph *graph = module->entries.at[0]->graph;
     int64_t apart = hlo_bytes(graph->parameters.at[0]) + hlo_bytes(graph->parameters.at[1]) +
@@ -45,8 +45,9 @@ static const struct {
     /* The operand that needs more on its way comes first. */
     {"entry(a: f32[64,1], b: f32[1,64], c: f32[1,128]) {\n"
      "  small = dot(a, b)\n"
-     "  hungry = dot(reshape(dot(a, c), dims=[128,64]), a)\n"
-     "  return dot(small, reshape(hungry, dims=[64,2]))\n"
+     "  large = f32[128,64] reshape(dot(a, c))\n"
+     "  hungry = f32[64,2] reshape(dot(large, a))\n"
+     "  return dot(small, hungry)\n"
      "}\n",
      sizeof(float[64][128 + 16])},
     /* A large value's readers all run before the next is made. */
@@ -69,7 +70,8 @@ TEST(equal_outputs_lie_apart_in_the_arena)
 {
     const char *text = "entry(x: f32[8], unused: f32[8]) {\n"
                        "  y = tanh(x)\n"
-                       "  return y, y, x, reshape(x, dims=[2,4])\n"
+                       "  view = f32[2,4] reshape(x)\n"
+                       "  return y, y, x, view\n"
                        "}\n";
     const int64_t *offsets = memory_of(text, test_machine(BARE)).tensor_offsets[0];
     ck_assert_int_ne(offsets[0], offsets[1]);
