@@ -72,6 +72,8 @@ static const struct {
      "the function 'f' calls itself"},
     {"y = f(x); function f(a) -> (m:y:0); n = Switch(a, a); m = Neg(n:other:0); end",
      "'n' has no output 'other'"},
+    {"s = Stack() elem_type=DT_FLOAT; m = Mystery(x); p = StackPush(s, m); y = StackPop(s, ^p)",
+     "the op 'Mystery' is not supported"},
     {"y = Exit(x)", "node 'y' is not part of a well-formed loop"},
     {"e = Enter(x); y = Neg(e)", "a tensor inside the loop that 'e' enters cannot be an output"},
     {"c = LoopCond(x); s = Switch(x, c); y = Exit(s)", "expected a Merge"},

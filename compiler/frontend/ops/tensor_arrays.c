@@ -15,6 +15,16 @@ static const struct value *list_of(const struct op *op)
     return list;
 }
 
+/* The cell counts as written from here on, so that it fails if this node does. */
+static const struct value *list_to_write(const struct op *op)
+{
+    struct importer *importer = op->site->scope->importer;
+    struct cell *cell = op_cell(op, 0);
+    if (!cell->is_variable)
+        cell_write(importer, cell, cell_read(importer, cell));
+    return list_of(op);
+}
+
 /* Returns the node's last input: an array's flow, or the element that was pushed. */
 static struct hlo_node *replace_list(struct op *op, const struct value *list)
 {
@@ -75,7 +85,7 @@ static struct hlo_node *lower_read(struct op *op)
 
 static struct hlo_node *lower_write(struct op *op)
 {
-    const struct value *list = list_of(op);
+    const struct value *list = list_to_write(op);
     struct hlo_node *position = op_position(op, 1), *element = op_input(op, 2);
     if (op_cell(op, 0)->sums_writes) {
         const struct value *old =
@@ -94,7 +104,7 @@ static struct hlo_node *lower_gather(struct op *op)
 
 static struct hlo_node *lower_scatter(struct op *op)
 {
-    const struct value *list = list_of(op);
+    const struct value *list = list_to_write(op);
     struct hlo_node *positions = op_positions(op, 1), *rows = op_input(op, 2);
     enum hlo_op combiner = op_cell(op, 0)->sums_writes ? HLO_ADD : HLO_NONE;
     return replace_list(op, list_scatter(op, list, positions, rows, combiner, grows(list)));
@@ -102,7 +112,7 @@ static struct hlo_node *lower_scatter(struct op *op)
 
 static struct hlo_node *lower_split(struct op *op)
 {
-    const struct value *list = list_of(op);
+    const struct value *list = list_to_write(op);
     struct hlo_node *tensor = op_input(op, 1);
     const struct literal *lengths = op_known(op, 2, "lengths");
     if (!op_cell(op, 0)->sums_writes)
@@ -132,7 +142,7 @@ static struct hlo_node *lower_stack(struct op *op)
 
 static struct hlo_node *lower_push(struct op *op)
 {
-    const struct value *list = list_of(op);
+    const struct value *list = list_to_write(op);
     return replace_list(op, list_push(op, list, op_value(op, 1)));
 }
 
