@@ -285,6 +285,18 @@ static const struct {
     [LOOP_LE] = {LLVMRealOLE, LLVMIntSLE, LLVMIntULE},
 };
 
+/* On Helium, LLVM swaps a comparison's sides where one is zero or a splat, and so turns "greater"
+ * into "less or unordered". A fence, which costs no instruction, hides what that side is. */
+static LLVMValueRef guard_comparand(const struct translator *t, LLVMValueRef y,
+                                    struct loop_type type)
+{
+    if (type.lanes == 1 || type.element != DTYPE_F32 ||
+        !target_has_feature(t->unit->target, "mve.fp"))
+        return y;
+    LLVMTypeRef vector = LLVMTypeOf(y);
+    return call(t, intrinsic(t, "llvm.arithmetic.fence", &vector, 1), &y, 1);
+}
+
 static LLVMValueRef translate_binary(const struct translator *t, const struct loop_value *value)
 {
     enum dtype element = value->operands[0]->type.element;
@@ -296,6 +308,7 @@ static LLVMValueRef translate_binary(const struct translator *t, const struct lo
     LLVMValueRef x = operand(t, value, 0), y = operand(t, value, 1);
     if (value->op < LOOP_EQ)
         return LLVMBuildBinOp(t->builder, (LLVMOpcode)form, x, y, "");
+    y = guard_comparand(t, y, value->operands[1]->type);
     return of_floats ? LLVMBuildFCmp(t->builder, (LLVMRealPredicate)form, x, y, "")
                      : LLVMBuildICmp(t->builder, (LLVMIntPredicate)form, x, y, "");
 }

@@ -79,6 +79,8 @@ static void check_cpu(struct arena *arena, const char *triple, const char *cpu)
     if (*cpu && !*llvm_remarks(arena, triple, cpu, ""))
         return;
     const char *near = nearest_listed(arena, triple, "Available CPUs", cpu);
+    if (!*near)
+        near = names_suggest_core(arena, cpu);
     diag_raise(arena->diag, "unknown CPU '%s' for %s%s", cpu, triple,
                *near ? near : "; a CPU of another architecture needs its --target too");
 }

@@ -7,8 +7,8 @@
 enum {
     BUSY_SUMS = 8, /* two units, each four cycles deep */
     MOST_UNROLL = 4,
-    FLASH_LOOP_PRODUCTS = 32, /* enough to hide a loop's own instructions */
-    FLASH_MOST_UNROLL = 8,
+    FLASH_LOOP_PRODUCTS = 48, /* enough to hide a loop's own instructions */
+    FLASH_MOST_UNROLL = 16,
     FAR_BYTES_PER_CYCLE = 24,
     MEMORY_BYTES_PER_CYCLE = 6,
 };

@@ -13,7 +13,7 @@
 /* Turning a feature off turns off all that build on it. */
 #define NO_FPU "-fpregs,-fp16,-fp64,-d32"
 
-/* The first row of each architecture is what its triple alone means. */
+/* An Arm triple alone means the first row that has it. */
 static const struct core {
     const char *cpu, *triple;
     const char *features;
@@ -131,6 +131,14 @@ const char *names_implied_triple(const char *cpu)
 {
     const struct core *core = core_named(cpu);
     return core ? core->triple : NULL;
+}
+
+const char *names_suggest_core(struct arena *arena, const char *cpu)
+{
+    const char *known[COUNT_OF(cores)];
+    for (size_t i = 0; i < COUNT_OF(cores); i++)
+        known[i] = cores[i].cpu;
+    return core_named(cpu) ? "" : suggest_names(arena, cpu, known, (int)COUNT_OF(cores));
 }
 
 /* NULL for "none". */

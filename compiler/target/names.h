@@ -13,6 +13,9 @@ struct machine_names {
 /* The triple that a CPU's name implies, or NULL. */
 const char *names_implied_triple(const char *cpu);
 
+/* The end of a message that suggests the cores of a like name, or "". */
+const char *names_suggest_core(struct arena *arena, const char *cpu);
+
 /* Folds the float ABI and the FPU into the rest. `names.triple` is normalized, and so is the
  * result's. The result's features are those that the other names imply, and no more. */
 struct machine_names names_complete(struct arena *arena, struct machine_names names);

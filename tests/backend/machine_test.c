@@ -6,44 +6,40 @@
 
 #define X86 "x86_64-linux-gnu"
 
-struct names {
-    const char *triple, *cpu, *features;
-};
-
 static const struct {
-    struct names names;
+    struct machine_names names;
     int vector_bytes, registers;
     bool has_fma, has_rounding;
 } machines[] = {
-    {{X86, NULL, NULL}, 16, 16, false, false},
-    {{X86, "x86-64-v2", NULL}, 16, 16, false, true},
-    {{X86, "sandybridge", NULL}, 32, 16, false, true},
-    {{X86, "x86-64-v3", NULL}, 32, 16, true, true},
-    {{X86, "haswell", NULL}, 32, 16, true, true},
-    {{X86, "znver4", NULL}, 64, 32, true, true},
-    {{X86, "skylake-avx512", NULL}, 64, 32, true, true},
-    {{X86, "skylake-avx512", "-avx512f"}, 32, 16, true, true},
-    {{X86, "haswell", "-avx"}, 16, 16, false, true},
-    {{X86, NULL, "+avx512vl"}, 64, 32, true, true},
-    {{X86, NULL, "avx2, fma"}, 32, 16, true, true},
-    {{X86, NULL, "+fma,-sse4.1"}, 16, 16, false, false},
-    {{"i686-linux-gnu", NULL, NULL}, 16, 8, false, false},
-    {{"aarch64-linux-gnu", NULL, NULL}, 16, 32, true, true},
-    {{"arm64-apple-macos", "apple-m1", NULL}, 16, 32, true, true},
-    {{"armv7-linux-gnueabihf", NULL, NULL}, 0, 32, false, false},
-    {{"armv7-linux-gnueabihf", "cortex-a7", "+neon"}, 16, 16, true, false},
-    {{"thumbv7em-none-eabihf", "cortex-m4", NULL}, 0, 32, true, false},
-    {{"thumbv6m-none-eabi", "cortex-m0", NULL}, 0, 32, false, false},
-    {{NULL, "cortex-m55", NULL}, 16, 8, true, true},
-    {{NULL, "cortex-m55", "-mve.fp"}, 0, 32, true, false},
-    {{"riscv64-linux-gnu", NULL, NULL}, 0, 32, true, false},
-    {{"riscv32-unknown-elf", NULL, NULL}, 0, 32, false, false},
-    {{"wasm32-wasi", NULL, "+simd128"}, 16, 16, false, true},
+    {{.triple = X86}, 16, 16, false, false},
+    {{.triple = X86, .cpu = "x86-64-v2"}, 16, 16, false, true},
+    {{.triple = X86, .cpu = "sandybridge"}, 32, 16, false, true},
+    {{.triple = X86, .cpu = "x86-64-v3"}, 32, 16, true, true},
+    {{.triple = X86, .cpu = "haswell"}, 32, 16, true, true},
+    {{.triple = X86, .cpu = "znver4"}, 64, 32, true, true},
+    {{.triple = X86, .cpu = "skylake-avx512"}, 64, 32, true, true},
+    {{.triple = X86, .cpu = "skylake-avx512", .features = "-avx512f"}, 32, 16, true, true},
+    {{.triple = X86, .cpu = "haswell", .features = "-avx"}, 16, 16, false, true},
+    {{.triple = X86, .features = "+avx512vl"}, 64, 32, true, true},
+    {{.triple = X86, .features = "avx2, fma"}, 32, 16, true, true},
+    {{.triple = X86, .features = "+fma,-sse4.1"}, 16, 16, false, false},
+    {{.triple = "i686-linux-gnu"}, 16, 8, false, false},
+    {{.triple = "aarch64-linux-gnu"}, 16, 32, true, true},
+    {{.triple = "arm64-apple-macos", .cpu = "apple-m1"}, 16, 32, true, true},
+    {{.triple = "armv7-linux-gnueabihf"}, 0, 32, false, false},
+    {{.triple = "armv7-linux-gnueabihf", .cpu = "cortex-a7", .features = "+neon"}, 16, 16, true, false},
+    {{.triple = "thumbv7em-none-eabihf", .cpu = "cortex-m4"}, 0, 32, true, false},
+    {{.triple = "thumbv6m-none-eabi", .cpu = "cortex-m0"}, 0, 32, false, false},
+    {{.cpu = "cortex-m55"}, 16, 8, true, true},
+    {{.cpu = "cortex-m55", .features = "-mve.fp"}, 0, 32, true, false},
+    {{.triple = "riscv64-linux-gnu"}, 0, 32, true, false},
+    {{.triple = "riscv32-unknown-elf"}, 0, 32, false, false},
+    {{.triple = "wasm32-wasi", .features = "+simd128"}, 16, 16, false, true},
 };
 
-static struct target resolve(struct names names)
+static struct target resolve(struct machine_names names)
 {
-    return machine_resolve(test_arena, names.triple, names.cpu, names.features);
+    return machine_named(test_arena, names);
 }
 
 TEST_EACH(a_cpu_implies_its_vector_unit, COUNT_OF(machines))
@@ -55,10 +51,36 @@ TEST_EACH(a_cpu_implies_its_vector_unit, COUNT_OF(machines))
     ck_assert_int_eq(target.has_vector_rounding, machines[_i].has_rounding);
 }
 
+static const struct {
+    struct machine_names names;
+    const char *triple, *abi;
+    int float_bytes;
+} abis[] = {
+    {{.cpu = "cortex-m0"}, "thumbv6m-unknown-none-eabi", "soft", 0},
+    {{.cpu = "cortex-m4"}, "thumbv7em-unknown-none-eabihf", "hard", 4},
+    {{.cpu = "cortex-m4", .fpu = "none"}, "thumbv7em-unknown-none-eabi", "soft", 0},
+    {{.cpu = "cortex-m4", .float_abi = "softfp"}, "thumbv7em-unknown-none-eabi", "soft", 4},
+    {{.triple = "armv7em-none-eabi", .cpu = "cortex-m7"}, "thumbv7em-unknown-none-eabi", "soft", 0},
+    {{.cpu = "cortex-m7"}, "thumbv7em-unknown-none-eabihf", "hard", 4},
+    {{.cpu = "cortex-m7", .fpu = "fpv5-d16"}, "thumbv7em-unknown-none-eabihf", "hard", 8},
+    {{.triple = "thumbv8m.main-none-eabihf"}, "thumbv8m.main-unknown-none-eabihf", "hard", 4},
+    {{.cpu = "sifive-e34"}, "riscv32-unknown-none-elf", "ilp32f", 4},
+    {{.cpu = "sifive-e34", .float_abi = "soft"}, "riscv32-unknown-none-elf", "ilp32", 0},
+    {{.triple = "riscv64-linux-gnu"}, "riscv64-unknown-linux-gnu", "lp64d", 8},
+};
+
+TEST_EACH(a_core_implies_its_triple_and_abi, COUNT_OF(abis))
+{
+    struct target target = resolve(abis[_i].names);
+    ck_assert_str_eq(target.triple, abis[_i].triple);
+    ck_assert_str_eq(target.abi, abis[_i].abi);
+    ck_assert_int_eq(target.float_bytes, abis[_i].float_bytes);
+}
+
 TEST(the_default_is_the_host)
 {
-    struct target host = resolve((struct names){0});
-    ck_assert_str_eq(host.features, resolve((struct names){.cpu = "native"}).features);
+    struct target host = resolve((struct machine_names){0});
+    ck_assert_str_eq(host.features, resolve((struct machine_names){.cpu = "native"}).features);
     ck_assert_int_eq(host.pointer_bytes, sizeof(void *));
     ck_assert(host.has_operating_system);
 #ifdef __x86_64__
@@ -69,35 +91,42 @@ TEST(the_default_is_the_host)
 
 TEST(a_triple_is_normalized)
 {
-    ck_assert_str_eq(resolve((struct names){.triple = X86}).triple, "x86_64-unknown-linux-gnu");
-    struct target firmware = resolve((struct names){.triple = "thumbv7em-none-eabihf"});
+    ck_assert_str_eq(resolve((struct machine_names){.triple = X86}).triple, "x86_64-unknown-linux-gnu");
+    struct target firmware = resolve((struct machine_names){.triple = "thumbv7em-none-eabihf"});
     ck_assert(!firmware.has_operating_system);
     ck_assert_int_eq(firmware.pointer_bytes, 4);
 }
 
 static const struct {
-    struct names names;
+    struct machine_names names;
     const char *message;
 } mistakes[] = {
-    {{X86, "haswel", NULL}, "did you mean 'haswell'"},
-    {{X86, "cortex-m4", NULL}, "unknown CPU 'cortex-m4'"},
-    {{X86, "", NULL}, "unknown CPU ''"},
-    {{X86, "i486", NULL}, "the CPU 'i486' for x86_64-unknown-linux-gnu: LLVM stopped"},
-    {{X86, NULL, "+fma,+avx521f"}, "did you mean 'avx512f'"},
-    {{"arch64-linux-gnu", NULL, NULL}, "did you mean 'aarch64'"},
-    {{"x86_64-linx-gnu", NULL, NULL}, "did you mean 'linux'"},
-    {{"armeb-linux-gnueabi", NULL, NULL}, "no support for the architecture 'armeb'"},
-    {{"haswell", NULL, NULL}, "not a target triple"},
-    {{"wasm32-wasi", "native", NULL}, "--cpu native means this machine"},
+    {{.triple = X86, .cpu = "haswel"}, "did you mean 'haswell'"},
+    {{.triple = X86, .cpu = "cortex-m4"}, "unknown CPU 'cortex-m4'"},
+    {{.triple = X86, .cpu = ""}, "unknown CPU ''"},
+    {{.triple = X86, .cpu = "i486"}, "the CPU 'i486' for x86_64-unknown-linux-gnu: LLVM stopped"},
+    {{.triple = X86, .features = "+fma,+avx521f"}, "did you mean 'avx512f'"},
+    {{.triple = "arch64-linux-gnu"}, "did you mean 'aarch64'"},
+    {{.triple = "x86_64-linx-gnu"}, "did you mean 'linux'"},
+    {{.triple = "armeb-linux-gnueabi"}, "no support for the architecture 'armeb'"},
+    {{.cpu = "cortex-m0", .float_abi = "hard"}, "needs an FPU"},
+    {{.cpu = "cortex-m4", .float_abi = "firm"}, "takes soft, softfp or hard"},
+    {{.cpu = "cortex-m4", .fpu = "fpv4-sp-d61"}, "did you mean 'fpv4-sp-d16'"},
+    {{.cpu = "cortex-m4", .fpu = "neon"}, "cannot have the FPU 'neon'"},
+    {{.cpu = "cortx-m4"}, "did you mean 'cortex-m4'"},
+    {{.triple = "thumbv6m-none-eabi", .cpu = "cortex-m4"}, "leave out --target"},
+    {{.triple = X86, .fpu = "neon"}, "--fpu is for 32-bit Arm"},
+    {{.triple = "haswell"}, "not a target triple"},
+    {{.triple = "wasm32-wasi", .cpu = "native"}, "--cpu native means this machine"},
 };
 
 static void resolve_mistake(void *context)
 {
-    resolve(*(struct names *)context);
+    resolve(*(struct machine_names *)context);
 }
 
 TEST_EACH(a_wrong_name_is_explained, COUNT_OF(mistakes))
 {
-    struct names names = mistakes[_i].names;
+    struct machine_names names = mistakes[_i].names;
     test_assert_contains(test_error_of(resolve_mistake, &names), mistakes[_i].message);
 }

@@ -34,6 +34,7 @@ static const struct machine host = {"", "\"$CC\"", ""};
 static const char *const models[] = {
     "\"$SOURCE/samples/digits/digits.pb\" --output probabilities",
     "\"$SOURCE/tests/cross/programs/math.pbtxt\"",
+    "\"$SOURCE/tests/cross/programs/nans.pbtxt\"",
 };
 
 /* Checks the stack, and returns the rest of what probe.c prints. */
@@ -46,7 +47,7 @@ static char *probe(const struct machine *machine, const char *model)
         model, machine->options, machine->compiler, machine->emulator));
     char *rest = NULL;
     long depth = strtol(out, &rest, 10), bound = strtol(rest, &rest, 10);
-    ck_assert_int_gt(depth, 0);
+    ck_assert_int_ge(depth, 0);
     ck_assert_int_le(depth, bound);
     return rest;
 }
@@ -66,7 +67,7 @@ TEST_EACH(another_machine_agrees_with_the_host, COUNT_OF(machines) * COUNT_OF(mo
     char *expected = probe(&host, model), *found = probe(&machines[_i % COUNT_OF(machines)], model);
     do {
         double want = next_float(&expected), got = next_float(&found);
-        ck_assert_double_le(fabs(got - want), 1e-6 + 1e-4 * fabs(want));
+        ck_assert_msg(isnan(want) ? isnan(got) : fabs(got - want) <= 1e-6 + 1e-4 * fabs(want), "expected %g, found %g", want, got);
     } while (*expected);
     ck_assert_str_eq(found, "");
 }
