@@ -25,10 +25,10 @@ enum {
 };
 
 enum state {
-    IDLE,
-    POSTED,
-    RUNNING,
-    STOPPED,
+    IDLE = 0,
+    POSTED = 1,
+    RUNNING = 2,
+    STOPPED = 3,
     HAS_SLEEPER = 4 /* a flag: the other side sleeps until the state changes */
 };
 

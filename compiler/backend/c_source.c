@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { BYTES_IN_A_LINE = 32 };
@@ -86,7 +87,8 @@ static struct literal as_bits(const struct literal *literal)
 }
 
 /* `section` may be NULL. */
-static void write_array(struct text *declarations, struct text *out, const struct loop_data *data, const char *section)
+static void write_array(struct text *declarations, struct text *out, const struct loop_data *data,
+                        const char *section)
 {
     struct arena *arena = out->arena;
     struct literal bits = as_bits(data->literal);
@@ -94,14 +96,20 @@ static void write_array(struct text *declarations, struct text *out, const struc
         text_format(arena, "static const %s %s[%" PRId64 "]", c_type_name(arena, bits.type),
                     c_data_name(arena, data), max64(bits.count, 1));
     if (section)
-        declaration = text_format(arena, "%s __attribute__((section(\"%s\")))", declaration, comment_text(arena, section));
+        declaration = text_format(arena, "%s __attribute__((section(\"%s\")))", declaration,
+                                  comment_text(arena, section));
     text_printf(declarations, "%s; /* %s%s */\n", declaration, dtype_long_name(data->literal->type),
                 dims_text(arena, data->literal->dims));
     text_printf(out, "%s = {%s", declaration, bits.count ? "" : "0");
     int per_line = BYTES_IN_A_LINE / (int)max64(dtype_bytes(bits.type), 2);
-    for (int64_t i = 0; i < bits.count; i++)
-        text_printf(out, "%s%#" PRIx64 ",", i % per_line ? "" : "\n    ",
-                    (uint64_t)literal_int(&bits, i));
+    for (int64_t i = 0; i < bits.count; i++) {
+        if (i % per_line == 0)
+            text_printf(out, "\n    ");
+        char element[sizeof "0xffffffffffffffff,"];
+        int length =
+            snprintf(element, sizeof element, "%#" PRIx64 ",", (uint64_t)literal_int(&bits, i));
+        text_append(out, element, (size_t)length);
+    }
     text_printf(out, "\n};\n");
 }
 
@@ -147,7 +155,8 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
     const bool *is_weight = loop_find_weights(code);
     for (int i = 0; i < code->data.count; i++) {
         if (code->data.at[i]->literal)
-            write_array(&declarations, &arrays, code->data.at[i], is_weight[i] ? code->weights_section : NULL);
+            write_array(&declarations, &arrays, code->data.at[i],
+                        is_weight[i] ? code->weights_section : NULL);
         else
             write_record(&records, code->data.at[i]);
     }

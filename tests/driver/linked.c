@@ -55,7 +55,7 @@ int run_linked(struct hlo_module *module, const struct toolchain *toolchain,
     size_t at = 0;
     for (int i = 0; i < entry->output_names.count; at += literal_bytes(outputs[i++])) {
         ck_assert_uint_le(at + literal_bytes(outputs[i]), found.size);
-        memcpy(outputs[i]->data, (const char *)found.data + at, literal_bytes(outputs[i]));
+        memcpy(outputs[i]->data, found.data + at, literal_bytes(outputs[i]));
     }
     return outcome.status;
 }

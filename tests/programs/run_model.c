@@ -28,7 +28,7 @@ static unsigned char *poisoned(size_t bytes, size_t align)
 static size_t place(const tfcc_tensor *tensor, size_t i)
 {
     size_t part = tensor->bytes / tensor->count / (tensor->type >= TFCC_COMPLEX64 ? 2 : 1);
-    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? i ^ (part - 1) : i;
+    return i ^ (part - 1) * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 }
 
 int main(int argc, char **argv)
