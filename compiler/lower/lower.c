@@ -148,9 +148,9 @@ static const char *describe_buffer(struct arena *arena, const struct hlo_entry *
     }
     if (value->op == HLO_PARAMETER && value->graph == entry->graph &&
         value->attrs->index < entry->input_names.count)
-        return text_format(arena, "%s, the input %s", hlo_shape_text(value),
+        return text_format(arena, "%s, the input '%s'", hlo_shape_text(value),
                            entry->input_names.at[value->attrs->index]);
-    return value->source ? text_format(arena, "%s from %s", hlo_shape_text(value), value->source)
+    return value->source ? text_format(arena, "%s from '%s'", hlo_shape_text(value), value->source)
                          : hlo_shape_text(value);
 }
 

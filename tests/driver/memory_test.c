@@ -43,8 +43,8 @@ TEST(a_limit_that_cannot_be_met_gives_the_least_that_can)
     struct outcome refused = shell_try(WIDE "--ram-limit 1.5KiB");
     ck_assert_int_eq(refused.status, 1);
     test_assert_contains(refused.err, "1536 bytes");
-    test_assert_contains(refused.err, "164836  float32[203,203], the input x");
-    test_assert_contains(refused.err, "164836  float32[203,203] from product");
+    test_assert_contains(refused.err, "164836  float32[203,203], the input 'x'");
+    test_assert_contains(refused.err, "164836  float32[203,203] from 'product'");
     ck_assert_str_eq(shell("cat m.*"), "earlier");
 
     long least = number_after(refused.err, "least arena has ");
