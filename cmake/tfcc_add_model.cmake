@@ -120,7 +120,7 @@ function(_tfcc_compiler_target machine_result features_result name)
   set(features "")
   if(macros MATCHES "define __arm__ " AND ";${flags}" MATCHES ".*;-mcpu=(cortex-m[0-9a-z]+)")
     _tfcc_cortex_m(machine features ${CMAKE_MATCH_1} "${macros}")
-  elseif(macros MATCHES "define __riscv_xlen ([0-9]+)" AND NOT triple MATCHES "linux")
+  elseif(NOT triple MATCHES "linux" AND macros MATCHES "define __riscv_xlen ([0-9]+)")
     _tfcc_bare_riscv(machine features ${CMAKE_MATCH_1} "${macros}")
   elseif(NOT macros OR NOT triple MATCHES "^(x86_64|i[3-6]86|aarch64|arm64)-|^arm.*linux.*hf$|^riscv64.*linux")
     message(FATAL_ERROR "tfcc_add_model(${name}) cannot tell the target from the compiler's "

@@ -2,6 +2,7 @@
 
 #include "support/integer.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -20,6 +21,8 @@ int tile_most_rows(const struct target *target, int vectors, int group)
     if (target->has_scalar_operand && group == 1)
         free++;
     int rows = (free - vectors) / vectors;
+    if (target->pairs_loads) /* a taller tile spills */
+        rows = (int)min64(rows, BUSY_SUMS);
     /* A single row uses each vector once, straight from memory. */
     return rows < 1 && vectors < free ? 1 : rows;
 }
@@ -158,6 +161,7 @@ struct tile_sums microkernel_end(const struct microkernel *tile)
     struct loop_builder *b = tile->e->b;
     struct tile_sums sums = {0};
     int count = tile->shape.rows * tile->shape.vectors;
+    assert(count > 0);
     for (int i = 0; i < count; i++) {
         sums.vectors[i] = loop_get(b, tile->sums[i]);
         for (int set = 1; set < tile->sets; set++)

@@ -253,6 +253,7 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
         .float_bytes = float_bytes(family, features),
         .vector_registers = family->registers,
         .has_fma = has_feature(features, family->fma),
+        .pairs_loads = strcmp(family->name, "aarch64") == 0,
     };
     target.is_microcontroller = has_feature(features, "mclass") ||
                                 (matches("riscv*", triple) && !target.has_operating_system);

@@ -24,6 +24,7 @@ struct target {
     bool has_masked_memory;   /* a partial vector costs no more to load or store than a whole one */
     bool has_broadcast_operand; /* a multiply-add can take one scalar from memory for all lanes */
     bool has_scalar_operand;    /* or from an integer register */
+    bool pairs_loads;           /* neighbours load together, and the second waits in a register */
 
     /* One instruction at a time, with code in flash: count instructions, and spend few bytes. */
     bool is_microcontroller;

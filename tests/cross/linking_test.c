@@ -81,6 +81,21 @@ TEST_EACH(the_header_checks_the_c_flags, COUNT_OF(flags))
         ck_assert_str_eq(outcome.err, "");
 }
 
+TEST(cmake_reads_a_bare_riscv_target_from_the_flags)
+{
+    shell_write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\n"
+                                  "project(bare C)\n"
+                                  "include($ENV{SOURCE}/cmake/tfcc_add_model.cmake)\n"
+                                  "tfcc_add_model(m MODEL $ENV{MODELS}/linear.pbtxt)\n");
+    shell(
+        "\"$CMAKE\" -B out -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_C_COMPILER=clang-19 "
+        "-DCMAKE_C_COMPILER_TARGET=riscv32-none-elf -DCMAKE_C_FLAGS='-march=rv32imf -mabi=ilp32f' "
+        "-DCMAKE_AR=\"$(command -v ar)\" -DCMAKE_RANLIB=\"$(command -v ranlib)\" "
+        "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY -DTFCC_EXECUTABLE=\"$TFCC\"\n"
+        "\"$CMAKE\" --build out");
+    test_assert_contains(shell("readelf -h out/tfcc_models/m/m.o"), "0x2, single-float ABI");
+}
+
 TEST(a_float32_model_needs_no_double_arithmetic)
 {
     compile(MATH, "--cpu cortex-m0");
