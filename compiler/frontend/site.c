@@ -54,6 +54,11 @@ const char *op_cut_advice(const struct op *op)
     const struct node *node = site->step->node;
     if (site->step->frame)
         return "cut around its loop, with --input at the loop's Exit or --output before its Enter";
+    if (site != op->site && node_is(node, "PartitionedCall StatefulPartitionedCall"))
+        return text_format(op->arena,
+                           "no --input or --output reaches inside the function that '%s' calls, so "
+                           "export the model without this op",
+                           node->name);
 
     struct text text = {.arena = op->arena};
     text_printf(&text, "to cut around it, feed its result with --input %s=D0,D1,...", node->name);

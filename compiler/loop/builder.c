@@ -242,6 +242,7 @@ struct loop_value *loop_library(struct loop_builder *b, const char *name, struct
 {
     int lanes = (int)max64(x->type.lanes, y ? y->type.lanes : 1);
     struct loop_value *results[MAX_LANES];
+    assert(lanes >= 1);
     for (int lane = 0; lane < lanes; lane++) {
         struct loop_value *arguments[] = {loop_extract(b, x, lane), NULL};
         if (y)

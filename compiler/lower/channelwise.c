@@ -40,7 +40,7 @@ static void join_tiled_taps(struct emitter *e, const struct channelwise *work, s
     const struct hlo_node *anchor = work->anchor;
     int axis = work->tiling.last, rows = work->tile->rows;
     struct window_axis window = work->tiling.windows[axis];
-    struct loop_value *totals[MOST_TILE_ROWS];
+    struct loop_value *totals[MOST_TILE_ROWS] = {0};
     int64_t next_tap[MOST_TILE_ROWS] = {0};
     for (int row = 0; row < rows; row++)
         totals[row] = loop_get(e->b, taps->totals[row]);
@@ -133,8 +133,9 @@ bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
     struct channelwise work = {anchor, tiling_of(e, anchor, 0), NULL};
     int64_t weights =
         anchor->op == HLO_CONVOLUTION ? work.tiling.windows[work.tiling.last].taps : 0;
-    int rows = (int)clamp64(e->target->vector_registers - SPARE_REGISTERS - weights, BEST_ROWS / 2,
-                            BEST_ROWS);
+    /* Of a long filter, only as many weights as there are rows are in use at once. */
+    int64_t free = e->target->vector_registers - SPARE_REGISTERS;
+    int rows = (int)clamp64(max64(free - weights, free / 2), BEST_ROWS / 2, BEST_ROWS);
     if (prefers_small_code(e))
         rows = 2;
     if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS)

@@ -310,12 +310,32 @@ static void each_panel(const struct cursor *at, void (*visit)(struct cursor))
         loop_end(ix->b);
 }
 
+/* Groups whose weights all stay near go inside the tiles, so that the input is read only once. */
+static bool has_groups_inside(const struct cursor *at)
+{
+    return at->plan->right_source == RIGHT_PACKED_AHEAD &&
+           hlo_bytes(at->plan->anchor->operands[1]) <= at->e->target->l2_bytes / 2;
+}
+
+static struct index_loop group_loop_begin(struct cursor *at, bool is_inside)
+{
+    const struct packing *packing = &at->plan->packing;
+    if (is_inside != has_groups_inside(at))
+        return (struct index_loop){NULL, false};
+    struct index_loop groups = shared_loop_begin(at->e, packing->groups, at->divided == GROUPS);
+    at->group = groups.counter;
+    at->panel_base =
+        index_scale_add(at->e->ix, at->group, packing_matrix_size(packing), at->panel_base);
+    return groups;
+}
+
 static void compute_tile(struct emitter *e, const struct tile *tile, const void *context)
 {
-    (void)e;
     struct cursor at = *(const struct cursor *)context;
     at.tile = tile;
+    struct index_loop groups = group_loop_begin(&at, true);
     each_panel(&at, compute_panel);
+    index_loop_end(e->ix, groups);
 }
 
 static void compute_matrix(struct cursor at)
@@ -376,13 +396,12 @@ void generate_contraction(struct emitter *e, const struct contraction_plan *plan
                         .packed = packed_memory(e, plan),
                         .divided = level_to_divide(e, plan)};
     struct index_loop batches = shared_loop_begin(e, plan->packing.batches, at.divided == BATCHES);
-    struct index_loop groups = shared_loop_begin(e, plan->packing.groups, at.divided == GROUPS);
+
     at.batch = position_unflatten(ix, batches.counter,
                                   dims_slice(plan->anchor->dims, 0, plan->tiling.first_own));
-    at.group = groups.counter;
-    at.panel_base =
-        index_affine(ix, index_scale_add(ix, batches.counter, plan->packing.groups, at.group),
-                     packing_matrix_size(&plan->packing), 0);
+    at.panel_base = index_affine(ix, batches.counter,
+                                 plan->packing.groups * packing_matrix_size(&plan->packing), 0);
+    struct index_loop groups = group_loop_begin(&at, false);
     compute_matrix(at);
     index_loop_end(ix, groups);
     index_loop_end(ix, batches);

@@ -7,6 +7,7 @@
 
 enum {
     MOST_REGIONS = 32,
+    LONG_ROW = 128,
     COSTLY = 8,             /* an op that costs this much is not computed twice */
     LONGEST_STASH = 1 << 14 /* bytes: it should stay in the nearest cache */
 };
@@ -104,11 +105,31 @@ static void emit_regions(struct emitter *e, struct nest box, int axis, int budge
     }
 }
 
+/* Where a transpose makes long rows of an operand's columns, one row of the result touches more
+ * lines than the cache holds. The operand's own rows then go innermost, so that each line is used
+ * up. */
+static struct dims crossing_axes(const struct emitter *e)
+{
+    const struct hlo_graph *body = e->request->body;
+    for (int id = 0; id < body->nodes.count; id++) {
+        const struct hlo_node *node = body->nodes.at[id];
+        if (node->op != HLO_TRANSPOSE || !dims_equal(node->dims, e->root->dims) ||
+            hlo_bytes(node) <= e->target->l1_bytes)
+            continue;
+        int axis = dims_find(node->attrs->axes, hlo_rank(node) - 1);
+        if (hlo_dim(node, -1) >= LONG_ROW &&
+            node->dims.at[axis] >= native_lanes(e->target, node->type))
+            return DIMS(axis);
+    }
+    return NO_DIMS;
+}
+
 void generate_loops(struct emitter *e)
 {
     struct nest whole = {
         .origin = dims_filled(hlo_rank(e->root), 0),
         .sizes = e->root->dims,
+        .inner_axes = crossing_axes(e),
         .type = widest_type(e->request->body),
         .body = store_root,
     };

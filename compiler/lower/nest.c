@@ -57,17 +57,31 @@ static struct dims merged_sizes(const struct nest *nest, struct plan plan)
     return dims_slice(nest->sizes, plan.first, plan.last + 1);
 }
 
+static bool is_merged(struct plan plan, int axis)
+{
+    return axis >= plan.first && axis <= plan.last;
+}
+
 static void visit(struct emitter *e, const struct index *indices, const void *context)
 {
     const struct walk *walk = context;
     const struct nest *nest = walk->nest;
     struct position position = walk->position;
     struct position merged = position_unflatten(e->ix, indices, merged_sizes(nest, walk->plan));
-    for (int i = 0; i < merged.rank; i++)
-        position.at[walk->plan.first + i] = merged.at[i];
-    for (int axis = 0; axis < nest->origin.count; axis++)
-        position.at[axis] = index_affine(e->ix, position.at[axis], 1, nest->origin.at[axis]);
+    struct index_loop loops[MAX_RANK] = {0};
+    for (int axis = 0; axis < position.rank; axis++) {
+        if (is_merged(walk->plan, axis)) {
+            position.at[axis] = merged.at[axis - walk->plan.first];
+        } else if (dims_find(nest->inner_axes, axis) >= 0) {
+            loops[axis] = index_loop_begin(e->ix, nest->sizes.at[axis]);
+            position.at[axis] = loops[axis].counter;
+        }
+        if (axis < nest->origin.count)
+            position.at[axis] = index_affine(e->ix, position.at[axis], 1, nest->origin.at[axis]);
+    }
     nest->body(e, &position, nest->context);
+    for (int axis = position.rank - 1; axis >= 0; axis--)
+        index_loop_end(e->ix, loops[axis]);
 }
 
 static void emit_plan(struct emitter *e, const struct nest *nest, struct plan plan)
@@ -75,7 +89,9 @@ static void emit_plan(struct emitter *e, const struct nest *nest, struct plan pl
     int rank = nest->sizes.count;
     int64_t length = dims_product(merged_sizes(nest, plan)), rounds[MAX_RANK + 1];
     for (int axis = 0; axis < rank; axis++)
-        rounds[axis] = axis < plan.first || axis > plan.last ? nest->sizes.at[axis] : 1;
+        rounds[axis] = is_merged(plan, axis) || dims_find(nest->inner_axes, axis) >= 0
+                           ? 1
+                           : nest->sizes.at[axis];
     rounds[rank] = length / plan.lanes;
     int divided = choose_divided(e, rounds, rank + 1);
 

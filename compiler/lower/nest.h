@@ -10,7 +10,8 @@ typedef void nest_body(struct emitter *e, const struct position *position, const
 struct nest {
     struct dims origin, sizes; /* no origin means zeros */
     int first_vector_axis;     /* the axes before it are visited in order, one position at a time */
-    enum dtype type;           /* of most values in the body */
+    struct dims inner_axes; /* these go inside the loop over vectors, unless they are part of it */
+    enum dtype type;        /* of most values in the body */
     nest_body *body;
     const void *context;
 };

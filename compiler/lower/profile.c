@@ -22,8 +22,8 @@ struct kernel_work kernel_work(const struct hlo_graph *body)
         else if (node->op == HLO_REDUCE || hlo_class_of(node) == HLO_CLASS_SEQUENTIAL)
             work.operations += (double)hlo_count(node->operands[0]);
         /* These touch only a part of their first operand. */
-        bool picks = node->op == HLO_GATHER || node->op == HLO_DYNAMIC_SLICE ||
-                     hlo_class_of(node) == HLO_CLASS_UPDATE;
+        bool picks = node->op == HLO_GATHER || node->op == HLO_SLICE ||
+                     node->op == HLO_DYNAMIC_SLICE || hlo_class_of(node) == HLO_CLASS_UPDATE;
         if (picks && node->operands[0]->op == HLO_PARAMETER && node->operands[0]->user_count == 1)
             work.bytes -= (double)max64(hlo_bytes(node->operands[0]) - hlo_bytes(written), 0);
     }

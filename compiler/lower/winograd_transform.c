@@ -1,5 +1,6 @@
 #include "lower/winograd_transform.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -7,7 +8,9 @@
  * of an axis is infinity. */
 static double point_at(struct winograd_axis axis, int point)
 {
-    static const double four[] = {0, 1, -1}, six[] = {0, 0.625, -0.625, 1.5, -1.5};
+    static const double four[MOST_POINTS] = {0, 1, -1},
+                        six[MOST_POINTS] = {0, 0.625, -0.625, 1.5, -1.5};
+    assert(point >= 0 && point < MOST_POINTS);
     return axis.points == 4 ? four[point] : six[point];
 }
 
@@ -34,6 +37,7 @@ static struct loop_value *combine(struct loop_builder *b, struct loop_value *con
     for (int i = 0; i < count; i++) {
         if (factors[i] == 0 || factors[i] == 1)
             continue;
+        assert(values[i]);
         struct loop_value *factor = loop_float(b, values[i]->type, factors[i]);
         sum = sum ? loop_multiply_add(b, values[i], factor, sum)
                   : loop_binary(b, LOOP_MUL, values[i], factor);

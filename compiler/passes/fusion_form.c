@@ -3,7 +3,7 @@
 #include "hlo/window.h"
 #include "support/integer.h"
 
-enum { FEWEST_CHANNELS = 4, FEWEST_WINOGRAD_CHANNELS = 8, MOST_UNROLLED_TAPS = 16 };
+enum { FEWEST_CHANNELS = 4, FEWEST_WINOGRAD_CHANNELS = 8, MOST_UNROLLED_TAPS = 32 };
 
 int native_lanes(const struct target *target, enum dtype type)
 {

@@ -62,7 +62,7 @@ static void reorder(struct hlo_graph *graph, const void *context)
         place(&order, node);
     }
     graph->nodes = order.placed;
-    for (int id = 0; id < count; id++)
+    for (int id = 0; id < graph->nodes.count; id++)
         graph->nodes.at[id]->id = id;
 }
 

@@ -64,6 +64,8 @@ static const struct {
     {"s = Cast(x) DstT=DT_INT32; y = Reshape(x, s)",
      "must be known at compile time, but it depends on the data in 'x'; to cut around it, feed its "
      "result with --input y=D0,D1,... or stop before it with --output x"},
+    {"y = PartitionedCall(x) f=@f; function f(a) -> (n:out:0); n = Mystery(a); end",
+     "no --input or --output reaches inside the function that 'y' calls, so export the model"},
     {"y = PartitionedCall(x) f=@f", "the graph's library has no function 'f'"},
     {"y = f(x, x); function f(a) -> (a); end", "'f' takes, 1, found 2"},
     {"y = f(x); function f(a) -> (b); end", "function 'f': there is no node 'b'"},

@@ -16,6 +16,9 @@ static const struct {
     {"loop", "entry(x: f32[50,24]) {\n"
              "  return sqrt(reduce(mul(x, x), combiner=add, axes=[0]))\n"
              "}\n"},
+    {"loop", "entry(x: f32[2,131,19], y: f32[2,19,131]) {\n"
+             "  return add(transpose(x, axes=[0,2,1]), y)\n"
+             "}\n"},
     {"rows", "entry(x: f32[7,45]) {\n"
              "  top = reduce(x, combiner=max, axes=[1])\n"
              "  e = exp(sub(x, f32[7,45] broadcast(top, axes=[0])))\n"
