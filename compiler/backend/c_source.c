@@ -68,8 +68,9 @@ static const struct c_parameter *parameters_of(struct arena *arena,
         ARENA_ARRAY(arena, struct c_parameter, function->arguments.count);
     for (int i = 0; i < function->arguments.count; i++) {
         enum dtype type = function->arguments.at[i]->type.element;
-        parameters[i] = (struct c_parameter){function->is_exported || function->pointers_may_overlap ? "void *" : "void *restrict ",
-                                             text_format(arena, "p%d", i), ""};
+        parameters[i] = (struct c_parameter){
+            function->is_exported || function->pointers_may_overlap ? "void *" : "void *restrict ",
+            text_format(arena, "p%d", i), ""};
         if (type != DTYPE_NONE)
             parameters[i].type =
                 type == DTYPE_S32 ? "size_t " : text_format(arena, "%s ", c_type_name(arena, type));

@@ -30,7 +30,8 @@ static void dump_hlo(void *context, const char *stage, const struct hlo_module *
 }
 
 static struct compilation compile_within(struct arena *arena, const struct options *options,
-                                    const struct target *target, const char *profile_hook, int64_t memory_budget)
+                                         const struct target *target, const char *profile_hook,
+                                         int64_t memory_budget)
 {
     struct compilation compiled = {.dump = {.arena = arena, .folder = options->dump_folder}};
 
@@ -41,8 +42,8 @@ static struct compilation compile_within(struct arena *arena, const struct optio
     run_passes(module, &(struct pass_options){.target = target,
                                               .small_code = options->small_code,
                                               .io_in_arena = options->io_in_arena,
-.memory_budget = memory_budget,
-.observe = dump_hlo,
+                                              .memory_budget = memory_budget,
+                                              .observe = dump_hlo,
                                               .context = &compiled.dump});
     assert(module->variables.count == compiled.interface.variables.count);
 
@@ -51,8 +52,8 @@ static struct compilation compile_within(struct arena *arena, const struct optio
                                      .threads = options->threads,
                                      .io_in_arena = options->io_in_arena,
                                      .uses_blis = options->uses_blis,
-.memory_budget = memory_budget,
-.profile_hook = profile_hook};
+                                     .memory_budget = memory_budget,
+                                     .profile_hook = profile_hook};
     compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
     compiled.module = module;
     compiled.program.code->small_code = options->small_code;
@@ -113,7 +114,8 @@ struct bytes emit_object(struct compilation *compiled, const struct target *targ
 const char *compile(struct arena *arena, const struct options *options, const struct target *target)
 {
     struct compilation compiled = compile_to_loops(arena, options, target, NULL);
-    struct bytes object = options->emits_c ? emit_source(&compiled, options->header_path) : emit_object(&compiled, target);
+    struct bytes object = options->emits_c ? emit_source(&compiled, options->header_path)
+                                           : emit_object(&compiled, target);
     const struct output_file files[] = {
         {options->object_path, object},
         {options->header_path,

@@ -6,9 +6,9 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <math.h>
 #include <fnmatch.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

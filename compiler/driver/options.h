@@ -20,7 +20,7 @@ struct options {
     bool quiet;
     bool io_in_arena;
     bool small_code, uses_blis, emits_c;
-    int64_t ram_limit; /* 0 without --ram-limit */
+    int64_t ram_limit;       /* 0 without --ram-limit */
     int threads;             /* 0 without --threads */
     const char *dump_folder; /* or NULL */
 };

@@ -34,7 +34,8 @@ static void lay_out_values(struct band *band)
         const struct hlo_node *node = band->stages[i].fusion;
         band->layouts[node->id] = (struct kernel_operand){.strides = dims_strides(node->dims),
                                                           .ring_rows = band->stages[i].ring_rows};
-        band->rings[node->id] = loop_offset(e->b, rings, loop_index(e->b, band->stages[i].ring_offset));
+        band->rings[node->id] =
+            loop_offset(e->b, rings, loop_index(e->b, band->stages[i].ring_offset));
     }
 }
 

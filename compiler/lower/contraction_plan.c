@@ -219,7 +219,8 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
         for (plan.rows = (int)min64(most_rows(e, &plan), most_sums / packing->vectors);
              plan.rows > 0; plan.rows--) {
             bool is_one_tile = plan.rows == plan.tiling.length && tiling_repeats(&plan.tiling) == 1;
-            plan.right_source = is_one_tile || e->request->is_frugal ? RIGHT_IN_PLACE : RIGHT_PACKED_IN_BLOCKS;
+            plan.right_source =
+                is_one_tile || e->request->is_frugal ? RIGHT_IN_PLACE : RIGHT_PACKED_IN_BLOCKS;
             if (is_constant)
                 plan.right_source = RIGHT_PACKED_AHEAD;
             plan.cycles = estimate_cycles(e, &plan, is_consecutive);

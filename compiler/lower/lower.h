@@ -26,9 +26,9 @@ struct peak_part {
 /* The arena's layout. The state is its first bytes. */
 struct memory_layout {
     int64_t arena_bytes, arena_align, state_bytes;
-    int64_t stack_bytes;       /* a bound, which only a back end can set */
-    int64_t *variable_offsets; /* for each of the module's variables */
-    int64_t **tensor_offsets;  /* of each entry's inputs, then outputs; NULL unless io_in_arena */
+    int64_t stack_bytes;        /* a bound, which only a back end can set */
+    int64_t *variable_offsets;  /* for each of the module's variables */
+    int64_t **tensor_offsets;   /* of each entry's inputs, then outputs; NULL unless io_in_arena */
     VEC(struct peak_part) peak; /* what is in use together where most is, the largest first */
 };
 

@@ -16,9 +16,11 @@ struct place dense_place(struct buffer *buffer, const struct hlo_node *value)
 static struct buffer *scratch_buffer(struct scheduler *s, int64_t bytes)
 {
     int now = s->schedule.steps.count;
-    struct buffer *buffer = buffer_new(
-        s->arena, (struct buffer){
-                      .kind = BUFFER_SCRATCH, .bytes = bytes, .first_step = now, .last_step = now, .id = s->schedule.scratch.count});
+    struct buffer *buffer = buffer_new(s->arena, (struct buffer){.kind = BUFFER_SCRATCH,
+                                                                 .bytes = bytes,
+                                                                 .first_step = now,
+                                                                 .last_step = now,
+                                                                 .id = s->schedule.scratch.count});
     VEC_PUSH(s->arena, &s->schedule.scratch, buffer);
     return buffer;
 }
@@ -112,7 +114,8 @@ static void keep_to_budget(const struct scheduler *s, struct kernel_request *req
                            const struct buffer *result)
 {
     bool is_new = result->kind == BUFFER_SCRATCH && result->pending_uses == 0;
-    int64_t room = request->options->memory_budget - s->pending_bytes - (is_new ? result->bytes : 0);
+    int64_t room =
+        request->options->memory_budget - s->pending_bytes - (is_new ? result->bytes : 0);
     request->is_frugal = scratch_needed(s, request) > room;
     if (request->is_frugal && request->extent == EXTENT_SHARE) {
         int64_t bytes = scratch_needed(s, request);

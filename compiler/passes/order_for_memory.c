@@ -1,6 +1,7 @@
 /* The lowering runs a graph's nodes in their order, which a sweep leaves depth-first. This tries
- * another, and keeps it if its peak is lower. It is depth-first too, but takes the hungriest operand
- * first, as Sethi and Ullman do, and runs a kernel at once if that frees more than it takes. */
+ * another, and keeps it if its peak is lower. It is depth-first too, but takes the hungriest
+ * operand first, as Sethi and Ullman do, and runs a kernel at once if that frees more than it
+ * takes. */
 #include "passes/footprint.h"
 #include "passes/visit.h"
 #include "support/integer.h"
@@ -98,7 +99,8 @@ static void run_with_operands(struct orderer *o, const struct hlo_node *root)
         struct task *task = o->path.at[o->path.count - 1];
         if (task->is_done) {
             o->path.count--;
-        } else if (o->candidates.count > 0 && !frees_memory(task) && task->node->op != HLO_CONSTANT) {
+        } else if (o->candidates.count > 0 && !frees_memory(task) &&
+                   task->node->op != HLO_CONSTANT) {
             struct task *candidate = o->candidates.at[--o->candidates.count];
             if (frees_memory(candidate))
                 VEC_PUSH(o->arena, &o->path, candidate);

@@ -27,7 +27,11 @@ static const struct {
     {{.triple = "aarch64-linux-gnu"}, 16, 32, true, true},
     {{.triple = "arm64-apple-macos", .cpu = "apple-m1"}, 16, 32, true, true},
     {{.triple = "armv7-linux-gnueabihf"}, 0, 32, false, false},
-    {{.triple = "armv7-linux-gnueabihf", .cpu = "cortex-a7", .features = "+neon"}, 16, 16, true, false},
+    {{.triple = "armv7-linux-gnueabihf", .cpu = "cortex-a7", .features = "+neon"},
+     16,
+     16,
+     true,
+     false},
     {{.triple = "thumbv7em-none-eabihf", .cpu = "cortex-m4"}, 0, 32, true, false},
     {{.triple = "thumbv6m-none-eabi", .cpu = "cortex-m0"}, 0, 32, false, false},
     {{.cpu = "cortex-m55"}, 16, 8, true, true},
@@ -91,7 +95,8 @@ TEST(the_default_is_the_host)
 
 TEST(a_triple_is_normalized)
 {
-    ck_assert_str_eq(resolve((struct machine_names){.triple = X86}).triple, "x86_64-unknown-linux-gnu");
+    ck_assert_str_eq(resolve((struct machine_names){.triple = X86}).triple,
+                     "x86_64-unknown-linux-gnu");
     struct target firmware = resolve((struct machine_names){.triple = "thumbv7em-none-eabihf"});
     ck_assert(!firmware.has_operating_system);
     ck_assert_int_eq(firmware.pointer_bytes, 4);

@@ -67,7 +67,8 @@ TEST_EACH(another_machine_agrees_with_the_host, COUNT_OF(machines) * COUNT_OF(mo
     char *expected = probe(&host, model), *found = probe(&machines[_i % COUNT_OF(machines)], model);
     do {
         double want = next_float(&expected), got = next_float(&found);
-        ck_assert_msg(isnan(want) ? isnan(got) : fabs(got - want) <= 1e-6 + 1e-4 * fabs(want), "expected %g, found %g", want, got);
+        ck_assert_msg(isnan(want) ? isnan(got) : fabs(got - want) <= 1e-6 + 1e-4 * fabs(want),
+                      "expected %g, found %g", want, got);
     } while (*expected);
     ck_assert_str_eq(found, "");
 }

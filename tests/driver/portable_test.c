@@ -89,8 +89,11 @@ TEST(the_source_is_c99_and_names_stay_in_comments)
 
 TEST(the_weights_take_their_section)
 {
-    test_assert_contains(shell("\"$TFCC\" \"$MODELS/linear.pbtxt\" --emit c --quiet --weights-section .flash -o m.c\n"
-        "\"$CC\"" WARNINGS "-c m.c; objdump -t m.o | grep data0"), ".flash");
+    test_assert_contains(
+        shell(
+            "\"$TFCC\" \"$MODELS/linear.pbtxt\" --emit c --quiet --weights-section .flash -o m.c\n"
+            "\"$CC\"" WARNINGS "-c m.c; objdump -t m.o | grep data0"),
+        ".flash");
 }
 
 TEST(fast_math_is_refused)

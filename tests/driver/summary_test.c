@@ -15,7 +15,8 @@ TEST(the_summary_has_the_headers_figures)
     test_assert_contains(summary, "multiply-adds  309,248\n");
     test_assert_contains(summary, "weights        39,720 bytes\n");
     test_assert_contains(summary, "a batch of 1 for image");
-    test_assert_contains(summary, shell("awk '/define M_STACK_BYTES/ { printf \" %s bytes at\", $3 }' m.h"));
+    test_assert_contains(summary,
+                         shell("awk '/define M_STACK_BYTES/ { printf \" %s bytes at\", $3 }' m.h"));
 }
 
 TEST(a_given_batch_is_not_assumed)

@@ -61,8 +61,8 @@ struct program lowered(struct hlo_module *module, struct lower_options options)
     run_passes(module, &(struct pass_options){.target = options.target,
                                               .small_code = options.small_code,
                                               .io_in_arena = options.io_in_arena,
-.memory_budget = options.memory_budget,
-.observe = verify});
+                                              .memory_budget = options.memory_budget,
+                                              .observe = verify});
     return lower_module(module, &(struct program_symbols){.init = "init", .entries = &entry},
                         &options);
 }
