@@ -8,7 +8,6 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Error.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,18 +15,6 @@
 /* The generators choose vectors, tiles and unrolling, so only tidying is left. */
 static const char pipeline[] = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
                                "loop-mssa(licm),simplifycfg)";
-
-/* An x86 core has addresses that scale an index, and reorders instructions itself. These two passes
- * gain it nothing, and take a third of the compile time. LLVM takes options once in a process. */
-static void skip_needless_passes(const struct target *target)
-{
-    static const char *const options[] = {"tfcc", "-disable-lsr", "-disable-post-ra"};
-    static bool are_skipped;
-    if (are_skipped || strcmp(target->family, "x86-64") != 0)
-        return;
-    LLVMParseCommandLineOptions((int)COUNT_OF(options), options, NULL);
-    are_skipped = true;
-}
 
 struct emission {
     struct llvm_unit unit;
@@ -157,7 +144,6 @@ struct bytes backend_emit_object(const struct loop_module *module, const struct 
     struct emission emission = {
         .machine = llvm_machine_create(module->arena, target, LLVMCodeGenLevelDefault),
         .report = report ? report : &unread};
-    skip_needless_passes(target);
     LLVMContextRef context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(context, take_diagnostic, &emission);
     emission.unit = (struct llvm_unit){
