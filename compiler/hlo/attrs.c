@@ -7,15 +7,25 @@ enum { HASHED_ELEMENTS = 64 };
 #define FIELD(name, kind) {#name, HLO_FIELD_##kind, offsetof(struct hlo_attrs, name)}
 
 const struct hlo_field hlo_fields[] = {
-    FIELD(combiner, OP),    FIELD(axes, LIST),
-    FIELD(axis, INTEGER),   FIELD(batch_rank, INTEGER),
-    FIELD(window, LIST),    FIELD(low, LIST),
-    FIELD(high, LIST),      FIELD(strides, LIST),
-    FIELD(dilations, LIST), FIELD(input_dilations, LIST),
-    FIELD(groups, INTEGER), FIELD(index, INTEGER),
-    FIELD(code, INTEGER),   FIELD(descending, FLAG),
-    FIELD(inverse, FLAG),   FIELD(literal, LITERAL),
-    FIELD(graphs, GRAPHS),  {0},
+    FIELD(combiner, OP),
+    FIELD(axes, LIST),
+    FIELD(axis, INTEGER),
+    FIELD(batch_rank, INTEGER),
+    FIELD(window, LIST),
+    FIELD(low, LIST),
+    FIELD(high, LIST),
+    FIELD(strides, LIST),
+    FIELD(dilations, LIST),
+    FIELD(input_dilations, LIST),
+    FIELD(groups, INTEGER),
+    FIELD(padding_value, INTEGER),
+    FIELD(index, INTEGER),
+    FIELD(code, INTEGER),
+    FIELD(descending, FLAG),
+    FIELD(inverse, FLAG),
+    FIELD(literal, LITERAL),
+    FIELD(graphs, GRAPHS),
+    {0},
 };
 
 static bool same_graphs(const struct hlo_attrs *a, const struct hlo_attrs *b)

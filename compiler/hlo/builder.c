@@ -295,7 +295,8 @@ struct hlo_node *hlo_scatter(struct hlo_graph *graph, enum hlo_op combiner, stru
                    &(struct hlo_attrs){.combiner = combiner});
 }
 
-struct hlo_node *hlo_dot(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b)
+struct hlo_node *hlo_dot_as(struct hlo_graph *graph, enum dtype type, struct hlo_node *a,
+                            struct hlo_node *b)
 {
     struct dims a_matrix = DIMS(hlo_dim(a, -2), hlo_dim(a, -1));
     struct dims b_matrix = DIMS(hlo_dim(b, -2), hlo_dim(b, -1));
@@ -303,7 +304,18 @@ struct hlo_node *hlo_dot(struct hlo_graph *graph, struct hlo_node *a, struct hlo
                                            dims_slice(b->dims, 0, hlo_rank(b) - 2));
     a = hlo_broadcast_to(graph, a, dims_concat(batch, a_matrix));
     b = hlo_broadcast_to(graph, b, dims_concat(batch, b_matrix));
-    return hlo_add_node(graph, HLO_DOT, a->type, NO_DIMS, NODES(a, b), NULL);
+    return hlo_add_node(graph, HLO_DOT, type, NO_DIMS, NODES(a, b), NULL);
+}
+
+/* The type of a product that was asked for none. */
+static enum dtype common_type(const struct hlo_node *a, const struct hlo_node *b)
+{
+    return a->type == b->type ? a->type : DTYPE_NONE;
+}
+
+struct hlo_node *hlo_dot(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b)
+{
+    return hlo_dot_as(graph, common_type(a, b), a, b);
 }
 
 static struct hlo_attrs window_with_defaults(const struct hlo_attrs *window, int count)
@@ -316,13 +328,21 @@ static struct hlo_attrs window_with_defaults(const struct hlo_attrs *window, int
     };
 }
 
-struct hlo_node *hlo_convolution(struct hlo_graph *graph, struct hlo_node *input,
-                                 struct hlo_node *filter, const struct hlo_attrs *window)
+struct hlo_node *hlo_convolution_as(struct hlo_graph *graph, enum dtype type,
+                                    struct hlo_node *input, struct hlo_node *filter,
+                                    const struct hlo_attrs *window)
 {
     struct hlo_attrs attrs = window_with_defaults(window, hlo_rank(input) - 2);
     attrs.input_dilations = or_filled(window->input_dilations, hlo_rank(input) - 2, 1);
     attrs.groups = window->groups ? window->groups : 1;
-    return hlo_add_node(graph, HLO_CONVOLUTION, input->type, NO_DIMS, NODES(input, filter), &attrs);
+    attrs.padding_value = window->padding_value;
+    return hlo_add_node(graph, HLO_CONVOLUTION, type, NO_DIMS, NODES(input, filter), &attrs);
+}
+
+struct hlo_node *hlo_convolution(struct hlo_graph *graph, struct hlo_node *input,
+                                 struct hlo_node *filter, const struct hlo_attrs *window)
+{
+    return hlo_convolution_as(graph, common_type(input, filter), input, filter, window);
 }
 
 struct hlo_node *hlo_reduce_window(struct hlo_graph *graph, enum hlo_op combiner,

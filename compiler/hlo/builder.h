@@ -79,12 +79,17 @@ struct hlo_node *hlo_gather(struct hlo_graph *graph, struct hlo_node *x,
 struct hlo_node *hlo_scatter(struct hlo_graph *graph, enum hlo_op combiner, struct hlo_node *x,
                              struct hlo_node *updates, struct hlo_node *const *indices, int count);
 
-/* The batch axes broadcast. */
+/* The batch axes broadcast. The forms with `as` name the type of the sums. */
+struct hlo_node *hlo_dot_as(struct hlo_graph *graph, enum dtype type, struct hlo_node *a,
+                            struct hlo_node *b);
 struct hlo_node *hlo_dot(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b);
 
 /* In `window`, a list left empty means no padding or steps of one, and no groups means one. */
 struct hlo_node *hlo_convolution(struct hlo_graph *graph, struct hlo_node *input,
                                  struct hlo_node *filter, const struct hlo_attrs *window);
+struct hlo_node *hlo_convolution_as(struct hlo_graph *graph, enum dtype type,
+                                    struct hlo_node *input, struct hlo_node *filter,
+                                    const struct hlo_attrs *window);
 struct hlo_node *hlo_reduce_window(struct hlo_graph *graph, enum hlo_op combiner,
                                    struct hlo_node *x, const struct hlo_attrs *window);
 

@@ -40,7 +40,7 @@ static void add_term(const struct row_product *product, int64_t at, int64_t a_at
 
 static void add_product(const struct row_product *product)
 {
-    if (product->a->type == DTYPE_F32) {
+    if (product->a->type == DTYPE_F32 && product->b->type == DTYPE_F32) {
         add_f32_product(product);
         return;
     }
@@ -75,14 +75,19 @@ static void convolve(const struct evaluation *op, struct row_product product)
     struct dims pixels = dims_with(op->node->dims, rank - 1, 1);
     struct dims pixel = dims_filled(rank, 0), tap = pixel;
     product.width /= groups;
+    struct literal *padding = literal_new(op->scratch, product.a->type, DIMS(product.depth));
+    for (int64_t k = 0; k < product.depth; k++)
+        literal_set_int(padding, k, op->node->attrs->padding_value);
     int64_t row = 0;
     do {
         int64_t filter_at = 0;
         do {
             int64_t input_at = tap_offset(&walk, &pixel, &tap);
-            for (int64_t group = 0; group < groups && input_at >= 0; group++) {
+            bool counts = input_at >= 0 || op->node->attrs->padding_value != 0;
+            product.a = input_at >= 0 ? op->operands[0] : padding;
+            for (int64_t group = 0; group < groups && counts; group++) {
                 product.sums_at = group * product.width;
-                product.a_at = input_at + group * product.depth;
+                product.a_at = input_at >= 0 ? input_at + group * product.depth : 0;
                 product.b_at = filter_at + product.sums_at;
                 add_product(&product);
             }

@@ -23,7 +23,7 @@ enum hlo_failure {
 /* ops.def says which fields an op uses. The others are zero. */
 struct hlo_attrs {
     struct dims axes, low, high, strides, window, dilations, input_dilations;
-    int64_t axis, batch_rank, groups, index, code;
+    int64_t axis, batch_rank, groups, padding_value, index, code;
     bool descending, inverse;
     enum hlo_op combiner;
     const struct literal *literal;

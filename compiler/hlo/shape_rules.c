@@ -313,14 +313,29 @@ static void rule_scatter(struct hlo_node *node)
     copy_shape(node, x);
 }
 
-/* The sums' type is the operands' own or, for integers, a wider one. */
+static bool converts_to_sum(enum dtype operand, enum dtype sum)
+{
+    if (sum == DTYPE_F32)
+        return operand == DTYPE_F32 || operand == DTYPE_S8 || operand == DTYPE_F16;
+    return operand == sum || (dtype_is(operand, TYPES_INTEGER) && dtype_is(sum, TYPES_INTEGER) &&
+                              dtype_bytes(sum) > dtype_bytes(operand));
+}
+
 static void require_sum_type(const struct hlo_node *node)
 {
     const struct hlo_node *a = node->operands[0], *b = node->operands[1];
-    bool widens = dtype_is(a->type, TYPES_INTEGER) && dtype_is(b->type, TYPES_INTEGER) &&
-                  dtype_is(node->type, TYPES_INTEGER) &&
-                  dtype_bytes(node->type) > max64(dtype_bytes(a->type), dtype_bytes(b->type));
-    require_match(node, widens || (a->type == b->type && a->type == node->type), a, b);
+    require_match(
+        node, converts_to_sum(a->type, node->type) && converts_to_sum(b->type, node->type), a, b);
+}
+
+static void require_padding_value(const struct hlo_node *node)
+{
+    enum dtype type = node->operands[0]->type;
+    int64_t value = node->attrs->padding_value;
+    bool fits = dtype_is(type, TYPES_INTEGER) && value >= dtype_lowest(type) &&
+                (value < 0 || (uint64_t)value <= dtype_highest(type));
+    if (value != 0 && !fits)
+        refuse(node, "%s cannot be padded with %lld", dtype_long_name(type), (long long)value);
 }
 
 static void rule_dot(struct hlo_node *node)
@@ -349,6 +364,7 @@ static void rule_convolution(struct hlo_node *node)
     int spatial = hlo_rank(input) - 2;
     int64_t groups = node->attrs->groups;
     require_sum_type(node);
+    require_padding_value(node);
     require_match(node, spatial >= 1 && hlo_rank(filter) == hlo_rank(input), input, filter);
     if (groups < 1 || hlo_dim(filter, -1) % groups != 0 ||
         saturating_mul(hlo_dim(filter, -2), groups) != hlo_dim(input, -1))

@@ -6,6 +6,7 @@
 
 #include "lower/nest.h"
 #include "lower/tiling.h"
+#include "passes/fusion_form.h"
 #include "support/integer.h"
 #include "support/text.h"
 
@@ -33,7 +34,7 @@ struct finished_row {
 
 static bool is_matrix_product(const struct hlo_node *anchor)
 {
-    if (anchor->type != DTYPE_F32 && anchor->type != DTYPE_F64)
+    if ((anchor->type != DTYPE_F32 && anchor->type != DTYPE_F64) || !has_one_type(anchor))
         return false;
     if (anchor->op != HLO_CONVOLUTION)
         return anchor->op == HLO_DOT;

@@ -30,8 +30,7 @@ static struct loop_value *weight_at(struct emitter *e, const struct channelwise 
 {
     if (work->tiling.last > 0)
         taps->weight.at[work->tiling.last - 1] = index_constant(e->ix, tap);
-    return loop_convert(e->b, emit_at(e, work->anchor->operands[1], &taps->weight),
-                        work->anchor->type);
+    return emit_factor(e, work->anchor, 1, emit_at(e, work->anchor->operands[1], &taps->weight));
 }
 
 /* All the taps along the tiled axis, in the order of their inputs. */
@@ -58,7 +57,7 @@ static void join_tiled_taps(struct emitter *e, const struct channelwise *work, s
             continue;
         taps->source.at[axis] = tap_source(e->ix, window, position, index_constant(e->ix, tap));
         struct loop_value *x =
-            loop_convert(e->b, emit_at(e, anchor->operands[0], &taps->source), anchor->type);
+            emit_factor(e, anchor, 0, emit_at(e, anchor->operands[0], &taps->source));
         if (anchor->op == HLO_CONVOLUTION)
             totals[row] = loop_multiply_add(e->b, x, weight_at(e, work, taps, tap), totals[row]);
         else

@@ -2,6 +2,7 @@
  * matrices, blocks of panels, tiles of rows, the block's panels, and runs of terms. */
 #include "lower/generators.h"
 
+#include "lower/arithmetic.h"
 #include "lower/contraction_plan.h"
 #include "lower/microkernel.h"
 #include "lower/sharing.h"
@@ -84,7 +85,9 @@ static struct loop_value *load_left(const struct factors *factors, int row,
     const struct cursor *at = factors->context;
     struct position position = left_position(at->e->ix, at->plan, &at->tile->positions[row],
                                              &at->taps, at->group, lane_terms(at, step));
-    return zero_past_run(at, step, emit_at(at->e, at->plan->anchor->operands[0], &position));
+    return emit_factor(
+        at->e, at->plan->anchor, 0,
+        zero_past_run(at, step, emit_at(at->e, at->plan->anchor->operands[0], &position)));
 }
 
 static struct loop_value *load_unpacked(const struct factors *factors, int vector,
@@ -119,8 +122,18 @@ static struct loop_value *load_packed(const struct factors *factors, int vector,
                                       const struct index *step)
 {
     const struct cursor *at = factors->context;
-    return access_load(at->e->ix, at->packed, at->plan->anchor->operands[1]->type,
+    return access_load(at->e->ix, at->packed, storage_type(at->plan->anchor->operands[1]->type),
                        packed_offset(at, vector, step));
+}
+
+static struct loop_value *load_right(const struct factors *factors, int vector,
+                                     const struct index *step)
+{
+    const struct cursor *at = factors->context;
+    return emit_factor(at->e, at->plan->anchor, 1,
+                       at->plan->right_source == RIGHT_IN_PLACE
+                           ? load_unpacked(factors, vector, step)
+                           : load_packed(factors, vector, step));
 }
 
 /* While the tiles pass over a block, each fetches its share of what follows the block. After the
@@ -161,7 +174,7 @@ static void emit_run(struct cursor at, struct microkernel *tile, uint32_t rows, 
     int64_t group = plan->packing.group;
     struct factors factors = {
         .left = load_left,
-        .right = plan->right_source == RIGHT_IN_PLACE ? load_unpacked : load_packed,
+        .right = load_right,
         .context = &at,
         .rows = rows,
         /* Rows that overlap would share their loads, and keep them in registers that are needed. */

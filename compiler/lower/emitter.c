@@ -85,6 +85,12 @@ struct loop_value *emit_scalar(struct emitter *e, const struct hlo_node *node)
     return emit_at(e, node, &(struct position){0});
 }
 
+struct loop_value *emit_factor(struct emitter *e, const struct hlo_node *anchor, int index,
+                               struct loop_value *loaded)
+{
+    return emit_convert(e->b, loaded, anchor->operands[index]->type, anchor->type);
+}
+
 static struct position gather_source(struct emitter *e, const struct hlo_node *node,
                                      const struct position *position)
 {

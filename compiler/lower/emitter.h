@@ -47,6 +47,10 @@ struct loop_value *emit_at(struct emitter *e, const struct hlo_node *node,
                            const struct position *position);
 struct loop_value *emit_scalar(struct emitter *e, const struct hlo_node *node);
 
+/* Operand `index` of a dot or a convolution, as loaded, in the type of the sums. */
+struct loop_value *emit_factor(struct emitter *e, const struct hlo_node *anchor, int index,
+                               struct loop_value *loaded);
+
 /* Where an element lies, for a node that only moves the elements of one operand of the kernel. */
 const struct index *emit_offset(struct emitter *e, const struct hlo_node *node,
                                 const struct position *position);

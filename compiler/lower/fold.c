@@ -57,10 +57,8 @@ static struct loop_value *window_element(const struct fold *fold, struct positio
 static struct loop_value *add_product(const struct fold *fold, struct loop_value *a,
                                       struct loop_value *b, struct loop_value *total)
 {
-    struct loop_builder *builder = fold->e->b;
-    a = loop_convert(builder, a, fold->node->type);
-    b = loop_convert(builder, b, fold->node->type);
-    return loop_multiply_add(builder, a, b, total);
+    a = emit_factor(fold->e, fold->node, 0, a);
+    return loop_multiply_add(fold->e->b, a, emit_factor(fold->e, fold->node, 1, b), total);
 }
 
 static struct loop_value *join_convolution(const struct fold *fold, const struct position *taps,
@@ -77,6 +75,13 @@ static struct loop_value *join_convolution(const struct fold *fold, const struct
     source.at[last] = index_scale_add(e->ix, group, hlo_dim(filter, -2), taps->at[last - 1]);
 
     struct loop_value *inside = NULL, *x = window_element(fold, source, taps, 1, last, &inside);
+    if (fold->node->attrs->padding_value != 0) {
+        struct loop_value *padding =
+            loop_int(e->b, (struct loop_type){fold->node->operands[0]->type, 1},
+                     fold->node->attrs->padding_value);
+        x = x && inside ? loop_select(e->b, inside, x, padding) : x;
+        return add_product(fold, x ? x : padding, emit_at(e, filter, &weight), total);
+    }
     if (!x)
         return total;
     struct loop_value *joined = add_product(fold, x, emit_at(e, filter, &weight), total);

@@ -14,7 +14,7 @@ enum {
 
 static bool wants_copy(const struct hlo_node *node, int axis, const struct pass_options *options)
 {
-    if (!suits_tiles(node, options->target))
+    if (!suits_tiles(node, options->target) || node->attrs->padding_value != 0)
         return true;
     int tiled = tiled_axis(node, 0);
     if (!is_channelwise(node) && node->dims.at[tiled] < SHORTEST_ROW &&
@@ -45,9 +45,10 @@ static struct hlo_node *expose(struct hlo_node *node, void *options)
     if (dims_all(low, 0) && dims_all(high, 0))
         return NULL;
 
-    enum hlo_op combiner = node->op == HLO_CONVOLUTION ? HLO_ADD : attrs.combiner;
     struct hlo_node *filler =
-        hlo_constant(graph, hlo_identity(graph->module->arena, combiner, x->type));
+        node->op == HLO_CONVOLUTION
+            ? hlo_integer(graph, x->type, attrs.padding_value)
+            : hlo_constant(graph, hlo_identity(graph->module->arena, attrs.combiner, x->type));
     struct hlo_node *operands[] = {hlo_pad(graph, x, filler, low, high, NO_DIMS),
                                    node->operands[node->operand_count - 1]};
     return hlo_add_node(graph, node->op, node->type, NO_DIMS, operands, node->operand_count,

@@ -79,10 +79,15 @@ bool is_channelwise(const struct hlo_node *anchor)
     return last.taps == 1 && last.stride == 1 && last.low == 0 && last.high == 0;
 }
 
+bool has_one_type(const struct hlo_node *anchor)
+{
+    return anchor->operands[0]->type == anchor->type && anchor->operands[1]->type == anchor->type;
+}
+
 bool suits_winograd(const struct hlo_node *anchor)
 {
-    if (anchor->op != HLO_CONVOLUTION || anchor->type != DTYPE_F32 || anchor->attrs->groups > 1 ||
-        hlo_dim(anchor->operands[0], -1) < FEWEST_WINOGRAD_CHANNELS)
+    if (anchor->op != HLO_CONVOLUTION || anchor->type != DTYPE_F32 || !has_one_type(anchor) ||
+        anchor->attrs->groups > 1 || hlo_dim(anchor->operands[0], -1) < FEWEST_WINOGRAD_CHANNELS)
         return false;
     for (int axis = 1; axis < hlo_rank(anchor) - 1; axis++) {
         struct window_axis window = hlo_window_axis(anchor, axis);

@@ -30,6 +30,9 @@ bool is_channelwise(const struct hlo_node *anchor);
  * in the lanes. */
 bool suits_tiles(const struct hlo_node *anchor, const struct target *target);
 
+/* Whether a dot or a convolution sums in the type of its operands. */
+bool has_one_type(const struct hlo_node *anchor);
+
 /* Whether it is a convolution of the kind that Winograd's method is for. */
 bool suits_winograd(const struct hlo_node *anchor);
 

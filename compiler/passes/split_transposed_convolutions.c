@@ -17,7 +17,7 @@ static struct hlo_node *with_dilated_input(struct hlo_node *node)
     struct dims none = dims_filled(hlo_rank(x), 0);
     struct dims steps = dims_concat(dims_insert(attrs.input_dilations, 0, 1), DIMS(1));
     attrs.input_dilations = dims_filled(attrs.input_dilations.count, 1);
-    x = hlo_pad(graph, x, hlo_scalar(graph, x->type, 0), none, none, steps);
+    x = hlo_pad(graph, x, hlo_integer(graph, x->type, attrs.padding_value), none, none, steps);
     return hlo_add_node(graph, node->op, node->type, NO_DIMS, NODES(x, node->operands[1]), &attrs);
 }
 

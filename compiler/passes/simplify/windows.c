@@ -120,7 +120,9 @@ static struct hlo_node *absorb_pad(struct hlo_graph *graph, struct hlo_node *nod
     struct padding padding;
     if (!find_padding(node->operands[0], MAX_MOVES, &padding))
         return NULL;
-    bool is_neutral = is_identity(padding.value, convolves ? HLO_ADD : node->attrs->combiner);
+    bool is_neutral = node->attrs->padding_value != 0
+                          ? is_uniform(padding.value, (double)node->attrs->padding_value)
+                          : is_identity(padding.value, convolves ? HLO_ADD : node->attrs->combiner);
     if (!is_neutral && !is_outweighed(node, &padding))
         return NULL;
 
