@@ -18,6 +18,7 @@ struct diag {
     int count;
     const char *subject; /* the file or node at hand, put before each message; may be NULL */
     jmp_buf *recovery;
+    struct progress *progress; /* as in progress.h; NULL if nobody watches */
 };
 
 /* Records an error. Returns false, for `return diag_report(...)`. */
