@@ -1,7 +1,6 @@
-/* The tfcc program: the only code that prints or sets an exit status. */
+/* The tfcc program: runs a command, and prints its errors. */
 #include "backend/machine.h"
-#include "driver/compile.h"
-#include "driver/profile.h"
+#include "driver/help.h"
 #include "driver/runtime_flags.h"
 
 #include <ctype.h>
@@ -9,13 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum status { STATUS_DONE, STATUS_FAILED, STATUS_WRONG_USAGE };
-
-struct invocation {
-    struct arena *arena;
-    int argc;
-    char **argv;
-    enum status on_error;
+struct process {
+    struct invocation invocation;
+    const struct command *command;
+    enum status status;
 };
 
 static void print_runtime_flags(struct arena *arena, const struct options *options,
@@ -26,42 +22,40 @@ static void print_runtime_flags(struct arena *arena, const struct options *optio
     printf("%s%s%s\n", cflags, *cflags && *libs ? " " : "", libs);
 }
 
-static void print_summary(const struct options *options, const char *summary)
+static enum status inform(const struct invocation *invocation)
 {
-    if (!options->quiet)
-        (void)fputs(summary, stderr);
+    struct arena *arena = invocation->arena;
+    const struct options *options = &invocation->options;
+    if (options->help)
+        printf("%s", help_text(arena, options->command));
+    else if (options->version)
+        printf("tfcc %s (LLVM %s)\n", TFCC_VERSION, machine_llvm_version(arena));
+    else
+        print_runtime_flags(arena, options, invocation->program);
+    return STATUS_DONE;
+}
+
+static enum status parse_and_run(const struct command *command, struct invocation *invocation)
+{
+    struct options *options = &invocation->options;
+    *options = options_parse(invocation->arena, command, invocation->argc, invocation->argv);
+    bool informs = options_only_inform(options);
+    if (!informs && options->command->reads_model)
+        invocation->target = options_target(invocation->arena, options);
+    invocation->on_error = STATUS_FAILED;
+    return informs ? inform(invocation) : options->command->run(invocation);
 }
 
 static void run(void *context)
 {
-    struct invocation *invocation = context;
-    struct arena *arena = invocation->arena;
-    invocation->on_error = STATUS_WRONG_USAGE;
-    struct options options = options_parse(arena, invocation->argc, invocation->argv);
-    struct target target = {0};
-    if (options.compiles)
-        target = machine_named(arena, options.machine);
-    if (options.emits_c)
-        target = target_portable(options.machine.triple || options.machine.cpu ? &target : NULL);
-
-    if (options.compiles)
-        options_check_target(arena, &options, &target);
-
+    struct process *process = context;
+    struct invocation *invocation = &process->invocation;
+    process->status = process->command->parses_own_words
+                          ? process->command->run(invocation)
+                          : parse_and_run(process->command, invocation);
     invocation->on_error = STATUS_FAILED;
-    if (options.compiles && options.profiles)
-        printf("%s", profile(arena, &options, &target));
-    else if (options.compiles)
-        print_summary(&options, compile(arena, &options, &target));
-    else if (options.help)
-        printf("%s", options_help);
-    else if (options.lists_targets)
-        printf("%s", names_listing(arena));
-    else if (options.version)
-        printf("tfcc %s (LLVM %s)\n", TFCC_VERSION, machine_llvm_version(arena));
-    else
-        print_runtime_flags(arena, &options, invocation->argv[0]);
     if (fflush(stdout) != 0)
-        diag_raise(arena->diag, "cannot write to standard output: %s", strerror(errno));
+        diag_raise(invocation->arena->diag, "cannot write to standard output: %s", strerror(errno));
 }
 
 /* An indented line continues the one before. A model's names must not control the terminal. */
@@ -74,19 +68,32 @@ static void print_errors(const char *messages)
     }
 }
 
+static void point_to_help(const struct command *command)
+{
+    bool is_named = command != default_command;
+    (void)fprintf(stderr, "Run 'tfcc %s%s--help' for the options.\n", is_named ? command->name : "",
+                  is_named ? " " : "");
+}
+
 int main(int argc, char **argv)
 {
     struct diag diag = {0};
     struct arena arena = {.diag = &diag};
-    struct invocation invocation = {.arena = &arena, .argc = argc, .argv = argv};
+    struct process process = {.invocation = {.arena = &arena,
+                                             .program = argv[0],
+                                             .argc = argc,
+                                             .argv = argv,
+                                             .on_error = STATUS_WRONG_USAGE}};
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 
-    enum status status = diag_try(&diag, run, &invocation) ? STATUS_DONE : invocation.on_error;
-    if (status != STATUS_DONE)
+    process.command = command_choose(&process.invocation);
+    if (!diag_try(&diag, run, &process)) {
+        process.status = process.invocation.on_error;
         print_errors(diag.messages ? diag.messages : "out of memory\n");
-    if (status == STATUS_WRONG_USAGE)
-        (void)fputs("Run 'tfcc --help' for the options.\n", stderr);
+    }
+    if (process.status == STATUS_WRONG_USAGE)
+        point_to_help(process.command);
     arena_free(&arena);
     diag_free(&diag);
-    return (int)status;
+    return (int)process.status;
 }

@@ -1,4 +1,4 @@
-/* The command line. */
+/* What a command line asks for. option_table.c says which option fills which field. */
 #ifndef TFCC_DRIVER_OPTIONS_H
 #define TFCC_DRIVER_OPTIONS_H
 
@@ -7,10 +7,8 @@
 #include "target/target.h"
 
 struct options {
-    bool help, version, print_cflags, print_libs;
-    bool lists_targets; /* the first word is "targets" */
-    bool profiles;      /* the first word is "profile" */
-    bool compiles;      /* none of those was given, and so all below has been checked */
+    const struct command *command;
+    bool help, version, print_cflags, print_libs; /* with any of these, only switches are filled */
 
     struct import_options import;
     const char *object_path, *header_path;
@@ -25,13 +23,14 @@ struct options {
     const char *dump_folder; /* or NULL */
 };
 
-extern const char options_help[];
+/* Reads the words after argv[0]. Raises an error for wrong usage. */
+struct options options_parse(struct arena *arena, const struct command *command, int argc,
+                             char **argv);
 
-/* Raises an error for wrong usage. */
-struct options options_parse(struct arena *arena, int argc, char **argv);
+/* Whether an option such as --help stands in for the command's work. */
+bool options_only_inform(const struct options *options);
 
-/* Likewise, for what depends on the target. */
-void options_check_target(struct arena *arena, const struct options *options,
-                          const struct target *target);
+/* The machine that the options name. Raises an error if it, or an option for it, is wrong. */
+struct target options_target(struct arena *arena, const struct options *options);
 
 #endif

@@ -1,0 +1,117 @@
+#include "driver/option_table.h"
+
+#include <string.h>
+
+/* Where a value goes. STORE takes the reader that suits the field's type. */
+#define STORE_BY(reader, field) .offset = offsetof(struct options, field), .read = (reader)
+#define STORE(field)                                \
+    STORE_BY(_Generic(((struct options *)0)->field, \
+                 bool: read_switch,                 \
+                 const char *: read_text,           \
+                 string_list: read_list,            \
+                 int64_t: read_count),              \
+             field)
+
+/* The commands that read a model, and those of them that generate code for it. */
+#define GENERATORS "compile profile"
+#define READERS GENERATORS
+
+const char *const option_group_titles[GROUP_COUNT] = {
+    [GROUP_MODEL] = "What to compile",
+    [GROUP_OUTPUT] = "What to write",
+    [GROUP_MACHINE] = "For which machine, in LLVM's names. Default: this one, with all that its "
+                      "CPU has",
+    [GROUP_INFORMATION] = "Information",
+};
+
+const struct option_row option_rows[] = {
+    {"--input", "NAME[=D0,D1,...]", GROUP_MODEL, READERS,
+     "an input, and its shape if the model leaves it open; repeatable. Default: the placeholders "
+     "that the outputs need",
+     STORE(import.inputs)},
+    {"--output", "NAME", GROUP_MODEL, READERS,
+     "an output; repeatable. Default: the nodes that nothing uses. Either NAME may be any inner "
+     "tensor, and may end in :INDEX",
+     STORE(import.outputs)},
+    {"--config", "FILE", GROUP_MODEL, READERS,
+     "inputs, outputs and variables, as a tfcompile tf2xla.Config", STORE(import.config_path),
+     .kind = VALUE_FILE},
+    {"--set", "NAME=VALUE", GROUP_MODEL, READERS, "pin a scalar input and fold it away; repeatable",
+     STORE(import.pins)},
+    {"--batch", "N", GROUP_MODEL, READERS, "the size of each unknown leading dimension. Default: 1",
+     STORE(import.batch)},
+    {"--signature", "KEY", GROUP_MODEL, READERS,
+     "a SavedModel's signature; repeatable. Default: serving_default", STORE(import.signatures)},
+    {"--tags", "LIST", GROUP_MODEL, READERS,
+     "which graph of a SavedModel that has several. Default: serve", STORE(import.tags)},
+    {"--checkpoint", "PREFIX", GROUP_MODEL, READERS,
+     "the values of the variables of a GraphDef that is not frozen", STORE(import.checkpoint_path),
+     .kind = VALUE_FILE},
+
+    {"-o", "OUT.o", GROUP_OUTPUT, "compile", "the object; the header goes beside it",
+     STORE(object_path), .kind = VALUE_FILE},
+    {"--name", "SYMBOL", GROUP_OUTPUT, GENERATORS,
+     "the prefix of every symbol and macro. Default: the stem of OUT", STORE(name)},
+    {"-O", "LEVEL", GROUP_OUTPUT, GENERATORS, "the fastest code (the default), or the smallest",
+     STORE_BY(read_level, small_code), .choices = "2 s", .label = "-O2, -Os"},
+    {"--threads", "N", GROUP_OUTPUT, "compile",
+     "add NAME_invoke_parallel, with kernels split for up to N threads",
+     STORE_BY(read_threads, threads)},
+    {"--io-in-arena", NULL, GROUP_OUTPUT, "compile",
+     "keep the inputs and outputs in the arena, and reuse their memory", STORE(io_in_arena)},
+    {"--weights-section", "NAME", GROUP_OUTPUT, GENERATORS,
+     "put the weights in that section, as for external flash", STORE(weights_section)},
+    {"--quiet", NULL, GROUP_OUTPUT, GENERATORS,
+     "print no summary of tensors, memory and assumptions", STORE(quiet)},
+    {"--blis", NULL, GROUP_OUTPUT, "compile",
+     "hand large matrix products to BLIS; link by --print-libs --blis", STORE(uses_blis)},
+    {"--emit", "c", GROUP_OUTPUT, "compile",
+     "write portable C99, as -o OUT.c. Default: --emit object", STORE_BY(read_form, emits_c),
+     .choices = "object c", .implied = "object"},
+    {"--ram-limit", "SIZE", GROUP_OUTPUT, GENERATORS,
+     "the fastest code whose arena fits, as in 65536, 64K or 1.5MiB",
+     STORE_BY(read_size, ram_limit)},
+    {"--dump", "DIR", GROUP_OUTPUT, GENERATORS,
+     "also write the graph after each pass, the loop IR and the LLVM IR", STORE(dump_folder),
+     .kind = VALUE_FOLDER},
+
+    {"--target", "TRIPLE", GROUP_MACHINE, "compile",
+     "the architecture and system; alone, their baseline CPU", STORE(machine.triple)},
+    {"--cpu", "CPU", GROUP_MACHINE, GENERATORS,
+     "such as x86-64-v3, znver4, cortex-m4 or native. A microcontroller's core needs no --target",
+     STORE(machine.cpu)},
+    {"--features", "LIST", GROUP_MACHINE, GENERATORS,
+     "changes to the CPU's features, such as +fma,-avx512f", STORE(machine.features),
+     .may_be_empty = true},
+    {"--float-abi", "ABI", GROUP_MACHINE, GENERATORS,
+     "soft, softfp or hard, as GCC's. Default: the triple's", STORE(machine.float_abi),
+     .choices = "soft softfp hard"},
+    {"--fpu", "NAME", GROUP_MACHINE, GENERATORS,
+     "as GCC's, such as fpv5-d16, neon or none. Default: the core's", STORE(machine.fpu)},
+
+    {"--print-cflags", NULL, GROUP_INFORMATION, "compile",
+     "the C flags that find the runtime's header, tfcc_rt.h", STORE(print_cflags)},
+    {"--print-libs", NULL, GROUP_INFORMATION, "compile",
+     "the linker flags for the runtime's library", STORE(print_libs)},
+    {"--version", NULL, GROUP_INFORMATION, "compile", "the versions of tfcc and of its LLVM",
+     STORE(version)},
+    {"--help", NULL, GROUP_INFORMATION, NULL, "this text", STORE(help), .letter = "-h"},
+};
+
+const int option_row_count = (int)COUNT_OF(option_rows);
+
+bool option_is_for(const struct option_row *row, const struct command *command)
+{
+    for (const char *word = row->commands; word && *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        if (length == strlen(command->name) && strncmp(word, command->name, length) == 0)
+            return true;
+        word += length;
+    }
+    return !row->commands;
+}
+
+bool option_repeats(const struct option_row *row)
+{
+    return row->read == read_list;
+}

@@ -1,0 +1,84 @@
+#include "driver/option_values.h"
+
+#include "frontend/frontend.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <tfcc_rt.h>
+
+void read_switch(struct arena *arena, const char *option, const char *text, void *field)
+{
+    (void)arena, (void)option, (void)text;
+    *(bool *)field = true;
+}
+
+void read_text(struct arena *arena, const char *option, const char *text, void *field)
+{
+    (void)arena, (void)option;
+    *(const char **)field = text;
+}
+
+void read_list(struct arena *arena, const char *option, const char *text, void *field)
+{
+    (void)option;
+    VEC_PUSH(arena, (string_list *)field, text);
+}
+
+static int64_t parse_count(struct arena *arena, const char *option, const char *text, int64_t most)
+{
+    char *end = NULL;
+    errno = 0;
+    int64_t count = strtoll(text, &end, 10);
+    if (*end || errno || count < 1 || count > most)
+        diag_raise(arena->diag, "%s takes a whole number from 1 %s, but found '%s'", option,
+                   most < INT64_MAX ? text_format(arena, "to %d", (int)most) : "up", text);
+    return count;
+}
+
+void read_count(struct arena *arena, const char *option, const char *text, void *field)
+{
+    *(int64_t *)field = parse_count(arena, option, text, INT64_MAX);
+}
+
+void read_threads(struct arena *arena, const char *option, const char *text, void *field)
+{
+    *(int *)field = (int)parse_count(arena, option, text, TFCC_MAX_THREADS);
+}
+
+/* K, KB and KiB are all 1024 bytes, as in a linker script or a data sheet. */
+void read_size(struct arena *arena, const char *option, const char *text, void *field)
+{
+    static const char prefixes[] = "KMG";
+    char *end = NULL;
+    double bytes = strtod(text, &end);
+    const char *unit = end + strspn(end, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
+        unit += strcasecmp(unit + 1, "iB") == 0 ? 2 : 1;
+    }
+    if ((*unit && strcasecmp(unit, "B") != 0) || !(bytes >= 1 && bytes < 0x1p62) ||
+        (!prefix && memchr(text, '.', (size_t)(end - text))))
+        diag_raise(arena->diag, "%s takes a size, such as 65536, 64K or 1.5MiB, but found '%s'",
+                   option, text);
+    *(int64_t *)field = (int64_t)bytes;
+}
+
+void read_level(struct arena *arena, const char *option, const char *text, void *field)
+{
+    if (strcmp(text, "s") != 0 && strcmp(text, "2") != 0)
+        diag_raise(arena->diag, "unknown option '%s%s'; there are -O2 and -Os", option, text);
+    *(bool *)field = *text == 's';
+}
+
+void read_form(struct arena *arena, const char *option, const char *text, void *field)
+{
+    if (strcmp(text, "c") != 0 && strcmp(text, "object") != 0)
+        diag_raise(arena->diag, "%s takes 'object' or 'c', but found '%s'", option, text);
+    *(bool *)field = *text == 'c';
+}
