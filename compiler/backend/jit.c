@@ -44,13 +44,21 @@ void jit_define(struct jit *jit, const char *name, jit_function *function)
                                        LLVMOrcAbsoluteSymbols(&symbol, 1)));
 }
 
-jit_function *jit_find(struct jit *jit, const char *name)
+const void *jit_find_data(struct jit *jit, const char *name)
 {
     LLVMOrcExecutorAddress address = 0;
     require(jit, LLVMOrcLLJITLookup(jit->engine, &address, name));
     uintptr_t bits = (uintptr_t)address;
+    const void *data;
+    memcpy((void *)&data, &bits, sizeof data);
+    return data;
+}
+
+jit_function *jit_find(struct jit *jit, const char *name)
+{
+    const void *address = jit_find_data(jit, name);
     jit_function *function;
-    memcpy((void *)&function, &bits, sizeof function);
+    memcpy((void *)&function, (const void *)&address, sizeof function);
     return function;
 }
 

@@ -15,6 +15,8 @@ void jit_define(struct jit *jit, const char *name, jit_function *function);
 /* An exported function, to be cast to its real type. */
 jit_function *jit_find(struct jit *jit, const char *name);
 
+const void *jit_find_data(struct jit *jit, const char *name);
+
 void jit_unload(struct jit *jit);
 
 #endif
