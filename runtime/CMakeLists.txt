@@ -3,6 +3,9 @@
 add_library(tfcc_rt STATIC model.c parallel.c pool.c text.c)
 add_library(tfcc::runtime ALIAS tfcc_rt)
 configure_file(tfcc_rt.h ${PROJECT_BINARY_DIR}/include/tfcc_rt.h COPYONLY)
+foreach(file IN ITEMS tfcc_rt.h blis.c parallel.c pool.c)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/runtime/${file} COPYONLY)
+endforeach()
 target_include_directories(tfcc_rt PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(tfcc_rt INTERFACE -pthread)
 set_target_properties(tfcc_rt PROPERTIES

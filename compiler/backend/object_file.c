@@ -2,6 +2,7 @@
 
 #include "backend/llvm_machine.h"
 
+#include <llvm-c/Core.h>
 #include <llvm-c/Object.h>
 #include <string.h>
 
@@ -43,18 +44,51 @@ static void read_symbols(LLVMBinaryRef binary, struct object_facts *facts)
     LLVMDisposeSectionIterator(home);
 }
 
-struct object_facts object_file_facts(struct arena *arena, LLVMMemoryBufferRef object)
+static LLVMBinaryRef open_object(struct arena *arena, LLVMMemoryBufferRef object)
 {
     char *message = NULL;
     LLVMBinaryRef binary = LLVMCreateBinary(object, NULL, &message);
     if (!binary)
         diag_raise(arena->diag, "internal error: LLVM cannot read its own object: %s",
                    llvm_take_message(arena, message));
+    return binary;
+}
+
+struct object_facts object_file_facts(struct arena *arena, LLVMMemoryBufferRef object)
+{
+    LLVMBinaryRef binary = open_object(arena, object);
     struct object_facts facts = {0};
     read_sections(binary, &facts);
     read_symbols(binary, &facts);
     LLVMDisposeBinary(binary);
     return facts;
+}
+
+static bool has_prefix(const char *symbol, const char *prefix)
+{
+    return strncmp(symbol, prefix, strlen(prefix)) == 0 ||
+           (*symbol == '_' && strncmp(symbol + 1, prefix, strlen(prefix)) == 0);
+}
+
+symbol_names object_file_symbols(struct arena *arena, struct bytes object, const char *prefix)
+{
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(object.data, object.size, "", false);
+    LLVMBinaryRef binary = open_object(arena, buffer);
+    LLVMSectionIteratorRef home = LLVMObjectFileCopySectionIterator(binary);
+    LLVMSymbolIteratorRef at = LLVMObjectFileCopySymbolIterator(binary);
+    symbol_names names = {0};
+    for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, at); LLVMMoveToNextSymbol(at)) {
+        LLVMMoveToContainingSection(home, at);
+        const char *name = LLVMGetSymbolName(at);
+        if (name && !LLVMObjectFileIsSectionIteratorAtEnd(binary, home) && has_prefix(name, prefix))
+            VEC_PUSH(arena, &names, arena_copy(arena, name, strlen(name)));
+    }
+    LLVMDisposeSymbolIterator(at);
+    LLVMDisposeSectionIterator(home);
+    LLVMDisposeBinary(binary);
+    LLVMDisposeMemoryBuffer(buffer);
+    return names;
 }
 
 void object_file_drop_section(unsigned char *elf32, int index)

@@ -63,8 +63,7 @@ const struct command *const default_command = &commands[0];
 
 const struct command *command_choose(struct invocation *invocation)
 {
-    const char *slash = strrchr(invocation->program, '/');
-    const char *program = slash ? slash + 1 : invocation->program;
+    const char *program = file_name(invocation->program);
     for (int i = 1; i < command_count; i++) {
         invocation->through_link = commands[i].link && strcmp(program, commands[i].link) == 0;
         if (invocation->through_link)

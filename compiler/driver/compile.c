@@ -4,6 +4,7 @@
 #include "backend/c_source.h"
 #include "backend/descriptor.h"
 #include "backend/header.h"
+#include "driver/outputs.h"
 #include "driver/ram_limit.h"
 #include "driver/summary.h"
 #include "hlo/print.h"
@@ -116,11 +117,7 @@ const char *compile(struct arena *arena, const struct options *options, const st
     struct compilation compiled = compile_to_loops(arena, options, target, NULL);
     struct bytes object = options->emits_c ? emit_source(&compiled, options->header_path)
                                            : emit_object(&compiled, target);
-    const struct output_file files[] = {
-        {options->object_path, object},
-        {options->header_path,
-         header_text(arena, &compiled.interface, &compiled.program.memory, target)},
-    };
-    file_write_all(arena, files, (int)COUNT_OF(files));
+    struct bytes header = header_text(arena, &compiled.interface, &compiled.program.memory, target);
+    outputs_write(arena, outputs_of(arena, options, target, object, header));
     return summary_text(arena, &compiled, options, target);
 }

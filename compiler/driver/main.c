@@ -2,6 +2,7 @@
 #include "backend/machine.h"
 #include "driver/help.h"
 #include "driver/runtime_flags.h"
+#include "support/file.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -39,6 +40,7 @@ static enum status parse_and_run(const struct command *command, struct invocatio
 {
     struct options *options = &invocation->options;
     *options = options_parse(invocation->arena, command, invocation->argc, invocation->argv);
+    options->program = invocation->program;
     bool informs = options_only_inform(options);
     if (!informs && options->command->reads_model)
         invocation->target = options_target(invocation->arena, options);
@@ -79,6 +81,8 @@ int main(int argc, char **argv)
 {
     struct diag diag = {0};
     struct arena arena = {.diag = &diag};
+    struct file_log files_read = {.arena = &arena};
+    diag.files_read = &files_read;
     struct process process = {.invocation = {.arena = &arena,
                                              .program = argv[0],
                                              .argc = argc,

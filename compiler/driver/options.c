@@ -2,6 +2,7 @@
 
 #include "backend/machine.h"
 #include "driver/option_table.h"
+#include "driver/shared_library.h"
 #include "support/file.h"
 #include "support/suggest.h"
 #include "support/text.h"
@@ -206,6 +207,8 @@ struct target options_target(struct arena *arena, const struct options *options)
     struct target target = machine_named(arena, options->machine);
     if (options->emits_c)
         target = target_portable(options->machine.triple || options->machine.cpu ? &target : NULL);
+    if (options->container == CONTAINER_SHARED_LIBRARY)
+        shared_library_check_target(arena, &target);
     if (options->weights_section)
         check_weights_section(arena, options->weights_section, &target);
     return target;

@@ -6,13 +6,18 @@
 #include "target/names.h"
 #include "target/target.h"
 
+enum container { CONTAINER_NONE, CONTAINER_ARCHIVE, CONTAINER_SHARED_LIBRARY };
+
 struct options {
+    const char *program; /* the process's argv[0] */
     const struct command *command;
     bool help, version, print_cflags, print_libs; /* with any of these, only switches are filled */
 
     struct import_options import;
     const char *object_path, *header_path;
-    const char *name; /* a C identifier */
+    enum container container; /* what the object is put in, by the ending of its path */
+    const char *depfile_path; /* or NULL */
+    const char *name;         /* a C identifier */
     struct machine_names machine;
     const char *weights_section; /* or NULL */
     bool quiet;

@@ -1,6 +1,9 @@
 #include "driver/outputs.h"
 
+#include "backend/archive.h"
 #include "backend/identifier.h"
+#include "driver/depfile.h"
+#include "driver/shared_library.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -12,8 +15,22 @@ static void refuse_to_overwrite(struct arena *arena, const char *output, const c
     struct stat a, b;
     if (input && stat(output, &a) == 0 && stat(input, &b) == 0 && a.st_dev == b.st_dev &&
         a.st_ino == b.st_ino)
-        diag_raise(arena->diag, "writing '%s' would destroy the input '%s'; choose another -o",
+        diag_raise(arena->diag, "writing '%s' would destroy the input '%s'; choose another name",
                    output, input);
+}
+
+/* What can be told before any work is done. */
+static void check_collisions(struct arena *arena, const struct options *options)
+{
+    const char *const outputs[] = {options->object_path, options->header_path};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        refuse_to_overwrite(arena, outputs[i], options->import.model_path);
+        refuse_to_overwrite(arena, outputs[i], options->import.config_path);
+        if (options->depfile_path && strcmp(options->depfile_path, outputs[i]) == 0)
+            diag_raise(arena->diag,
+                       "'%s' is an output already; give --depfile a name such as model.d",
+                       outputs[i]);
+    }
 }
 
 static const char *default_name(struct arena *arena, const char *stem)
@@ -26,11 +43,10 @@ static const char *default_name(struct arena *arena, const char *stem)
 
 void outputs_name(struct arena *arena, struct options *options)
 {
-    static const char *const other_kinds[] = {".h", ".c", ".a", ".so", ".dylib", ".dll", ".lib"};
+    static const char *const other_kinds[] = {".h", ".c", ".dylib", ".dll", ".lib"};
     if (!options->object_path)
         diag_raise(arena->diag, "no object file was named; add one, as in: -o model.o");
-    const char *path = options->object_path, *slash = strrchr(path, '/');
-    const char *file = slash ? slash + 1 : path, *dot = strrchr(file, '.');
+    const char *path = options->object_path, *file = file_name(path), *dot = strrchr(file, '.');
     const char *suffix = dot ? dot : file + strlen(file);
     bool is_object = *file != '\0';
     for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
@@ -44,6 +60,9 @@ void outputs_name(struct arena *arena, struct options *options)
                    "found '%s'",
                    path);
 
+    options->container = strcasecmp(suffix, ".a") == 0    ? CONTAINER_ARCHIVE
+                         : strcasecmp(suffix, ".so") == 0 ? CONTAINER_SHARED_LIBRARY
+                                                          : CONTAINER_NONE;
     options->header_path = text_format(arena, "%.*s.h", (int)(suffix - path), path);
     if (!options->name)
         options->name = default_name(arena, arena_copy(arena, file, (size_t)(suffix - file)));
@@ -54,9 +73,33 @@ void outputs_name(struct arena *arena, struct options *options)
         diag_raise(arena->diag, "the prefix '%s' is the runtime's; choose another with --name",
                    options->name);
 
-    const char *const outputs[] = {path, options->header_path};
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        refuse_to_overwrite(arena, outputs[i], options->import.model_path);
-        refuse_to_overwrite(arena, outputs[i], options->import.config_path);
+    check_collisions(arena, options);
+}
+
+output_list outputs_of(struct arena *arena, const struct options *options,
+                       const struct target *target, struct bytes code, struct bytes header)
+{
+    if (options->container == CONTAINER_ARCHIVE)
+        code = archive_of(arena, code, options->name, target->format);
+    else if (options->container == CONTAINER_SHARED_LIBRARY)
+        code = shared_library_of(arena, code, options, target);
+
+    output_list outputs = {0};
+    /* First, so that new code never stands beside an old list of its inputs. */
+    if (options->depfile_path) {
+        struct bytes rule = depfile_text(arena, options->object_path, arena->diag->files_read);
+        VEC_PUSH(arena, &outputs, ((struct output_file){options->depfile_path, rule}));
     }
+    VEC_PUSH(arena, &outputs, ((struct output_file){options->object_path, code}));
+    VEC_PUSH(arena, &outputs, ((struct output_file){options->header_path, header}));
+    return outputs;
+}
+
+void outputs_write(struct arena *arena, output_list outputs)
+{
+    const struct file_log *inputs = arena->diag->files_read;
+    for (int i = 0; inputs && i < inputs->paths.count; i++)
+        for (int k = 0; k < outputs.count; k++)
+            refuse_to_overwrite(arena, outputs.at[k].path, inputs->paths.at[i]);
+    file_write_all(arena, outputs.at, outputs.count);
 }

@@ -3,8 +3,18 @@
 #define TFCC_DRIVER_OUTPUTS_H
 
 #include "driver/options.h"
+#include "support/file.h"
 
-/* Checks -o, and derives from it the header's path and the default name. */
+typedef VEC(struct output_file) output_list;
+
+/* Checks -o, and derives from it the form, the header's path and the default name. */
 void outputs_name(struct arena *arena, struct options *options);
+
+/* The code in the form that -o names, the header, and the depfile. A caller may add others. */
+output_list outputs_of(struct arena *arena, const struct options *options,
+                       const struct target *target, struct bytes code, struct bytes header);
+
+/* Replaces them all or none, and never a file that has been read. */
+void outputs_write(struct arena *arena, output_list outputs);
 
 #endif

@@ -3,7 +3,6 @@
 #include "support/file.h"
 #include "support/text.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,35 +23,17 @@ static const char *search_path(struct arena *arena, const char *program)
     return program;
 }
 
-static char *real_path(struct arena *arena, const char *path)
-{
-    char *real = realpath(path, NULL);
-    if (!real)
-        diag_raise(arena->diag, "cannot find '%s': %s", path, strerror(errno));
-    char *copy = arena_copy(arena, real, strlen(real));
-    free(real);
-    return copy;
-}
-
-static const char *shell_word(struct arena *arena, const char *text)
-{
-    struct text word = {.arena = arena};
-    for (; *text; text++)
-        text_printf(&word, "%s%c", strchr(" \t!\"#$&'()*;<>?[\\]`{|}", *text) ? "\\" : "", *text);
-    return text_string(&word);
-}
-
 /* The folder that holds `file`. Both candidates are relative to the program's own. */
 static const char *find_folder(struct arena *arena, const char *program, const char *file,
                                const char *when_built, const char *when_installed,
                                const char *remedy)
 {
-    const char *home = dirname(real_path(arena, search_path(arena, program)));
+    const char *home = dirname(file_real_path(arena, search_path(arena, program)));
     const char *const candidates[] = {when_built, when_installed};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         const char *folder = text_format(arena, "%s/%s", home, candidates[i]);
         if (file_exists(text_format(arena, "%s/%s", folder, file)))
-            return shell_word(arena, real_path(arena, folder));
+            return text_shell_word(arena, file_real_path(arena, folder));
     }
     diag_raise(arena->diag, "cannot find %s in '%s/%s'; %s", file, home, when_installed, remedy);
 }
@@ -80,4 +61,12 @@ const char *runtime_libs(struct arena *arena, const char *program, bool with_bli
         archive(arena, program, "libtfcc_blis.a",
                 "install BLIS (Debian's libblis-serial-dev), then configure and build tfcc again");
     return text_format(arena, "%s %s -lblis -pthread -lm", runtime, bridge);
+}
+
+const char *runtime_source(struct arena *arena, const char *program, const char *file)
+{
+    return text_format(
+        arena, "%s/%s",
+        find_folder(arena, program, file, "share/runtime", TFCC_BIN_TO_RUNTIME, install_whole),
+        file);
 }

@@ -8,4 +8,7 @@
 const char *runtime_cflags(struct arena *arena, const char *program);
 const char *runtime_libs(struct arena *arena, const char *program, bool with_blis);
 
+/* One of the runtime's C files, as a word for the shell. */
+const char *runtime_source(struct arena *arena, const char *program, const char *file);
+
 #endif

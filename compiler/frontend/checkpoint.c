@@ -111,6 +111,7 @@ static void require_in_shard(const struct checkpoint *checkpoint, const Tf__Bund
     struct stat status;
     if (stat(path, &status) != 0)
         diag_raise(diag, "cannot read '%s': %s", path, strerror(errno));
+    file_note_read(diag, path);
     int64_t end = saturating_add(entry->offset, entry->size);
     if (status.st_size < end)
         diag_raise(diag,

@@ -11,18 +11,11 @@
 static const char *const file_names[] = {"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb"};
 enum { BINARY_FILE, TEXT_FILE, CHUNKED_FILE };
 
-static const char *name_in_folder(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* Frozen graphs get this name too. They open with a node, where a SavedModel has its version. */
 static bool is_misnamed_graph(const char *path)
 {
     enum { TAG_OF_NODE = 0x0a };
-    FILE *file =
-        strcmp(name_in_folder(path), file_names[BINARY_FILE]) == 0 ? fopen(path, "rb") : NULL;
+    FILE *file = strcmp(file_name(path), file_names[BINARY_FILE]) == 0 ? fopen(path, "rb") : NULL;
     if (!file)
         return false;
     int first = fgetc(file);
@@ -33,14 +26,14 @@ static bool is_misnamed_graph(const char *path)
 bool is_saved_model(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(file_names); i++)
-        if (strcmp(name_in_folder(path), file_names[i]) == 0 && !is_misnamed_graph(path))
+        if (strcmp(file_name(path), file_names[i]) == 0 && !is_misnamed_graph(path))
             return true;
     return file_is_folder(path);
 }
 
 static const char *file_in_folder(struct arena *arena, const char *folder)
 {
-    const char *slash = *name_in_folder(folder) ? "/" : "";
+    const char *slash = *file_name(folder) ? "/" : "";
     for (size_t i = 0; i < COUNT_OF(file_names); i++) {
         const char *path = text_format(arena, "%s%s%s", folder, slash, file_names[i]);
         if (file_exists(path))
@@ -54,7 +47,7 @@ static const char *file_in_folder(struct arena *arena, const char *folder)
 
 static const Tf__SavedModel *read_saved_model(struct arena *arena, const char *path)
 {
-    if (strcmp(name_in_folder(path), file_names[CHUNKED_FILE]) == 0)
+    if (strcmp(file_name(path), file_names[CHUNKED_FILE]) == 0)
         diag_raise(arena->diag,
                    "%s: a chunked SavedModel is not supported; export it without "
                    "experimental_image_format, with its weights in variables",
@@ -135,7 +128,7 @@ struct import_request saved_model_request(struct arena *arena, const struct impo
     else
         request_signatures(arena, options, model, &request);
 
-    int folder_length = (int)(name_in_folder(path) - path);
+    int folder_length = (int)(file_name(path) - path);
     const char *prefix = options->checkpoint_path
                              ? checkpoint_prefix(arena, options->checkpoint_path)
                              : text_format(arena, "%.*svariables/variables", folder_length, path);

@@ -18,7 +18,8 @@ struct diag {
     int count;
     const char *subject; /* the file or node at hand, put before each message; may be NULL */
     jmp_buf *recovery;
-    struct progress *progress; /* as in progress.h; NULL if nobody watches */
+    struct file_log *files_read; /* where the compilation's inputs are noted; may be NULL */
+    struct progress *progress;   /* as in progress.h; NULL if nobody watches */
 };
 
 /* Records an error. Returns false, for `return diag_report(...)`. */

@@ -4,17 +4,29 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { PIPE_BLOCK_BYTES = 1 << 16 };
 
+void file_note_read(struct diag *diag, const char *path)
+{
+    struct file_log *log = diag->files_read;
+    if (!log || map_get(&log->known, path))
+        return;
+    char *copy = arena_copy(log->arena, path, strlen(path));
+    map_put(log->arena, &log->known, path, copy);
+    VEC_PUSH(log->arena, &log->paths, copy);
+}
+
 struct bytes file_read(struct arena *arena, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         diag_raise(arena->diag, "cannot read '%s': %s", path, strerror(errno));
+    file_note_read(arena->diag, path);
     /* A pipe has no size, so its text grows. */
     size_t capacity = (size_t)status.st_size + 1;
     struct text text = {arena, arena_array(arena, capacity, 1), 0, capacity};
@@ -70,6 +82,22 @@ void file_write_all(struct arena *arena, const struct output_file *files, int co
     for (int i = 0; i < count; i++)
         (void)remove(drafts[i]);
     diag_raise(arena->diag, "cannot write '%s': %s", files[failed].path, strerror(error));
+}
+
+const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *file_real_path(struct arena *arena, const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        diag_raise(arena->diag, "cannot find '%s': %s", path, strerror(errno));
+    char *copy = arena_copy(arena, real, strlen(real));
+    free(real);
+    return copy;
 }
 
 bool file_exists(const char *path)

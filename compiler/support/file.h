@@ -2,7 +2,8 @@
 #ifndef TFCC_SUPPORT_FILE_H
 #define TFCC_SUPPORT_FILE_H
 
-#include "support/arena.h"
+#include "support/map.h"
+#include "support/vec.h"
 
 struct bytes {
     const char *data;
@@ -14,11 +15,27 @@ struct output_file {
     struct bytes content;
 };
 
+/* Each path once, in the order of first use. */
+struct file_log {
+    struct arena *arena;
+    VEC(const char *) paths;
+    struct map known;
+};
+
+/* Adds an input to the diag's log. Code that opens a file for itself calls this. */
+void file_note_read(struct diag *diag, const char *path);
+
 /* A zero byte follows the content. */
 struct bytes file_read(struct arena *arena, const char *path);
 
 /* Replaces the files only once all are written, so a failure leaves the earlier ones whole. */
 void file_write_all(struct arena *arena, const struct output_file *files, int count);
+
+/* What follows the last slash. */
+const char *file_name(const char *path);
+
+/* Absolute, and with no links. The file must exist. */
+char *file_real_path(struct arena *arena, const char *path);
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);

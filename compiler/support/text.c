@@ -64,3 +64,15 @@ const char *text_format(struct arena *arena, const char *format, ...)
     va_end(values);
     return text_string(&text);
 }
+
+const char *text_shell_word(struct arena *arena, const char *string)
+{
+    struct text word = {.arena = arena};
+    for (const char *c = string; *c; c++) {
+        if (*c == '\n')
+            text_printf(&word, "'\n'");
+        else
+            text_printf(&word, "%s%c", strchr(" \t!\"#$&'()*;<>?[\\]`{|}", *c) ? "\\" : "", *c);
+    }
+    return text_string(&word);
+}

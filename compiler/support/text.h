@@ -17,6 +17,9 @@ const char *text_string(const struct text *text);
 /* The string with a question mark for each control character. */
 const char *text_printable(struct arena *arena, const char *string);
 
+/* The string as one word of a shell's command. */
+const char *text_shell_word(struct arena *arena, const char *string);
+
 /* One formatted string. */
 const char *text_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -37,6 +37,29 @@ TEST_EACH(lld_links_it_without_a_warning, COUNT_OF(links))
                      "");
 }
 
+/* A linker takes a member only if the index leads to it. */
+static const struct {
+    const char *options, *linker;
+} archives[] = {
+    {"--target arm64-apple-macos", MACH_O "-arch arm64 -u _m_run"},
+    {"--target x86_64-windows-msvc", COFF "/machine:x64 /alternatename:_fltused=m_init"},
+    {"--target wasm32-unknown-unknown", "wasm-ld-19 --no-entry --export=m_run -o linked"},
+    {"--cpu cortex-m4", "arm-none-eabi-ld --require-defined=m_run -e m_run -o linked"},
+};
+
+TEST_EACH(an_archive_suits_the_targets_linker, COUNT_OF(archives))
+{
+    shell(text_format(test_arena, "\"$TFCC\" " LINEAR "%s -o m.a; %s m.a; grep -q m_run linked",
+                      archives[_i].options, archives[_i].linker));
+}
+
+TEST(a_shared_library_is_linked_by_the_targets_compiler)
+{
+    test_assert_contains(shell("unset CC; \"$TFCC\" " LINEAR "--target aarch64-unknown-linux-gnu "
+                               "--threads 2 -o m.so; readelf -h m.so"),
+                         "AArch64");
+}
+
 TEST(the_wasm_sample_imports_nothing)
 {
     /* wasm-ld refuses an undefined symbol. */

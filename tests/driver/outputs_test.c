@@ -1,0 +1,111 @@
+/* Libraries, and the depfile as Make and Ninja read it. */
+#include "driver/shell.h"
+#include "harness/harness.h"
+#include "support/text.h"
+
+#define LINEAR "\"$TFCC\" \"$MODELS/linear.pbtxt\" --set gain=2 --quiet "
+#define SAVED "\"$SOURCE/tests/fixtures/saved_models\""
+
+static const char app[] = "#include \"net.h\"\n#include <stdio.h>\n"
+                          "int main(void)\n{\n"
+                          "    static net_arena arena;\n"
+                          "    float x[] = {1, 1, 1}, y[2];\n"
+                          "    int status = net_init(&arena) | net_run(&arena, x, y);\n"
+                          "    printf(\"%d %g\", status, y[0]);\n}\n";
+
+static const char *const libraries[] = {"net.a", "net.so"};
+
+TEST_EACH(a_library_links_and_is_the_same_each_time, COUNT_OF(libraries))
+{
+    shell_write("app.c", app);
+    const char *script = "mkdir \"it's here\"\n" LINEAR "-o $lib; " LINEAR "-o \"it's here/$lib\"\n"
+                         "cmp $lib \"it's here/$lib\"; ls \"it's here\" | wc -l\n"
+                         "\"$CC\" app.c ./$lib -Wl,-rpath,\"$PWD\"; ./a.out";
+    ck_assert_str_eq(shell(text_format(test_arena, "lib=%s; %s", libraries[_i], script)),
+                     "2\n0 18");
+}
+
+TEST(an_archive_holds_the_object_and_the_index_that_ar_makes)
+{
+    shell(LINEAR
+          "-o a_name_longer_than_a_header.a; " LINEAR "-o a_name_longer_than_a_header.o\n"
+          "ar p a_name*.a | cmp - a_name*.o; ar rcs by_ar.a a_name*.o\n"
+          "index() { nm -s $1 | sed -n 's/ in .*//p' | sort; }\n"
+          "index by_ar.a >expected; grep -q _init expected; index a_name*.a | cmp - expected");
+}
+
+TEST(a_shared_library_brings_the_runtime_that_it_calls)
+{
+    test_assert_contains(shell("\"$TFCC\" \"$MODELS/wide.pbtxt\" --threads 2 -o net.so\n"
+                               "nm -D --defined-only net.so"),
+                         "T tfcc_pool_create");
+    ck_assert_str_eq(shell("nm -Du net.so | sed -n /tfcc/p"), "");
+}
+
+static const struct refusal {
+    const char *command;
+    int status;
+    const char *message;
+} refusals[] = {
+    {"CC=absent-cc " LINEAR "-o net.so", 1, "'absent-cc' was not found; set CC"},
+    {"CC='false -m64' " LINEAR "-o net.so", 1, "'false -m64' failed"},
+    {"CC= " LINEAR "-o net.so --target armv7-unknown-freebsd", 1,
+     "'arm-freebsd-gcc' was not found"},
+    {LINEAR "-o absent/net.so", 1, "cannot write 'absent/net.so'"},
+    {LINEAR "-o net.so --cpu cortex-m4", 2, "write a .a or a .o"},
+    {LINEAR "-o net.so --target arm64-apple-macos", 2, "write a .a or a .o"},
+    {LINEAR "-o net.a --emit c", 2, "-o names a C file"},
+    {LINEAR "-o net.o --depfile net.h", 2, "'net.h' is an output already"},
+    {LINEAR "-o net.o --depfile absent/net.d", 1, "cannot write 'absent/net.d'"},
+    {LINEAR "-o 'a;b.o' --depfile net.d", 1, "a depfile cannot name 'a;b.o'"},
+};
+
+TEST_EACH(a_refusal_leaves_no_file, COUNT_OF(refusals))
+{
+    struct outcome outcome = shell_try(refusals[_i].command);
+    ck_assert_int_eq(outcome.status, refusals[_i].status);
+    test_assert_contains(outcome.err, refusals[_i].message);
+    ck_assert_str_eq(shell("ls"), "");
+}
+
+TEST(a_depfile_lists_each_file_of_a_checkpoint_once)
+{
+    ck_assert_str_eq(
+        shell("cp -r " SAVED "/unfrozen run\n"
+              "\"$TFCC\" run/whole.pb --checkpoint run -o m.so --depfile m.d --ram-limit 1M\n"
+              "sed '/[^\\]$/q' m.d"),
+        "m.so: \\\n  run/whole.pb \\\n  run/checkpoint \\\n  run/model.ckpt-7.index \\\n"
+        "  run/model.ckpt-7.data-00000-of-00001\n");
+}
+
+TEST(no_output_replaces_a_file_that_was_read)
+{
+    struct outcome outcome =
+        shell_try("cp -r " SAVED "/keras .\n"
+                  "\"$TFCC\" keras -o m.o --depfile keras/variables/variables.index");
+    test_assert_contains(outcome.err, "would destroy the input");
+    shell("diff -r keras " SAVED "/keras");
+}
+
+static const char *const folders[] = {"my model #2", "cost$1 at 12:30", "lr=0.1", "50%", "modèle"};
+
+/* Each prints a line for each compilation. Of the four, the second has nothing to do. */
+static const char *const builders[] = {
+    "echo 'm.o: ; @./compile' >Makefile; echo '-include m.d' >>Makefile; build() { make -s; }",
+    ("printf 'rule r\\n command = ./compile\\n depfile = m.d\\nbuild m.o: r\\n' >build.ninja\n"
+     "build() { ninja | sed -n /^compiled/p; }"),
+};
+
+TEST_EACH(a_build_tool_follows_the_depfile, COUNT_OF(folders) * COUNT_OF(builders))
+{
+    shell_write("compile", "#!/bin/sh\n\"$TFCC\" \"$FOLDER\" -o m.o --depfile m.d --quiet && "
+                           "echo compiled\n");
+    const char *script =
+        text_format(test_arena,
+                    "export FOLDER='%s'; %s\nchmod +x compile; cp -r " SAVED "/keras \"$FOLDER\"\n"
+                    "build; echo same; build\n"
+                    "find \"$FOLDER\" -exec touch -t 200001010000 {} +; touch -t 200101010000 m.o\n"
+                    "touch \"$FOLDER\"/variables/*data*; build; echo same; build",
+                    folders[_i / COUNT_OF(builders)], builders[_i % COUNT_OF(builders)]);
+    ck_assert_str_eq(shell(script), "compiled\nsame\ncompiled\nsame\n");
+}
