@@ -6,8 +6,6 @@
 
 #include "support/integer.h"
 
-#include <string.h>
-
 struct translator {
     const struct llvm_unit *unit;
     LLVMContextRef context;
@@ -71,13 +69,6 @@ static LLVMValueRef call(const struct translator *t, LLVMValueRef callee, LLVMVa
                           (unsigned)count, "");
 }
 
-static LLVMValueRef intrinsic(const struct translator *t, const char *name, LLVMTypeRef *types,
-                              size_t type_count)
-{
-    return LLVMGetIntrinsicDeclaration(t->unit->module, LLVMLookupIntrinsicID(name, strlen(name)),
-                                       types, type_count);
-}
-
 static LLVMValueRef call_with_operands(const struct translator *t, LLVMValueRef callee,
                                        const struct loop_value *value)
 {
@@ -92,7 +83,7 @@ static LLVMValueRef float_intrinsic(const struct translator *t, const char *name
                                     const struct loop_value *value)
 {
     LLVMTypeRef type = value_type(t, value->type);
-    return call_with_operands(t, intrinsic(t, name, &type, 1), value);
+    return call_with_operands(t, llvm_intrinsic(t->unit, name, &type, 1), value);
 }
 
 static LLVMValueRef call_by_name(const struct translator *t, const struct loop_value *value)
@@ -186,7 +177,8 @@ static LLVMValueRef masked_access(const struct translator *t, struct loop_type t
                                   LLVMValueRef address, LLVMValueRef stored)
 {
     LLVMTypeRef types[] = {value_type(t, type), LLVMTypeOf(address)};
-    LLVMValueRef callee = intrinsic(t, stored ? "llvm.masked.store" : "llvm.masked.load", types, 2);
+    LLVMValueRef callee =
+        llvm_intrinsic(t->unit, stored ? "llvm.masked.store" : "llvm.masked.load", types, 2);
     LLVMValueRef mask[MAX_LANES], arguments[4];
     for (unsigned i = 0; i < register_lanes(type); i++)
         mask[i] = integer(t, DTYPE_BOOL, i < (unsigned)type.lanes);
@@ -243,7 +235,7 @@ static LLVMValueRef translate_prefetch(const struct translator *t, const struct 
     LLVMTypeRef pointer = element_type(t, DTYPE_NONE);
     LLVMValueRef arguments[] = {address_of(t, value), integer(t, DTYPE_S32, FOR_READING),
                                 integer(t, DTYPE_S32, INTO_L2), integer(t, DTYPE_S32, AS_DATA)};
-    return call(t, intrinsic(t, "llvm.prefetch", &pointer, 1), arguments, 4);
+    return call(t, llvm_intrinsic(t->unit, "llvm.prefetch", &pointer, 1), arguments, 4);
 }
 
 static LLVMValueRef translate_convert(const struct translator *t, const struct loop_value *value)
@@ -263,6 +255,16 @@ static LLVMValueRef translate_convert(const struct translator *t, const struct l
     x = LLVMBuildCast(t->builder, dtype_is(to, TYPES_SIGNED) ? LLVMFPToSI : LLVMFPToUI, x, type,
                       "");
     return LLVMBuildFreeze(t->builder, x, "");
+}
+
+static LLVMValueRef translate_from_half(const struct translator *t, const struct loop_value *value)
+{
+    LLVMTypeRef halves = LLVMHalfTypeInContext(t->context);
+    if (value->type.lanes > 1)
+        halves = LLVMVectorType(halves, register_lanes(value->type));
+    return LLVMBuildFPExt(t->builder,
+                          LLVMBuildBitCast(t->builder, operand(t, value, 0), halves, ""),
+                          value_type(t, value->type), "");
 }
 
 /* An op's form for floats, for signed integers, and for unsigned integers and bools. */
@@ -294,7 +296,7 @@ static LLVMValueRef guard_comparand(const struct translator *t, LLVMValueRef y,
         !target_has_feature(t->unit->target, "mve.fp"))
         return y;
     LLVMTypeRef vector = LLVMTypeOf(y);
-    return call(t, intrinsic(t, "llvm.arithmetic.fence", &vector, 1), &y, 1);
+    return call(t, llvm_intrinsic(t->unit, "llvm.arithmetic.fence", &vector, 1), &y, 1);
 }
 
 static LLVMValueRef translate_binary(const struct translator *t, const struct loop_value *value)
@@ -414,6 +416,10 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
         return float_intrinsic(t, "llvm.nearbyint", value);
     case LOOP_FMA:
         return float_intrinsic(t, "llvm.fma", value);
+    case LOOP_DOT:
+        return llvm_translate_dot(
+            t->unit, builder, value,
+            (LLVMValueRef[]){operand(t, value, 0), operand(t, value, 1), operand(t, value, 2)});
     case LOOP_LIBRARY:
     case LOOP_EXTERNAL:
         return call_by_name(t, value);
@@ -422,6 +428,8 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
                                operand(t, value, 2), "");
     case LOOP_CONVERT:
         return translate_convert(t, value);
+    case LOOP_FROM_HALF:
+        return translate_from_half(t, value);
     case LOOP_BITCAST:
         return LLVMBuildBitCast(builder, operand(t, value, 0), value_type(t, value->type), "");
     case LOOP_SPLAT:

@@ -22,6 +22,13 @@ LLVMTypeRef llvm_element_type(LLVMContextRef context, enum dtype element)
     }
 }
 
+LLVMValueRef llvm_intrinsic(const struct llvm_unit *unit, const char *name, LLVMTypeRef *types,
+                            size_t type_count)
+{
+    return LLVMGetIntrinsicDeclaration(unit->module, LLVMLookupIntrinsicID(name, strlen(name)),
+                                       types, type_count);
+}
+
 static void add_attribute(const struct llvm_unit *unit, LLVMValueRef function,
                           LLVMAttributeIndex place, const char *name)
 {

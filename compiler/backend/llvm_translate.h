@@ -20,6 +20,13 @@ void llvm_translate_module(struct llvm_unit *unit);
 
 void llvm_translate_function(const struct llvm_unit *unit, const struct loop_function *function);
 
+LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                                const struct loop_value *value, const LLVMValueRef *operands);
+
+/* `types` are those by which it is overloaded. */
+LLVMValueRef llvm_intrinsic(const struct llvm_unit *unit, const char *name, LLVMTypeRef *types,
+                            size_t type_count);
+
 LLVMTypeRef llvm_element_type(LLVMContextRef context, enum dtype element);
 
 #endif

@@ -212,6 +212,18 @@ struct loop_value *loop_multiply_add(struct loop_builder *b, struct loop_value *
     return loop_binary(b, LOOP_ADD, loop_binary(b, LOOP_MUL, x, y), z);
 }
 
+struct loop_value *loop_dot(struct loop_builder *b, const struct dot_unit *unit,
+                            struct loop_value *sums, struct loop_value *x, struct loop_value *y)
+{
+    if (x->type.lanes == 1)
+        x = loop_splat(b, x, unit->terms);
+    y = loop_splat(b, y, sums->type.lanes * unit->terms);
+    assert(x->type.lanes == unit->terms || x->type.lanes == y->type.lanes);
+    struct loop_value *dot = append(b, LOOP_DOT, sums->type, VALUES(sums, x, y));
+    dot->unit = unit;
+    return dot;
+}
+
 struct loop_value *loop_select(struct loop_builder *b, struct loop_value *condition,
                                struct loop_value *if_true, struct loop_value *if_false)
 {
@@ -227,6 +239,11 @@ struct loop_value *loop_convert(struct loop_builder *b, struct loop_value *x, en
     if (type == DTYPE_BOOL)
         return loop_with_int(b, LOOP_NE, x, 0);
     return append(b, LOOP_CONVERT, (struct loop_type){type, x->type.lanes}, VALUES(x));
+}
+
+struct loop_value *loop_from_half(struct loop_builder *b, struct loop_value *bits)
+{
+    return append(b, LOOP_FROM_HALF, (struct loop_type){DTYPE_F32, bits->type.lanes}, VALUES(bits));
 }
 
 struct loop_value *loop_bitcast(struct loop_builder *b, struct loop_value *x, enum dtype type)

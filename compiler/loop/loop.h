@@ -8,6 +8,7 @@
 
 #include "hlo/literal.h"
 #include "support/vec.h"
+#include "target/dot_units.h"
 
 enum { MAX_LANES = 64 };
 
@@ -36,6 +37,7 @@ struct loop_value {
     union {
         const struct literal *literal;
         const int *order;
+        const struct dot_unit *unit;
         const char *name;
         const struct loop_data *data;
         const struct loop_function *callee;

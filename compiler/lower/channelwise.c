@@ -133,9 +133,9 @@ bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
     int64_t weights =
         anchor->op == HLO_CONVOLUTION ? work.tiling.windows[work.tiling.last].taps : 0;
     /* Of a long filter, only as many weights as there are rows are in use at once. */
-    int64_t free = e->target->vector_registers - SPARE_REGISTERS;
+    int64_t free = tile_registers(e->target, anchor->type) - SPARE_REGISTERS;
     int rows = (int)clamp64(max64(free - weights, free / 2), BEST_ROWS / 2, BEST_ROWS);
-    if (prefers_small_code(e))
+    if (prefers_small_code(e, anchor->type))
         rows = 2;
     if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS)
         return false;

@@ -47,29 +47,54 @@ static int64_t all_panels(const struct packing *packing)
     return ceil_div(packing->columns, packing_panel_columns(packing));
 }
 
+/* The place in its group of a lane of one side. */
+static int place_of(const struct packing *packing, int side, int lane)
+{
+    return dot_weight_place(side == 1 && packing->swaps_middle_terms, lane % (int)packing->group);
+}
+
+static int side_lanes(const struct contraction_plan *plan, int side)
+{
+    return (int)(side == 0 && plan->unit ? plan->packing.group : plan->packing.lanes);
+}
+
 /* The term in each lane. Past the end of a run, a lane repeats the last one. */
-static const struct index *lane_terms(const struct cursor *at, const struct index *step)
+static const struct index *lane_terms(const struct cursor *at, int side, const struct index *step)
 {
     const struct packing *packing = &at->plan->packing;
     struct indexer *ix = at->e->ix;
-    const struct index *within =
-        index_divide(ix, index_ramp(ix, (int)packing->lanes), packing->group).remainder;
-    const struct index *terms = index_scale_add(ix, step, packing->group, within);
-    return step->term_count > 0 ? terms : index_clamp(ix, terms, 0, packing->span - 1);
+    int64_t places[MAX_LANES];
+    for (int lane = 0; lane < side_lanes(at->plan, side); lane++)
+        places[lane] = place_of(packing, side, lane);
+    const struct index *terms = index_scale_add(
+        ix, step, packing->group, index_lanes(ix, places, side_lanes(at->plan, side)));
+    if (step->term_count > 0)
+        return terms;
+    terms = index_affine(ix, terms, 1, -packing_overlap(packing, step->constant));
+    return index_clamp(ix, terms, 0, packing->span - 1);
 }
 
-static struct loop_value *zero_past_run(const struct cursor *at, const struct index *step,
-                                        struct loop_value *value)
+/* Clears the lanes of a last, partial group that are not its own. */
+static struct loop_value *zero_spare_lanes(const struct cursor *at, int side,
+                                           const struct index *step, struct loop_value *value)
 {
     const struct packing *packing = &at->plan->packing;
     if (step->term_count > 0 || (step->constant + 1) * packing->group <= packing->span)
         return value;
     struct loop_builder *b = at->e->b;
-    int lanes = (int)packing->lanes, order[MAX_LANES];
-    for (int lane = 0; lane < lanes; lane++)
-        order[lane] = lane % packing->group < packing->span % packing->group ? lane : lanes + lane;
+    int lanes = side_lanes(at->plan, side), order[MAX_LANES];
+    for (int lane = 0; lane < lanes; lane++) {
+        int64_t own = place_of(packing, side, lane) - packing_overlap(packing, step->constant);
+        order[lane] = own >= 0 && own < packing->span % packing->group ? lane : lanes + lane;
+    }
     value = loop_splat(b, value, lanes);
     return loop_shuffle(b, value, loop_int(b, value->type, 0), order, lanes);
+}
+
+/* A dot unit takes its operands as they are stored. */
+static struct loop_value *as_factor(const struct cursor *at, int side, struct loop_value *value)
+{
+    return at->plan->unit ? value : emit_factor(at->e, at->plan->anchor, side, value);
 }
 
 static const struct index *channel_of(const struct cursor *at, const struct index *column)
@@ -84,10 +109,12 @@ static struct loop_value *load_left(const struct factors *factors, int row,
 {
     const struct cursor *at = factors->context;
     struct position position = left_position(at->e->ix, at->plan, &at->tile->positions[row],
-                                             &at->taps, at->group, lane_terms(at, step));
-    return emit_factor(
-        at->e, at->plan->anchor, 0,
-        zero_past_run(at, step, emit_at(at->e, at->plan->anchor->operands[0], &position)));
+                                             &at->taps, at->group, lane_terms(at, 0, step));
+    struct loop_value *value = emit_at(at->e, at->plan->anchor->operands[0], &position);
+    /* A zero weight cancels any integer, but not an infinity. */
+    if (dtype_is(at->plan->anchor->type, TYPES_FLOAT))
+        value = zero_spare_lanes(at, 0, step, value);
+    return as_factor(at, 0, value);
 }
 
 static struct loop_value *load_unpacked(const struct factors *factors, int vector,
@@ -101,8 +128,8 @@ static struct loop_value *load_unpacked(const struct factors *factors, int vecto
     const struct index *columns =
         index_clamp(ix, index_divide(ix, lanes, packing->group).quotient, 0, at->columns - 1);
     struct position position = right_position(ix, at->plan, &at->batch, &at->taps,
-                                              lane_terms(at, step), channel_of(at, columns));
-    return zero_past_run(at, step, emit_at(at->e, at->plan->anchor->operands[1], &position));
+                                              lane_terms(at, 1, step), channel_of(at, columns));
+    return zero_spare_lanes(at, 1, step, emit_at(at->e, at->plan->anchor->operands[1], &position));
 }
 
 static const struct index *packed_offset(const struct cursor *at, int vector,
@@ -130,10 +157,9 @@ static struct loop_value *load_right(const struct factors *factors, int vector,
                                      const struct index *step)
 {
     const struct cursor *at = factors->context;
-    return emit_factor(at->e, at->plan->anchor, 1,
-                       at->plan->right_source == RIGHT_IN_PLACE
-                           ? load_unpacked(factors, vector, step)
-                           : load_packed(factors, vector, step));
+    return as_factor(at, 1,
+                     at->plan->right_source == RIGHT_IN_PLACE ? load_unpacked(factors, vector, step)
+                                                              : load_packed(factors, vector, step));
 }
 
 /* While the tiles pass over a block, each fetches its share of what follows the block. After the
@@ -228,7 +254,8 @@ static void store_sums(const struct cursor *at, const struct tile_sums *sums)
 {
     const struct packing *packing = &at->plan->packing;
     struct emitter *e = at->e;
-    int lanes = (int)packing->lanes, places = at->vectors * lanes / (int)packing->group;
+    int lanes = sums->vectors[0]->type.lanes;
+    int places = at->vectors * (int)(packing->lanes / packing->group);
     struct tile_values finished = {.pieces = (int)ceil_div(at->columns, lanes)};
     for (int piece = 0; piece < finished.pieces; piece++) {
         int column = piece * lanes, count = (int)min64(lanes, at->columns - column);
@@ -245,9 +272,7 @@ static void compute_panel(struct cursor at)
 {
     const struct contraction_plan *plan = at.plan;
     struct indexer *ix = at.e->ix;
-    struct tile_shape shape = {at.tile->rows, at.vectors, (int)plan->packing.lanes,
-                               (int)plan->packing.group};
-    struct microkernel tile = microkernel_begin(at.e, shape, plan->anchor->type);
+    struct microkernel tile = microkernel_begin(at.e, plan_tile(plan, at.tile->rows, at.vectors));
     struct index_loop loops[MAX_RANK] = {0};
     for (int axis = 0; axis < plan->run_axis; axis++)
         if (axis != plan->tiling.last) {

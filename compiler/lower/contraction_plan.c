@@ -1,6 +1,6 @@
 #include "lower/contraction_plan.h"
 
-#include "lower/microkernel.h"
+#include "passes/fusion_form.h"
 #include "support/integer.h"
 
 #include <math.h>
@@ -16,6 +16,16 @@ enum {
     INSTRUCTIONS_FOR_A_SUM = 8,    /* to clear, finish and store it */
     FLASH_INSTRUCTION_WORTH = 100, /* executed instructions that one in flash must save */
 };
+
+struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64_t vectors)
+{
+    return (struct tile_shape){rows,
+                               (int)vectors,
+                               (int)plan->packing.lanes,
+                               (int)plan->packing.group,
+                               plan->anchor->type,
+                               plan->unit};
+}
 
 struct dims run_dims(const struct contraction_plan *plan)
 {
@@ -134,21 +144,21 @@ static double tile_cycles(const struct emitter *e, const struct contraction_plan
                           int64_t vectors, double load_cycles)
 {
     const struct packing *packing = &plan->packing;
-    struct tile_shape shape = {rows, (int)vectors, (int)packing->lanes, (int)packing->group};
+    struct tile_shape shape = plan_tile(plan, rows, vectors);
     int64_t block_bytes =
         min64(plan->block_panels * packing_panel_size(packing), packing_matrix_size(packing)) *
-        dtype_bytes(plan->anchor->type);
+        dtype_bytes(plan->anchor->operands[1]->type);
     double step = tile_step_cycles(e->target, shape, block_bytes > e->target->l1_bytes * 3 / 4);
     if (plan->right_source == RIGHT_IN_PLACE)
         step = fmax(step, (double)vectors * load_cycles);
     double run = (double)packing_steps(packing) * step + RUN_OVERHEAD_CYCLES;
-    if (packing->span % packing->group != 0)
-        run += rows; /* a last, partial group */
-    double sums = (double)(rows * vectors);
-    double finish = packing->group > 1 ? 2 * sums + rows : 1.5 * sums;
+    if (packing->span % packing->group != 0 && !packing->ends_at_span) /* a last, partial group */
+        run += rows * (plan->unit ? (double)packing->group : 1);
+    double sums = (double)(rows * vectors), spread = plan->unit ? 1 : (double)packing->group;
+    double finish = spread > 1 ? 2 * sums + rows : 1.5 * sums;
     if (e->target->is_microcontroller) /* nothing overlaps, and adding lanes goes through scalars */
-        finish = sums * INSTRUCTIONS_FOR_A_SUM * (double)packing->group +
-                 (double)(packing->runs * RUN_OVERHEAD_CYCLES);
+        finish =
+            sums * INSTRUCTIONS_FOR_A_SUM * spread + (double)(packing->runs * RUN_OVERHEAD_CYCLES);
     return (double)packing->runs * run + finish + TILE_OVERHEAD_CYCLES +
            (plan->row_distance == 0 ? 2 * rows : 0);
 }
@@ -191,10 +201,9 @@ static double estimate_cycles(const struct emitter *e, const struct contraction_
 
 static int most_rows(const struct emitter *e, const struct contraction_plan *plan)
 {
-    int64_t rows =
-        min64(min64(tile_most_rows(e->target, (int)plan->packing.vectors, (int)plan->packing.group),
-                    MOST_ROWS),
-              plan->tiling.length);
+    int64_t rows = min64(
+        min64(tile_most_rows(e->target, plan_tile(plan, 0, plan->packing.vectors)), MOST_ROWS),
+        plan->tiling.length);
     if (plan->row_distance == 0)
         return (int)min64(rows, MOST_ROW_POINTERS);
     if (e->target->is_microcontroller)
@@ -210,7 +219,7 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
     struct packing *packing = &plan.packing;
     bool is_consecutive = is_constant || is_right_consecutive(e, &plan);
     int64_t all_vectors = ceil_div(packing->columns * packing->group, packing->lanes);
-    int64_t most_sums = prefers_small_code(e) ? 4 : MOST_TILE_SUMS;
+    int64_t most_sums = prefers_small_code(e, plan.anchor->type) ? 4 : MOST_TILE_SUMS;
     for (packing->vectors = 1; packing->vectors <= min64(all_vectors, MOST_ROWS);
          packing->vectors++) {
         int64_t panel_bytes =
@@ -231,10 +240,46 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
     }
 }
 
+/* With `group` terms of a sum in each step. Returns false if the terms are too few or not
+ * consecutive. */
+static bool try_group(struct emitter *e, struct contraction_plan plan, int64_t group,
+                      struct contraction_plan *best)
+{
+    struct packing *packing = &plan.packing;
+    packing->group = group;
+    choose_runs(e, &plan);
+    if (group > 1 && (group >= 2 * packing->span || left_slope(e, &plan, false) != 1))
+        return false;
+    plan.row_distance = plan.tiling.length > 1 ? left_slope(e, &plan, true) : 1;
+    packing->lanes = min64(native_lanes(e->target, plan.anchor->type),
+                           power_of_two_above(packing->columns * group));
+    if (plan.unit) {
+        packing->lanes = group * clamp64(power_of_two_above(packing->columns),
+                                         plan.unit->least_sums, plan.unit->most_sums);
+        packing->ends_at_span = packing->span > group;
+        packing->swaps_middle_terms = plan.unit->swaps_middle_terms;
+    }
+    try_tile_shapes(e, plan, emitter_literal(e, plan.anchor->operands[1]) != NULL, best);
+    return true;
+}
+
+static void try_groups(struct emitter *e, struct contraction_plan plan,
+                       struct contraction_plan *best)
+{
+    int64_t group = 1;
+    while (group <= native_lanes(e->target, plan.anchor->type) && try_group(e, plan, group, best))
+        group *= 2;
+    for (int i = 0; i < e->target->dot_unit_count; i++) {
+        plan.unit = &e->target->dot_units[i];
+        if (suits_dot_unit(plan.anchor, plan.unit))
+            try_group(e, plan, plan.unit->terms, best);
+    }
+}
+
 struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_node *anchor)
 {
     bool is_dot = anchor->op == HLO_DOT;
-    bool is_constant = emitter_literal(e, anchor->operands[1]) != NULL;
+
     struct contraction_plan plan = {
         .anchor = anchor, .tiling = tiling_of(e, anchor, is_dot ? hlo_rank(anchor) - 2 : 0)};
     struct packing *packing = &plan.packing;
@@ -243,17 +288,8 @@ struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_nod
     packing->columns = hlo_dim(anchor, -1) / packing->groups;
 
     struct contraction_plan best = {.cycles = INFINITY};
-    int native = native_lanes(e->target, anchor->type);
-    do {
-        for (packing->group = 1; packing->group <= native; packing->group *= 2) {
-            choose_runs(e, &plan);
-            if (packing->group > 1 &&
-                (packing->group >= 2 * packing->span || left_slope(e, &plan, false) != 1))
-                break;
-            plan.row_distance = plan.tiling.length > 1 ? left_slope(e, &plan, true) : 1;
-            packing->lanes = min64(native, power_of_two_above(packing->columns * packing->group));
-            try_tile_shapes(e, plan, is_constant, &best);
-        }
-    } while (tiling_extend(&plan.tiling));
+    do
+        try_groups(e, plan, &best);
+    while (tiling_extend(&plan.tiling));
     return best;
 }

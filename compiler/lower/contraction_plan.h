@@ -6,6 +6,7 @@
 #ifndef TFCC_LOWER_CONTRACTION_PLAN_H
 #define TFCC_LOWER_CONTRACTION_PLAN_H
 
+#include "lower/microkernel.h"
 #include "lower/packing.h"
 #include "lower/tiling.h"
 
@@ -19,6 +20,7 @@ struct contraction_plan {
     const struct hlo_node *anchor;
     struct tiling tiling;
     struct packing packing;
+    const struct dot_unit *unit; /* or NULL */
     enum right_source right_source;
     int run_axis; /* the first axis whose taps are part of a run */
     int rows;
@@ -28,6 +30,8 @@ struct contraction_plan {
 };
 
 struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_node *anchor);
+
+struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64_t vectors);
 
 /* The taps of a run's axes, and its channels. */
 struct dims run_dims(const struct contraction_plan *plan);

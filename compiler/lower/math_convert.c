@@ -1,5 +1,5 @@
-/* Conversions between real types. Those of 16-bit floats are integer operations, since LLVM would
- * call helpers that not every C compiler's library has. */
+/* Conversions between real types. Those of 16-bit floats are integer operations where there is no
+ * instruction, since LLVM would call helpers that not every C compiler's library has. */
 #include "lower/arithmetic.h"
 #include "lower/math.h"
 
@@ -47,6 +47,8 @@ static struct loop_value *to_bf16(struct loop_builder *b, struct loop_value *x)
 
 static struct loop_value *from_f16(struct loop_builder *b, struct loop_value *x)
 {
+    if (b->target->widens_halves)
+        return loop_from_half(b, x);
     x = loop_convert(b, x, DTYPE_S32);
     struct loop_value *size = loop_with_int(b, LOOP_AND, x, F16_SIGN - 1);
     struct loop_value *moved = loop_with_int(b, LOOP_SHL, size, F16_DROPPED_BITS);

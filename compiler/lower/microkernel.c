@@ -8,28 +8,51 @@
 enum {
     BUSY_SUMS = 8, /* two units, each four cycles deep */
     MOST_UNROLL = 4,
+    ADDRESS_REGISTERS = 3,    /* two pointers and a counter */
     FLASH_LOOP_PRODUCTS = 48, /* enough to hide a loop's own instructions */
     FLASH_MOST_UNROLL = 16,
     FAR_BYTES_PER_CYCLE = 24,
     MEMORY_BYTES_PER_CYCLE = 6,
 };
 
-int tile_most_rows(const struct target *target, int vectors, int group)
+int tile_registers(const struct target *target, enum dtype type)
 {
-    /* One register holds the row's value. Without FMA the products take two more. */
-    int free = target->vector_registers - (target->has_fma ? 1 : 3);
-    if (target->has_scalar_operand && group == 1)
-        free++;
-    int rows = (free - vectors) / vectors;
-    if (target->pairs_loads) /* a taller tile spills */
-        rows = (int)min64(rows, BUSY_SUMS);
-    /* A single row uses each vector once, straight from memory. */
-    return rows < 1 && vectors < free ? 1 : rows;
+    if (target->vector_bytes > 0 || dtype_is(type, TYPES_FLOAT))
+        return target->vector_registers;
+    return target->integer_registers - ADDRESS_REGISTERS;
 }
 
-bool prefers_small_code(const struct emitter *e)
+static int most_rows_for_unit(const struct target *target, const struct dot_unit *unit, int vectors)
 {
-    return e->request->options->small_code || e->target->float_bytes == 0;
+    int registers = unit->registers ? unit->registers : target->vector_registers;
+    int rows = (registers - unit->held.left - vectors * unit->held.right) / vectors;
+    /* A single row uses each vector once, and so holds one at a time. */
+    return (int)max64(rows, vectors + unit->held.left + unit->held.right <= registers);
+}
+
+static int most_plain_rows(const struct target *target, struct tile_shape shape)
+{
+    /* One register holds the row's value. Without FMA the products take two more. */
+    bool is_scalar_integer = target->vector_bytes == 0 && dtype_is(shape.type, TYPES_INTEGER);
+    int free = tile_registers(target, shape.type) - (target->has_fma || is_scalar_integer ? 1 : 3);
+    if (target->has_scalar_operand && shape.group == 1)
+        free++;
+    int rows = (free - shape.vectors) / shape.vectors;
+    /* A single row uses each vector once, straight from memory. */
+    return rows < 1 && shape.vectors < free ? 1 : rows;
+}
+
+int tile_most_rows(const struct target *target, struct tile_shape shape)
+{
+    int rows = shape.unit ? most_rows_for_unit(target, shape.unit, shape.vectors)
+                          : most_plain_rows(target, shape);
+    return target->pairs_loads ? (int)min64(rows, BUSY_SUMS) : rows; /* a taller tile spills */
+}
+
+bool prefers_small_code(const struct emitter *e, enum dtype type)
+{
+    return e->request->options->small_code ||
+           (e->target->float_bytes == 0 && dtype_is(type, TYPES_FLOAT));
 }
 
 static int sets_for(struct tile_shape shape)
@@ -40,6 +63,9 @@ static int sets_for(struct tile_shape shape)
 double tile_step_cycles(const struct target *target, struct tile_shape shape, bool is_far)
 {
     double products = shape.rows * shape.vectors, loads = shape.rows + shape.vectors;
+    if (target->is_microcontroller && shape.unit)
+        return products * (shape.unit->spent.sum + 0.1) + shape.rows * shape.unit->spent.left +
+               shape.vectors * shape.unit->spent.right;
     if (target->is_microcontroller)
         return products * (target->has_fma ? 1.1 : 2.1) + loads;
     double cycles = fmax(products * (target->has_fma ? 0.5 : 0.75), loads / 2);
@@ -55,13 +81,14 @@ double cycles_with_weights(double cycles, int64_t weight_bytes)
     return fmax(cycles, fetch) + 0.25 * fmin(cycles, fetch);
 }
 
-struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape, enum dtype type)
+struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape)
 {
-    bool is_plain =
-        prefers_small_code(e) || e->target->vector_bytes == 0 || e->target->is_microcontroller;
-    struct microkernel tile = {e, shape, type, is_plain ? 1 : sets_for(shape), {0}};
+    bool is_plain = prefers_small_code(e, shape.type) || e->target->vector_bytes == 0 ||
+                    e->target->is_microcontroller;
+    struct microkernel tile = {e, shape, is_plain ? 1 : sets_for(shape), {0}};
+    struct loop_type sums = {shape.type, shape.unit ? shape.lanes / shape.group : shape.lanes};
     for (int i = 0; i < tile.sets * shape.rows * shape.vectors; i++)
-        tile.sums[i] = loop_local(e->b, loop_int(e->b, (struct loop_type){type, shape.lanes}, 0));
+        tile.sums[i] = loop_local(e->b, loop_int(e->b, sums, 0));
     return tile;
 }
 
@@ -74,13 +101,18 @@ static void emit_step(struct microkernel *tile, const struct factors *factors,
     for (int row = 0; row < shape.rows; row++) {
         if (!(factors->rows >> row & 1))
             continue;
-        struct loop_value *left = loop_splat(
-            b, loop_convert(b, factors->left(factors, row, step), tile->type), shape.lanes);
+        struct loop_value *left = factors->left(factors, row, step);
+        if (!shape.unit)
+            left = loop_splat(b, left, shape.lanes);
         for (int vector = 0; vector < shape.vectors; vector++) {
             if (!right[vector])
-                right[vector] = loop_convert(b, factors->right(factors, vector, step), tile->type);
-            struct loop_value *sum = tile->sums[(set * shape.rows + row) * shape.vectors + vector];
-            loop_set(b, sum, loop_multiply_add(b, left, right[vector], loop_get(b, sum)));
+                right[vector] = factors->right(factors, vector, step);
+            struct loop_value *local =
+                tile->sums[(set * shape.rows + row) * shape.vectors + vector];
+            struct loop_value *sum = loop_get(b, local);
+            loop_set(b, local,
+                     shape.unit ? loop_dot(b, shape.unit, sum, left, right[vector])
+                                : loop_multiply_add(b, left, right[vector], sum));
         }
     }
 }
@@ -100,7 +132,7 @@ static int unroll_in_flash(struct tile_shape shape, const struct factors *factor
 static int choose_unroll(const struct microkernel *tile, const struct factors *factors,
                          int64_t steps)
 {
-    if (prefers_small_code(tile->e))
+    if (prefers_small_code(tile->e, tile->shape.type))
         return 1;
     if (tile->e->target->is_microcontroller)
         return unroll_in_flash(tile->shape, factors, steps);
@@ -168,7 +200,7 @@ struct tile_sums microkernel_end(const struct microkernel *tile)
             sums.vectors[i] =
                 loop_binary(b, LOOP_ADD, sums.vectors[i], loop_get(b, tile->sums[set * count + i]));
     }
-    for (int group = tile->shape.group; group > 1; group /= 2) {
+    for (int group = tile->shape.unit ? 1 : tile->shape.group; group > 1; group /= 2) {
         for (int i = 0; i < count; i += 2)
             sums.vectors[i / 2] =
                 add_neighbours(b, sums.vectors[i], sums.vectors[min64(i + 1, count - 1)]);

@@ -2,7 +2,7 @@
  *
  * Each step multiplies one value for each row by a few vectors of columns. Where columns are too
  * few to fill a vector, each takes a `group` of lanes, for that many consecutive terms of its sum.
- */
+ * With a dot unit each takes such a group anyway, and the instruction adds it into one lane. */
 #ifndef TFCC_LOWER_MICROKERNEL_H
 #define TFCC_LOWER_MICROKERNEL_H
 
@@ -13,14 +13,19 @@ enum { MOST_TILE_SUMS = 32, CACHE_LINE_BYTES = 64 };
 struct tile_shape {
     int rows, vectors;
     int lanes, group;
+    enum dtype type;             /* of the sums */
+    const struct dot_unit *unit; /* or NULL */
 };
 
 /* The most rows that the registers hold, which may be none. */
-int tile_most_rows(const struct target *target, int vectors, int group);
+int tile_most_rows(const struct target *target, struct tile_shape shape);
 
 /* Whether tiles stay small and loops rolled: by request, or since each product is a library call.
  */
-bool prefers_small_code(const struct emitter *e);
+bool prefers_small_code(const struct emitter *e, enum dtype type);
+
+/* For values of that type. */
+int tile_registers(const struct target *target, enum dtype type);
 
 /* The estimated cycles of one step. `is_far` says that the columns come from beyond the L1 cache.
  */
@@ -32,7 +37,6 @@ double cycles_with_weights(double cycles, int64_t weight_bytes);
 struct microkernel {
     struct emitter *e;
     struct tile_shape shape;
-    enum dtype type;
     int sets; /* a small tile keeps several sets of sums, so that no step waits for the last */
     struct loop_value *sums[MOST_TILE_SUMS];
 };
@@ -50,7 +54,7 @@ struct factors {
     double prefetch_bytes;
 };
 
-struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape, enum dtype type);
+struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape);
 void microkernel_run(struct microkernel *tile, const struct factors *factors, int64_t first_step,
                      int64_t steps);
 

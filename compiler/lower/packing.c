@@ -9,6 +9,11 @@ int64_t packing_steps(const struct packing *packing)
     return ceil_div(packing->span, packing->group);
 }
 
+int64_t packing_overlap(const struct packing *packing, int64_t step)
+{
+    return packing->ends_at_span ? max64((step + 1) * packing->group - packing->span, 0) : 0;
+}
+
 int64_t packing_panel_columns(const struct packing *packing)
 {
     return packing->vectors * packing->lanes / packing->group;
@@ -66,10 +71,13 @@ const struct literal *pack_weights(const struct kernel_request *request,
         for (int64_t term = 0; term < packing->runs * packing->span; term++) {
             int64_t within = term % packing->span;
             int64_t step = term / packing->span * packing_steps(packing) + within / packing->group;
+            int place =
+                (int)(within % packing->group + packing_overlap(packing, within / packing->group));
+            place = dot_weight_place(packing->swaps_middle_terms, place);
             for (int64_t group = 0; group < packing->groups; group++) {
                 char *matrix = (char *)packed->data +
                                (batch * packing->groups + group) * matrix_size * element;
-                pack_term(packing, matrix, columns, step, within % packing->group, element);
+                pack_term(packing, matrix, columns, step, place, element);
                 columns += packing->columns * element;
             }
         }

@@ -240,14 +240,15 @@ static void multiply(struct cursor at)
 {
     struct indexer *ix = at.e->ix;
     const struct winograd_plan *plan = at.plan;
-    struct tile_shape shape = {plan->rows, at.vectors, (int)plan->packing.lanes, 1};
+    struct tile_shape shape = {plan->rows, at.vectors, (int)plan->packing.lanes,
+                               1,          DTYPE_F32,  NULL};
 
     struct index_loop points = index_loop_begin(ix, plan->packing.runs);
     struct index_loop tiles = index_loop_between(ix, index_constant(ix, 0), at.tiles);
     at.point = points.counter;
     at.slot = index_affine(ix, tiles.counter, plan->rows, 0);
 
-    struct microkernel tile = microkernel_begin(at.e, shape, DTYPE_F32);
+    struct microkernel tile = microkernel_begin(at.e, shape);
     struct factors factors = {
         .left = load_input, .right = load_weights, .context = &at, .rows = UINT32_MAX};
     plan_prefetch(&at, tiles.counter, &factors);

@@ -57,7 +57,8 @@ static void choose_blocks(const struct target *target, struct winograd_plan *pla
 static double panel_cycles(const struct target *target, const struct winograd_plan *plan,
                            int64_t vectors)
 {
-    struct tile_shape shape = {plan->rows, (int)vectors, (int)plan->packing.lanes, 1};
+    struct tile_shape shape = {plan->rows, (int)vectors, (int)plan->packing.lanes,
+                               1,          DTYPE_F32,    NULL};
     return vectors ? (double)plan->packing.span * tile_step_cycles(target, shape, true) +
                          (double)(plan->rows * vectors) + TILE_OVERHEAD_CYCLES
                    : 0;
@@ -99,8 +100,11 @@ struct winograd_plan plan_winograd(const struct emitter *e, const struct hlo_nod
         if (!choose_axes(&plan, points))
             continue;
         for (packing->vectors = 1; packing->vectors <= most_vectors; packing->vectors++)
-            for (plan.rows =
-                     (int)min64(tile_most_rows(e->target, (int)packing->vectors, 1), MOST_ROWS);
+            for (plan.rows = (int)min64(
+                     tile_most_rows(e->target, (struct tile_shape){.vectors = (int)packing->vectors,
+                                                                   .group = 1,
+                                                                   .type = DTYPE_F32}),
+                     MOST_ROWS);
                  plan.rows > 0; plan.rows--) {
                 plan.cycles = estimate_cycles(e->target, &plan);
                 if (plan.cycles < best.cycles)

@@ -84,6 +84,19 @@ bool has_one_type(const struct hlo_node *anchor)
     return anchor->operands[0]->type == anchor->type && anchor->operands[1]->type == anchor->type;
 }
 
+unsigned stored_as(enum dtype type)
+{
+    static const unsigned members[DTYPE_COUNT] = {
+        [DTYPE_S8] = STORED_S8, [DTYPE_U8] = STORED_U8, [DTYPE_S16] = STORED_S16};
+    return members[type];
+}
+
+bool suits_dot_unit(const struct hlo_node *anchor, const struct dot_unit *unit)
+{
+    return anchor->type == DTYPE_S32 && anchor->operands[1]->type == DTYPE_S8 &&
+           (unit->stored & stored_as(anchor->operands[0]->type));
+}
+
 bool suits_winograd(const struct hlo_node *anchor)
 {
     if (anchor->op != HLO_CONVOLUTION || anchor->type != DTYPE_F32 || !has_one_type(anchor) ||

@@ -33,6 +33,12 @@ bool suits_tiles(const struct hlo_node *anchor, const struct target *target);
 /* Whether a dot or a convolution sums in the type of its operands. */
 bool has_one_type(const struct hlo_node *anchor);
 
+/* The type as a member of a dot unit's set, or 0. */
+unsigned stored_as(enum dtype type);
+
+/* Whether the unit takes the types of a dot or a convolution. */
+bool suits_dot_unit(const struct hlo_node *anchor, const struct dot_unit *unit);
+
 /* Whether it is a convolution of the kind that Winograd's method is for. */
 bool suits_winograd(const struct hlo_node *anchor);
 

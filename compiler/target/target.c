@@ -43,28 +43,42 @@ static const char *const operating_systems[] = {
     "netbsd", "haiku",  "openbsd", "fuchsia", "dragonfly", "solaris", "hurd",
 };
 
-enum { MOST_DECIDING_FEATURES = 10 };
+enum { MOST_DECIDING_FEATURES = 11 };
+
+#define X86_FEATURES                                                                              \
+    "sse2", "sse4.1", "avx", "fma", "f16c", "avx2", "avxvnni", "avx512f", "avx512bw", "avx512vl", \
+        "avx512vnni"
 
 static const struct family {
     const char *name;
-    int registers;
+    int registers, integer_registers;
     const char *deciding_features[MOST_DECIDING_FEATURES + 1];
-    const char *fma, *vector_rounding; /* the features that bring them, or NULL */
-    const char *floats, *doubles;      /* likewise, but NULL where every CPU has them */
+    const char *fma, *vector_rounding, *halves; /* the features that bring them, or NULL */
+    const char *floats, *doubles;               /* likewise, but NULL where every CPU has them */
 } families[] = {
-    {"x86-64", 16, {"sse2", "sse4.1", "avx", "fma", "avx512f"}, "fma", "sse4.1", NULL, NULL},
-    {"x86", 8, {"sse2", "sse4.1", "avx", "fma", "avx512f"}, "fma", "sse4.1", NULL, NULL},
-    {"aarch64", 32, {"neon", "fp-armv8"}, "fp-armv8", "neon", NULL, NULL},
+    {"x86-64", 16, 15, {X86_FEATURES}, "fma", "sse4.1", "f16c", NULL, NULL},
+    {"x86", 8, 7, {X86_FEATURES}, "fma", "sse4.1", "f16c", NULL, NULL},
+    {"aarch64",
+     32,
+     29,
+     {"neon", "fp-armv8", "dotprod"},
+     "fp-armv8",
+     "neon",
+     "fp-armv8",
+     NULL,
+     NULL},
     {"arm",
      32,
+     14,
      {"neon", "vfp2sp", "fp64", "vfp4d16sp", "fp-armv8d16sp", "mve", "mve.fp", "dsp", "thumb2",
       "mclass"},
      "vfp4d16sp",
      "fp-armv8d16sp",
+     "vfp4d16sp",
      "vfp2sp",
      "fp64"},
-    {"riscv", 32, {"m", "c", "f", "d"}, "f", NULL, "f", "d"},
-    {"wasm", 16, {"simd128"}, NULL, "simd128", NULL, NULL},
+    {"riscv", 32, 28, {"m", "c", "f", "d"}, "f", NULL, NULL, "f", "d"},
+    {"wasm", 16, 15, {"simd128"}, NULL, "simd128", NULL, NULL, NULL},
 };
 
 /* The first row whose feature is present stands. With none, the code is scalar. */
@@ -237,6 +251,13 @@ static void describe_abi(struct target *target)
         target->abi = matches("*hf", target->triple) ? "hard" : "soft";
 }
 
+static int integer_registers(const struct target *target, const struct family *family)
+{
+    if (target_has_feature(target, "mclass") && !target_has_feature(target, "thumb2"))
+        return 8;
+    return target_has_feature(target, "e") ? 12 : family->integer_registers;
+}
+
 struct target target_describe(const char *triple, const char *cpu, const char *features)
 {
     const struct architecture *architecture = find_architecture(triple);
@@ -253,11 +274,14 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
         .float_bytes = float_bytes(family, features),
         .vector_registers = family->registers,
         .has_fma = has_feature(features, family->fma),
+        .widens_halves = has_feature(features, family->halves),
         .pairs_loads = strcmp(family->name, "aarch64") == 0,
     };
     target.is_microcontroller = has_feature(features, "mclass") ||
                                 (matches("riscv*", triple) && !target.has_operating_system);
+    target.integer_registers = integer_registers(&target, family);
     describe_abi(&target);
+    find_dot_units(&target);
 
     for (size_t i = 0; i < COUNT_OF(vector_units) && !target.vector_bytes; i++) {
         const struct vector_unit *unit = &vector_units[i];
@@ -281,8 +305,11 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
 
 struct target target_portable(const struct target *tuned_for)
 {
-    static const struct target small = {
-        .cpu = "any", .vector_registers = 16, .l1_bytes = 16 << 10, .l2_bytes = 128 << 10};
+    static const struct target small = {.cpu = "any",
+                                        .vector_registers = 16,
+                                        .integer_registers = 14,
+                                        .l1_bytes = 16 << 10,
+                                        .l2_bytes = 128 << 10};
     const struct target *like = tuned_for ? tuned_for : &small;
     return (struct target){
         .triple = "portable C",
@@ -292,6 +319,7 @@ struct target target_portable(const struct target *tuned_for)
         .float_bytes = 8,
         .pointer_bytes = 4,
         .vector_registers = like->vector_registers,
+        .integer_registers = like->integer_registers,
         .l1_bytes = like->l1_bytes,
         .l2_bytes = like->l2_bytes,
     };

@@ -3,6 +3,7 @@
 #define TFCC_TARGET_TARGET_H
 
 #include "support/arena.h"
+#include "target/dot_units.h"
 
 #include <stdint.h>
 
@@ -21,10 +22,15 @@ struct target {
     int vector_registers;     /* or, with no vector unit, those for floats */
     bool has_fma;             /* for floats of up to `float_bytes` */
     bool has_vector_rounding; /* floor and its kin are instructions */
+    bool widens_halves;       /* so is the conversion from f16 to f32 */
     bool has_masked_memory;   /* a partial vector costs no more to load or store than a whole one */
     bool has_broadcast_operand; /* a multiply-add can take one scalar from memory for all lanes */
     bool has_scalar_operand;    /* or from an integer register */
     bool pairs_loads;           /* neighbours load together, and the second waits in a register */
+
+    int integer_registers; /* that most instructions can name */
+    const struct dot_unit *dot_units;
+    int dot_unit_count;
 
     /* One instruction at a time, with code in flash: count instructions, and spend few bytes. */
     bool is_microcontroller;

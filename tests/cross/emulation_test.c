@@ -1,5 +1,6 @@
 /* Code for other machines, run in QEMU. It gives the host's answers within the stack that its
  * header states, and it links without a warning. */
+#include "cross/machines.h"
 #include "driver/shell.h"
 #include "harness/harness.h"
 #include "support/text.h"
@@ -7,13 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define CORTEX_M(flags)                                                                          \
-    "arm-none-eabi-gcc -mthumb " flags " -nostartfiles --specs=nano.specs --specs=rdimon.specs " \
-    "-T\"$SOURCE/samples/firmware/board.ld\" -Wl,--gc-sections "                                 \
-    "\"$SOURCE/samples/firmware/startup.c\""
-#define BOARD(name) \
-    "qemu-system-arm -M " name " -display none -serial none -monitor none -semihosting -kernel"
 
 static const struct machine {
     const char *options, *compiler, *emulator;

@@ -20,9 +20,14 @@ static const char *const variables[][2] = {
     {"MODELS", TEST_SOURCE "/tests/driver/models"},
 };
 
+void shell_write_bytes(const char *name, struct bytes bytes)
+{
+    file_write_all(test_arena, &(struct output_file){scratch_path(name), bytes}, 1);
+}
+
 void shell_write(const char *name, const char *text)
 {
-    file_write_all(test_arena, &(struct output_file){scratch_path(name), {text, strlen(text)}}, 1);
+    shell_write_bytes(name, (struct bytes){text, strlen(text)});
 }
 
 struct outcome shell_try(const char *script)

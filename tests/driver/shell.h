@@ -5,6 +5,8 @@
 #ifndef TFCC_TESTS_DRIVER_SHELL_H
 #define TFCC_TESTS_DRIVER_SHELL_H
 
+#include "support/file.h"
+
 struct outcome {
     int status;
     const char *out, *err;
@@ -18,5 +20,6 @@ struct outcome shell_try(const char *script);
 const char *shell(const char *script);
 
 void shell_write(const char *name, const char *text);
+void shell_write_bytes(const char *name, struct bytes bytes);
 
 #endif

@@ -1,51 +1,12 @@
 /* Dots, convolutions and pools of random shapes, around the edges of vectors, tiles and blocks. */
+#include "harness/random_layer.h"
 #include "hlo/builder.h"
-#include "hlo/window.h"
 #include "lower/compiled.h"
-#include "support/integer.h"
-
-struct layer {
-    struct random random;
-    struct hlo_module *module;
-    struct hlo_entry *entry;
-    struct hlo_graph *graph;
-    enum dtype type;
-};
-
-static struct layer layer_new(int seed)
-{
-    struct layer layer = {{(uint64_t)seed}, hlo_module_new(test_arena), NULL, NULL, DTYPE_F32};
-    layer.entry = hlo_entry_new(layer.module, "");
-    layer.graph = layer.entry->graph;
-    if (random_int(&layer.random, 0, 7) == 0)
-        layer.type = random_int(&layer.random, 0, 1) ? DTYPE_F64 : DTYPE_S32;
-    return layer;
-}
-
-static bool one_in(struct layer *layer, int count)
-{
-    return random_int(&layer->random, 1, count) == 1;
-}
-
-/* At, below or above a multiple of a likely vector or tile. */
-static int64_t edgy_size(struct layer *layer, int64_t most)
-{
-    static const int units[] = {1, 1, 4, 6, 8, 16, 24};
-    int64_t unit = units[random_int(&layer->random, 0, COUNT_OF(units) - 1)];
-    int64_t multiple = unit * random_int(&layer->random, 1, 4);
-    return clamp64(multiple + random_int(&layer->random, -1, 1), 1, most);
-}
-
-static struct hlo_node *input(struct layer *layer, struct dims dims)
-{
-    VEC_PUSH(test_arena, &layer->entry->input_names, "x");
-    return hlo_parameter(layer->graph, layer->type, dims);
-}
 
 static struct hlo_node *weights(struct layer *layer, struct dims dims)
 {
     if (one_in(layer, 3))
-        return input(layer, dims);
+        return layer_input(layer, dims);
     return hlo_constant(layer->graph, random_literal(&layer->random, layer->type, dims));
 }
 
@@ -55,15 +16,14 @@ static void finish(struct layer *layer, struct hlo_node *y, int machine)
     if (one_in(layer, 2))
         y = hlo_add(layer->graph, y, weights(layer, DIMS(hlo_dim(y, -1))));
     if (one_in(layer, 3))
-        y = hlo_add(layer->graph, y, input(layer, y->dims));
+        y = hlo_add(layer->graph, y, layer_input(layer, y->dims));
     if (one_in(layer, 2))
         y = hlo_with(layer->graph, HLO_MAX, y, 0);
     if (one_in(layer, 4) && layer->type == DTYPE_F32)
         y = hlo_unary(layer->graph, HLO_TANH, y);
     if (one_in(layer, 4))
         y = hlo_move_axis(layer->graph, y, 0, -2);
-    VEC_PUSH(test_arena, &layer->entry->output_names, "y");
-    hlo_add_result(layer->graph, y);
+    layer_output(layer, y);
     check_compiled(layer->module, machine, NULL, 1e-4);
 }
 
@@ -75,9 +35,9 @@ TEST_EACH(a_dot_matches_the_evaluator, 120)
             depth = edgy_size(&layer, 100);
     struct hlo_node *a =
         one_in(&layer, 4)
-            ? hlo_move_axis(layer.graph, input(&layer, dims_concat(batch, DIMS(depth, rows))), -1,
-                            -2)
-            : input(&layer, dims_concat(batch, DIMS(rows, depth)));
+            ? hlo_move_axis(layer.graph, layer_input(&layer, dims_concat(batch, DIMS(depth, rows))),
+                            -1, -2)
+            : layer_input(&layer, dims_concat(batch, DIMS(rows, depth)));
     struct hlo_node *b =
         one_in(&layer, 4)
             ? hlo_move_axis(layer.graph, weights(&layer, dims_concat(batch, DIMS(columns, depth))),
@@ -86,43 +46,10 @@ TEST_EACH(a_dot_matches_the_evaluator, 120)
     finish(&layer, hlo_dot(layer.graph, a, b), _i);
 }
 
-/* Appends an axis to the window and to the input's sizes. */
-static void add_window_axis(struct layer *layer, struct hlo_attrs *window, struct dims *sizes,
-                            int64_t longest)
-{
-    struct random *random = &layer->random;
-    int64_t taps = one_in(layer, 2) ? 3 : random_int(random, 1, 5),
-            dilation = one_in(layer, 5) ? 3 : 1;
-    int64_t span = dilated_size(taps, dilation), low = 0, high = 0;
-    if (one_in(layer, 2)) {
-        low = (span - 1) / 2;
-        high = span / 2;
-    } else if (one_in(layer, 2)) {
-        low = random_int(random, -1, span);
-        high = random_int(random, -1, span);
-    }
-    dims_push(&window->window, taps);
-    dims_push(&window->dilations, dilation);
-    dims_push(&window->strides, one_in(layer, 3) ? random_int(random, 2, 3) : 1);
-    dims_push(&window->low, low);
-    dims_push(&window->high, high);
-    dims_push(sizes, max64(edgy_size(layer, longest), span - low - high));
-}
-
-static struct hlo_attrs random_window(struct layer *layer, struct dims *sizes)
-{
-    struct hlo_attrs window = {0};
-    int spatial = one_in(layer, 2) ? 2 : (int)random_int(&layer->random, 1, 3);
-    *sizes = DIMS(one_in(layer, 4) ? 2 : 1);
-    for (int axis = 0; axis < spatial; axis++)
-        add_window_axis(layer, &window, sizes, axis == spatial - 1 ? 33 : 15 / spatial);
-    return window;
-}
-
 static void check_convolution(struct layer *layer, struct hlo_attrs window, struct dims sizes,
                               int64_t depth, int64_t columns, int machine)
 {
-    struct hlo_node *x = input(layer, dims_concat(sizes, DIMS(depth * window.groups)));
+    struct hlo_node *x = layer_input(layer, dims_concat(sizes, DIMS(depth * window.groups)));
     struct hlo_node *filter =
         weights(layer, dims_concat(window.window, DIMS(depth, columns * window.groups)));
     finish(layer, hlo_convolution(layer->graph, x, filter, &window), machine);
@@ -148,7 +75,7 @@ TEST_EACH(a_wide_convolution_matches_the_evaluator, 40)
     struct dims taps = one_in(&layer, 2) ? DIMS(3, 3) : random_dims(&layer.random, 2, 1, 5);
     struct dims sizes = dims_insert(random_dims(&layer.random, 2, 5, 22), 0, 1 + one_in(&layer, 4));
     int64_t depth = 16 + edgy_size(&layer, 20), columns = 12 + edgy_size(&layer, 60);
-    struct hlo_node *x = input(&layer, dims_concat(sizes, DIMS(depth)));
+    struct hlo_node *x = layer_input(&layer, dims_concat(sizes, DIMS(depth)));
     const struct literal *filter =
         random_literal(&layer.random, DTYPE_F32, dims_concat(taps, DIMS(depth, columns)));
     finish(&layer, hlo_convolution(layer.graph, x, hlo_constant(layer.graph, filter), &window), _i);
@@ -184,7 +111,7 @@ TEST_EACH(a_pool_matches_the_evaluator, 40)
                             &window.high};
     for (int i = 0; i < (int)COUNT_OF(lists); i++)
         *lists[i] = dims_concat(dims_insert(*lists[i], 0, i < 3), DIMS(i < 3));
-    struct hlo_node *x = input(&layer, dims_concat(sizes, DIMS(edgy_size(&layer, 40))));
+    struct hlo_node *x = layer_input(&layer, dims_concat(sizes, DIMS(edgy_size(&layer, 40))));
     finish(&layer,
            hlo_reduce_window(layer.graph, one_in(&layer, 2) ? HLO_MAX : HLO_ADD, x, &window), _i);
 }

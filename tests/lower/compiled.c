@@ -37,6 +37,7 @@ struct lower_options test_machine(int index)
     target->has_masked_memory = machines[index].has_masked_memory;
     target->has_operating_system = !machines[index].is_bare;
     target->has_fma &= target->vector_bytes != 16;
+    target->widens_halves &= target->vector_bytes != 16;
     /* Tiny caches, so that small tensors are cut into blocks, bands and shares. */
     target->l1_bytes = 256;
     target->l2_bytes = 16384;

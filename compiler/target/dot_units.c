@@ -1,0 +1,53 @@
+#include "target/dot_units.h"
+
+#include "target/target.h"
+
+#include <string.h>
+
+enum { STORED_BYTES = STORED_S8 | STORED_U8, STORED_ANY = STORED_BYTES | STORED_S16 };
+
+#define PMADDWD(sums) {DOT_PMADDWD, 2, STORED_S16, 4, sums, .held = {2, 1, 1}}
+#define VPDPBUSD(sums) {DOT_VPDPBUSD, 4, STORED_U8, 4, sums, .held = {1, 1, 1}}
+
+/* A target takes the rows of the first group whose features it has. The best row comes first. */
+static const struct {
+    const char *family, *feature, *second_feature;
+    struct dot_unit units[MOST_DOT_UNITS];
+} groups[] = {
+    {"x86", "avx512vnni", "avx512vl", {VPDPBUSD(16), PMADDWD(8)}},
+    {"x86", "avx512bw", NULL, {PMADDWD(16)}},
+    {"x86", "avxvnni", NULL, {VPDPBUSD(8), PMADDWD(8)}},
+    {"x86", "avx2", NULL, {PMADDWD(8)}},
+    {"x86", "sse2", NULL, {PMADDWD(4)}},
+    {"aarch64", "dotprod", "neon", {{DOT_SDOT, 4, STORED_S8, 2, 4, .held = {1, 1, 1}}}},
+    /* Its sums lie in the even integer registers, and its operands in vector registers. */
+    {"arm",
+     "mve",
+     NULL,
+     {{DOT_VMLADAV, 16, STORED_S8, 1, 1, 6, .held = {0, 0, 1}, .spent = {1, 1, 1}},
+      {DOT_VMLADAV, 8, STORED_ANY, 1, 1, 6, .held = {0, 0, 1}, .spent = {1, 1, 1}}}},
+    {"arm", "neon", NULL, {{0}}},
+    /* Four bytes take a load and two extensions, and a step is two instructions. */
+    {"arm",
+     "dsp",
+     "thumb2",
+     {{DOT_SMLAD, 4, STORED_BYTES, 1, 1, 11, .held = {2, 2, 1}, .spent = {3, 3, 2}},
+      {DOT_SMLAD, 4, STORED_S16, 1, 1, 11, .held = {1, 2, 1}, .spent = {2, 3, 2},
+       .swaps_middle_terms = true}}},
+    {"wasm", "simd128", NULL, {{DOT_WASM, 2, STORED_S16, 4, 4, .held = {2, 1, 1}}}},
+};
+
+void find_dot_units(struct target *target)
+{
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        if (strncmp(target->family, groups[i].family, strlen(groups[i].family)) != 0 ||
+            !target_has_feature(target, groups[i].feature) ||
+            (groups[i].second_feature && !target_has_feature(target, groups[i].second_feature)))
+            continue;
+        const struct dot_unit *units = groups[i].units;
+        while (target->dot_unit_count < MOST_DOT_UNITS && units[target->dot_unit_count].terms > 0)
+            target->dot_unit_count++;
+        target->dot_units = units;
+        return;
+    }
+}

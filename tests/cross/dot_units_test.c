@@ -1,0 +1,97 @@
+/* Each machine's own instruction for integer products, on layers of random shapes, in QEMU. */
+#include "backend/backend.h"
+#include "backend/machine.h"
+#include "cross/machines.h"
+#include "driver/shell.h"
+#include "harness/random_layer.h"
+#include "lower/compiled.h"
+#include "support/text.h"
+
+enum { LAYERS = 12, ROUNDS = 2, MOST_CHANNELS = 24 };
+
+/* These boards have more memory than the smallest. */
+#define ROOMY(flags) CORTEX_M_WITH("roomy.ld", flags)
+
+static const struct machine {
+    const char *triple, *cpu;
+    enum dtype stored;
+    const char *instruction, *compiler, *emulator;
+} machines[] = {
+    {NULL, "cortex-m4", DTYPE_U8, "smlad", ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"),
+     BOARD("mps2-an386")},
+    {NULL, "cortex-m4", DTYPE_S8, "smlad", ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"),
+     BOARD("mps2-an386")},
+    {NULL, "cortex-m4", DTYPE_S16, "smlad", ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"),
+     BOARD("mps2-an386")},
+    {NULL, "cortex-m55", DTYPE_S8, "vmlava.s8", ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"),
+     BOARD("mps3-an547")},
+    {NULL, "cortex-m55", DTYPE_U8, "vmlava.s16", ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"),
+     BOARD("mps3-an547")},
+    {"aarch64-linux-gnu", "neoverse-n1", DTYPE_S8, "sdot", "aarch64-linux-gnu-gcc -static",
+     "qemu-aarch64"},
+};
+
+static const char *array_text(const char *name, int index, const struct literal *literal)
+{
+    struct text text = {.arena = test_arena};
+    text_printf(&text, "static _Alignas(4) const unsigned char %s%d[] = {", name, index);
+    for (size_t i = 0; i < literal_bytes(literal); i++)
+        text_printf(&text, "%d,", ((const uint8_t *)literal->data)[i]);
+    text_printf(&text, "};\n");
+    return text_string(&text);
+}
+
+/* A program that prints the number of each output that differs from the evaluator's. */
+static const char *checker_text(const struct literal **inputs, int input_count,
+                                const struct literal **wanted, int64_t arena_bytes)
+{
+    struct text text = {.arena = test_arena}, body = text;
+    text_printf(&text,
+                "#include <stdio.h>\n#include <string.h>\n"
+                "int invoke(void *, const void **, void **);\n"
+                "static _Alignas(64) char arena[%lld + 1];\n",
+                (long long)arena_bytes);
+    text_printf(&body, "int main(void) {\nconst void *inputs[%d];\nvoid *outputs[%d];\n",
+                input_count, LAYERS);
+    for (int i = 0; i < input_count; i++) {
+        text_printf(&text, "%s", array_text("input", i, inputs[i]));
+        text_printf(&body, "inputs[%d] = input%d;\n", i, i);
+    }
+    for (int i = 0; i < LAYERS; i++) {
+        text_printf(&text, "%sstatic _Alignas(4) char found%d[sizeof wanted%d];\n",
+                    array_text("wanted", i, wanted[i]), i, i);
+        text_printf(&body, "outputs[%d] = found%d;\n", i, i);
+    }
+    text_printf(&body, "printf(\"status %%d\", invoke(arena, inputs, outputs));\n");
+    for (int i = 0; i < LAYERS; i++)
+        text_printf(&body, "if (memcmp(found%d, wanted%d, sizeof found%d)) printf(\" %d\");\n", i,
+                    i, i, i);
+    return text_format(test_arena, "%s%sputs(\"\");\nreturn 0;\n}\n", text_string(&text),
+                       text_string(&body));
+}
+
+TEST_EACH(a_dot_unit_matches_the_evaluator, ROUNDS *COUNT_OF(machines))
+{
+    const struct machine *machine = &machines[_i % COUNT_OF(machines)];
+    struct layer layer = layer_new(_i);
+    for (int i = 0; i < LAYERS; i++)
+        add_integer_layer(&layer, machine->stored, MOST_CHANNELS);
+    const struct literal **inputs = full_range_arguments(&layer);
+    const struct literal **wanted = evaluated(layer.graph, inputs);
+
+    struct target target = machine_named(
+        test_arena, (struct machine_names){.triple = machine->triple, .cpu = machine->cpu});
+    struct program program = lowered(layer.module, (struct lower_options){.target = &target});
+    shell_write("check.c", checker_text(inputs, layer.entry->input_names.count, wanted,
+                                        program.memory.arena_bytes));
+    shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));
+    const char *out = shell(text_format(test_arena,
+                                        "sed 's/128K/512K/; s/0x00020000/0x01000000/; s/16K/512K/' "
+                                        "\"$SOURCE/samples/firmware/board.ld\" >roomy.ld\n"
+                                        "%s check.c m.o -o check\n%s ./check",
+                                        machine->compiler, machine->emulator));
+    ck_assert_str_eq(out, "status 0\n");
+    test_assert_contains(
+        shell(text_format(test_arena, "llvm-objdump-19 -d --mcpu=%s m.o", machine->cpu)),
+        machine->instruction);
+}
