@@ -1,5 +1,6 @@
-# A library that holds each NAME.*.in here, and the runtime's header, as the string `template_NAME`.
-file(GLOB templates CONFIGURE_DEPENDS *.in)
+# A library that holds each NAME.*.in here, the parts of --report's page, and the runtime's header,
+# as the string `template_NAME`.
+file(GLOB templates CONFIGURE_DEPENDS *.in report_*)
 list(APPEND templates ${PROJECT_SOURCE_DIR}/runtime/tfcc_rt.h)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_templates.cmake)
 add_custom_command(

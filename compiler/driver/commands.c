@@ -11,7 +11,9 @@
 static enum status run_compile(struct invocation *invocation)
 {
     const char *summary = compile(invocation->arena, &invocation->options, &invocation->target);
-    if (!invocation->options.quiet)
+    if (invocation->options.prints_json)
+        (void)fputs(summary, stdout);
+    else if (!invocation->options.quiet)
         (void)fputs(summary, stderr);
     return STATUS_DONE;
 }

@@ -6,7 +6,9 @@
 #include "backend/header.h"
 #include "driver/outputs.h"
 #include "driver/ram_limit.h"
+#include "driver/report.h"
 #include "driver/summary.h"
+#include "driver/summary_json.h"
 #include "hlo/print.h"
 #include "loop/print.h"
 #include "passes/passes.h"
@@ -118,6 +120,9 @@ const char *compile(struct arena *arena, const struct options *options, const st
     struct bytes object = options->emits_c ? emit_source(&compiled, options->header_path)
                                            : emit_object(&compiled, target);
     struct bytes header = header_text(arena, &compiled.interface, &compiled.program.memory, target);
-    outputs_write(arena, outputs_of(arena, options, target, object, header));
-    return summary_text(arena, &compiled, options, target);
+    output_list outputs = outputs_of(arena, options, target, object, header);
+    if (options->report_path)
+        VEC_PUSH(arena, &outputs, report_file(arena, &compiled, options, target));
+    outputs_write(arena, outputs);
+    return (options->prints_json ? summary_json : summary_text)(arena, &compiled, options, target);
 }

@@ -51,6 +51,12 @@ const struct option_row option_rows[] = {
     {"-o", "OUT.o", GROUP_OUTPUT, "compile",
      "the object, or as OUT.a or OUT.so a library; the header goes beside it", STORE(object_path),
      .kind = VALUE_FILE},
+    {"--report", "FILE.html", GROUP_OUTPUT, "compile",
+     "also write a page that shows the graph, each kernel's cost and the arena; or, as FILE.json, "
+     "its data",
+     STORE(report_path), .kind = VALUE_FILE},
+    {"--json", NULL, GROUP_OUTPUT, "compile", "print the summary as JSON, on standard output",
+     STORE(prints_json)},
     {"--depfile", "FILE", GROUP_OUTPUT, "compile",
      "also write a rule for Make or Ninja that lists every file that was read", STORE(depfile_path),
      .kind = VALUE_FILE},

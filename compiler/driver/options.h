@@ -17,10 +17,11 @@ struct options {
     const char *object_path, *header_path;
     enum container container; /* what the object is put in, by the ending of its path */
     const char *depfile_path; /* or NULL */
+    const char *report_path;  /* or NULL */
     const char *name;         /* a C identifier */
     struct machine_names machine;
     const char *weights_section; /* or NULL */
-    bool quiet;
+    bool quiet, prints_json;
     bool io_in_arena;
     bool small_code, uses_blis, emits_c;
     int64_t ram_limit;       /* 0 without --ram-limit */

@@ -10,26 +10,48 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-static void refuse_to_overwrite(struct arena *arena, const char *output, const char *input)
+static bool is_same_file(const char *first, const char *second)
 {
     struct stat a, b;
-    if (input && stat(output, &a) == 0 && stat(input, &b) == 0 && a.st_dev == b.st_dev &&
-        a.st_ino == b.st_ino)
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static void refuse_to_overwrite(struct arena *arena, const char *output, const char *input)
+{
+    if (input && is_same_file(output, input))
         diag_raise(arena->diag, "writing '%s' would destroy the input '%s'; choose another name",
                    output, input);
+}
+
+/* The files need not exist, and "m.o" is "./m.o". */
+static bool is_same_place(struct arena *arena, const char *a, const char *b)
+{
+    return strcmp(file_name(a), file_name(b)) == 0 &&
+           is_same_file(text_format(arena, "%.*s.", (int)(file_name(a) - a), a),
+                        text_format(arena, "%.*s.", (int)(file_name(b) - b), b));
 }
 
 /* What can be told before any work is done. */
 static void check_collisions(struct arena *arena, const struct options *options)
 {
-    const char *const outputs[] = {options->object_path, options->header_path};
+    const struct {
+        const char *path, *remedy;
+    } outputs[] = {
+        {options->object_path, NULL},
+        {options->header_path, NULL},
+        {options->depfile_path, "give --depfile a name such as model.d"},
+        {options->report_path, "give --report a name such as model.html"},
+    };
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        refuse_to_overwrite(arena, outputs[i], options->import.model_path);
-        refuse_to_overwrite(arena, outputs[i], options->import.config_path);
-        if (options->depfile_path && strcmp(options->depfile_path, outputs[i]) == 0)
-            diag_raise(arena->diag,
-                       "'%s' is an output already; give --depfile a name such as model.d",
-                       outputs[i]);
+        if (!outputs[i].path)
+            continue;
+        refuse_to_overwrite(arena, outputs[i].path, options->import.model_path);
+        refuse_to_overwrite(arena, outputs[i].path, options->import.config_path);
+        for (size_t k = 0; outputs[i].remedy && k < i; k++)
+            if (outputs[k].path && is_same_place(arena, outputs[i].path, outputs[k].path))
+                diag_raise(arena->diag, "'%s' is an output already; %s", outputs[i].path,
+                           outputs[i].remedy);
     }
 }
 

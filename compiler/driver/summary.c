@@ -50,10 +50,7 @@ static void add_entry(struct text *out, const struct compilation *compiled, int 
     add_tensors(out, "input", &entry->inputs);
     add_tensors(out, "output", &entry->outputs);
 
-    double products = 0;
-    for (int i = 0; i < compiled->program.calls.count; i++)
-        if (compiled->program.calls.at[i].entry == index)
-            products += kernel_multiply_adds(compiled->program.calls.at[i].body);
+    double products = entry_multiply_adds(&compiled->program, index);
     bool varies = products > 0 && has_control_flow(compiled->module->entries.at[index]->graph);
     add_line(out, "multiply-adds",
              text_format(out->arena, "%s%s", grouped(out->arena, products),

@@ -173,6 +173,7 @@ static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry
     for (int i = 0; i < l->module->variables.count; i++)
         state[i] =
             (struct buffer){.kind = BUFFER_STATE,
+                            .id = i,
                             .bytes = (int64_t)literal_bytes(l->module->variables.at[i].initial),
                             .offset = l->program.memory.variable_offsets[i]};
     int inputs = entry->input_names.count;
@@ -199,6 +200,9 @@ static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry
     }
     if (io_in_arena)
         memory->tensor_offsets[l->entry] = offsets_of(arena, entry, parameters, slots);
+    s.schedule.parameters = parameters;
+    s.schedule.results = slots;
+    VEC_PUSH(arena, &l->program.schedules, arena_copy(arena, &s.schedule, sizeof s.schedule));
     return s.schedule;
 }
 

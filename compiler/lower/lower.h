@@ -40,7 +40,8 @@ struct kernel_call {
 
 struct program {
     struct loop_module *code;
-    VEC(struct kernel_call) calls; /* in the order of the code */
+    VEC(struct kernel_call) calls;          /* in the order of the code */
+    VEC(const struct schedule *) schedules; /* for each entry; see steps.h */
     struct memory_layout memory;
 };
 

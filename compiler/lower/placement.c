@@ -218,6 +218,7 @@ static void place_while(struct placer *p, const struct hlo_node *node)
 
     int begin = p->s->schedule.steps.count;
     schedule_control(p->s, STEP_WHILE, &places[0].address, 0);
+    schedule_name_step(p->s, node);
     schedule_graph(p->s, body, places, places);
     schedule_loop_end(p->s, begin);
     bind_results(p, node, places);
@@ -235,8 +236,10 @@ static void place_conditional(struct placer *p, const struct hlo_node *node)
 
     int last = node->attrs->graph_count - 1;
     for (int branch = 0; branch <= last; branch++) {
-        if (branch < last)
+        if (branch < last) {
             schedule_control(p->s, STEP_IF, &operands[0].address, branch);
+            schedule_name_step(p->s, node);
+        }
         schedule_graph(p->s, node->attrs->graphs[branch], operands + 1, slots);
         if (branch < last)
             schedule_control(p->s, STEP_ELSE, NULL, 0);
@@ -273,6 +276,7 @@ static void place_node(struct placer *p, const struct hlo_node *node)
     case HLO_CHECK:
         schedule_control(p->s, STEP_CHECK, &place_of(p, node->operands[0])->address,
                          node->attrs->code);
+        schedule_name_step(p->s, node);
         break;
     default:
         assert(!"the graph is not fused");

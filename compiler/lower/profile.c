@@ -54,22 +54,29 @@ const char *kernel_shape_text(struct arena *arena, const struct hlo_graph *body)
     return text_string(&text);
 }
 
-const char *kernel_sources_text(struct arena *arena, const struct hlo_graph *body, int most)
+source_list kernel_sources(struct arena *arena, const struct hlo_graph *body)
 {
     const struct hlo_node *anchor = fusion_anchor(body);
-    struct text text = {.arena = arena};
+    source_list sources = {0};
     struct map seen = {0};
-    int count = 0;
     for (int id = anchor ? -1 : 0; id < body->nodes.count; id++) {
         const struct hlo_node *node = id < 0 ? anchor : body->nodes.at[id];
         if (hlo_class_of(node) == HLO_CLASS_SOURCE || !node->source || map_get(&seen, node->source))
             continue;
         map_put(arena, &seen, node->source, &seen);
-        if (count++ < most)
-            text_printf(&text, "%s%s", count > 1 ? ", " : "", node->source);
+        VEC_PUSH(arena, &sources, node->source);
     }
-    if (count > most)
-        text_printf(&text, " and %d more", count - most);
+    return sources;
+}
+
+const char *kernel_sources_text(struct arena *arena, const struct hlo_graph *body, int most)
+{
+    source_list sources = kernel_sources(arena, body);
+    struct text text = {.arena = arena};
+    for (int i = 0; i < sources.count && i < most; i++)
+        text_printf(&text, "%s%s", i > 0 ? ", " : "", sources.at[i]);
+    if (sources.count > most)
+        text_printf(&text, " and %d more", sources.count - most);
     return text_string(&text);
 }
 
@@ -107,5 +114,14 @@ double kernel_multiply_adds(const struct hlo_graph *body)
         else if (node->op == HLO_FUSION)
             products += kernel_multiply_adds(node->attrs->graphs[0]);
     }
+    return products;
+}
+
+double entry_multiply_adds(const struct program *program, int entry)
+{
+    double products = 0;
+    for (int i = 0; i < program->calls.count; i++)
+        if (program->calls.at[i].entry == entry)
+            products += kernel_multiply_adds(program->calls.at[i].body);
     return products;
 }

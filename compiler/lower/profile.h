@@ -3,9 +3,7 @@
 #ifndef TFCC_LOWER_PROFILE_H
 #define TFCC_LOWER_PROFILE_H
 
-#include "hlo/graph.h"
-#include "loop/loop.h"
-#include "target/target.h"
+#include "lower/lower.h"
 
 struct kernel_work {
     double operations; /* two for each product as the model states it; else one for each op */
@@ -17,10 +15,16 @@ struct kernel_work kernel_work(const struct hlo_graph *body);
 /* Of its dots and convolutions, as the model states them. */
 double kernel_multiply_adds(const struct hlo_graph *body);
 
+/* Of all an entry point's calls, with each loop and branch counted once. */
+double entry_multiply_adds(const struct program *program, int entry);
+
 /* Its anchor's operands and window, or else its result: "[1,7,7,8] * [3,3,8,16] /2". */
 const char *kernel_shape_text(struct arena *arena, const struct hlo_graph *body);
 
+typedef VEC(const char *) source_list;
+
 /* The model's nodes that it computes, each once, its anchor's first. */
+source_list kernel_sources(struct arena *arena, const struct hlo_graph *body);
 const char *kernel_sources_text(struct arena *arena, const struct hlo_graph *body, int most);
 
 /* Exports `int name(float memory[MAX_LANES])`, which only multiplies and adds. Returns its

@@ -67,6 +67,11 @@ void schedule_control(struct scheduler *s, enum step_kind kind, const struct add
                               .number = number});
 }
 
+void schedule_name_step(struct scheduler *s, const struct hlo_node *value)
+{
+    s->schedule.steps.at[s->schedule.steps.count - 1].value = value;
+}
+
 void schedule_loop_end(struct scheduler *s, int begin)
 {
     int end = s->schedule.steps.count;
@@ -158,7 +163,10 @@ bool schedule_kernel(struct scheduler *s, const struct hlo_graph *body,
                         .kernel = kernel.function,
                         .body = body,
                         .addresses = ARENA_ARRAY(&arena, struct address, kernel.arguments.count),
-                        .address_count = kernel.arguments.count};
+                        .address_count = kernel.arguments.count,
+                        .operands = arena_copy(s->arena, operands,
+                                               (size_t)body->parameters.count * sizeof *operands),
+                        .result = arena_copy(s->arena, result, sizeof *result)};
     for (int i = 0; i < step.address_count; i++)
         step.addresses[i] = argument_address(s, &kernel, i, operands, result);
 
@@ -176,10 +184,12 @@ void schedule_copy(struct scheduler *s, const struct hlo_node *source, const str
         add_step(s, (struct step){.kind = STEP_COPY,
                                   .addresses = (struct address[]){to->address, from->address},
                                   .address_count = 2,
-                                  .number = hlo_bytes(source)});
+                                  .number = hlo_bytes(source),
+                                  .value = source});
         return;
     }
     struct hlo_graph *body = hlo_graph_new(source->graph->module);
     hlo_add_result(body, hlo_reshape(body, hlo_parameter(body, source->type, source->dims), sizes));
     schedule_kernel(s, body, from, to);
+    schedule_name_step(s, source);
 }

@@ -5,12 +5,6 @@
 #include "lower/kernel.h"
 #include "lower/steps.h"
 
-/* Where a value lies. */
-struct place {
-    struct address address;
-    struct dims strides;
-};
-
 struct scheduler {
     struct arena *arena;
     struct kernel_library *library;
@@ -27,6 +21,9 @@ bool is_dense(const struct place *place, struct dims sizes);
 /* `subject` may be NULL. */
 void schedule_control(struct scheduler *s, enum step_kind kind, const struct address *subject,
                       int64_t number);
+
+/* Sets the `value` of the latest step. */
+void schedule_name_step(struct scheduler *s, const struct hlo_node *value);
 
 /* Ends the loop that began at that step. What it uses from before must outlive every round. */
 void schedule_loop_end(struct scheduler *s, int begin);

@@ -12,8 +12,8 @@ struct buffer {
     int argument;                  /* of the entry point; the arena is 0 */
     const struct literal *literal; /* of a constant */
     int first_step, last_step;     /* of scratch: while it must stay intact */
-    int id;                        /* of scratch: its place in the schedule's list */
-    const struct hlo_node *value;  /* the first in it; NULL in a kernel's own scratch */
+    int id; /* its place in the schedule's scratch, or its variable's number */
+    const struct hlo_node *value; /* the first in it; NULL in a kernel's own scratch */
 
     /* A buffer whose last step is its first may overlap it, from `lead` bytes after its start. */
     struct buffer *overlapped;
@@ -27,6 +27,12 @@ struct buffer {
 struct address {
     struct buffer *buffer;
     int64_t offset;
+};
+
+/* Where a value lies. */
+struct place {
+    struct address address;
+    struct dims strides;
 };
 
 enum step_kind {
@@ -47,6 +53,8 @@ struct step {
     struct address *addresses;
     int address_count;
     int64_t number;
+    const struct place *operands, *result; /* of a kernel */
+    const struct hlo_node *value;          /* that it copies; or its check, loop or branch */
 };
 
 typedef VEC(struct buffer *) buffer_list;
@@ -54,6 +62,7 @@ typedef VEC(struct buffer *) buffer_list;
 struct schedule {
     VEC(struct step) steps;
     buffer_list scratch;
+    const struct place *parameters, *results; /* of the entry point's graph */
 };
 
 /* Gives each scratch buffer an offset from `start` on, so that those in use together do not

@@ -1,0 +1,119 @@
+#include "driver/summary_json.h"
+
+#include "lower/profile.h"
+
+#include <string.h>
+
+/* It rises only if a member is dropped or changes its meaning. */
+enum { FORMAT_VERSION = 1 };
+
+void add_shape_members(struct json *json, enum dtype type, struct dims dims)
+{
+    json_string(json, "type", dtype_long_name(type));
+    json_integers(json, "shape", dims.at, dims.count);
+}
+
+/* The folders above it are the build machine's own affair. */
+static const char *last_part_of(struct arena *arena, const char *path)
+{
+    size_t end = strlen(path);
+    while (end > 0 && path[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start > 0 && path[start - 1] != '/')
+        start--;
+    return arena_copy(arena, path + start, end - start);
+}
+
+static void add_count_if(struct json *json, const char *key, bool is_known, int64_t count)
+{
+    if (is_known)
+        json_integer(json, key, count);
+    else
+        json_null(json, key);
+}
+
+static void add_target(struct json *json, const struct options *options,
+                       const struct target *target)
+{
+    json_object(json, "target");
+    json_string(json, "triple", options->emits_c ? NULL : target->triple);
+    json_string(json, "cpu", options->emits_c ? NULL : target->cpu);
+    json_bool(json, "has_operating_system", target->has_operating_system);
+    json_end(json);
+}
+
+static void add_options(struct json *json, const struct options *options)
+{
+    json_object(json, "options");
+    json_string(json, "emit", options->emits_c ? "c" : "object");
+    json_bool(json, "small_code", options->small_code);
+    json_bool(json, "io_in_arena", options->io_in_arena);
+    json_bool(json, "blis", options->uses_blis);
+    add_count_if(json, "threads", options->threads > 0, options->threads);
+    add_count_if(json, "ram_limit", options->ram_limit > 0, options->ram_limit);
+    json_end(json);
+}
+
+static void add_tensors(struct json *json, const char *key, const interface_tensor_list *tensors)
+{
+    json_array(json, key);
+    for (int i = 0; i < tensors->count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", tensors->at[i].name);
+        add_shape_members(json, tensors->at[i].type, tensors->at[i].dims);
+        json_integer(json, "bytes", tensors->at[i].bytes);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void add_signature(struct json *json, const struct compilation *compiled, int index)
+{
+    const struct interface_entry *entry = &compiled->interface.entries.at[index];
+    json_object(json, NULL);
+    json_string(json, "key", *entry->key ? entry->key : NULL);
+    json_string(json, "function", compiled->interface.symbols.entries[index].run);
+    add_tensors(json, "inputs", &entry->inputs);
+    add_tensors(json, "outputs", &entry->outputs);
+    json_number(json, "multiply_adds", entry_multiply_adds(&compiled->program, index));
+    json_end(json);
+}
+
+void add_summary_members(struct json *json, const struct compilation *compiled,
+                         const struct options *options, const struct target *target)
+{
+    json_integer(json, "format", FORMAT_VERSION);
+    json_string(json, "tfcc", TFCC_VERSION);
+    json_string(json, "name", options->name);
+    json_string(json, "model", last_part_of(json->text.arena, options->import.model_path));
+    add_target(json, options, target);
+    add_options(json, options);
+
+    json_array(json, "signatures");
+    for (int i = 0; i < compiled->interface.entries.count; i++)
+        add_signature(json, compiled, i);
+    json_end(json);
+    add_tensors(json, "variables", &compiled->interface.variables);
+
+    const struct memory_layout *memory = &compiled->program.memory;
+    json_integer(json, "arena_bytes", memory->arena_bytes);
+    json_integer(json, "state_bytes", memory->state_bytes);
+    add_count_if(json, "stack_bytes", !options->emits_c, memory->stack_bytes);
+    add_count_if(json, "code_bytes", !options->emits_c, compiled->code_bytes);
+    json_integer(json, "weight_bytes", loop_weight_bytes(compiled->program.code));
+
+    json_array(json, "assumptions");
+    for (int i = 0; i < compiled->module->assumptions.count; i++)
+        json_string(json, NULL, compiled->module->assumptions.at[i]);
+    json_end(json);
+}
+
+const char *summary_json(struct arena *arena, const struct compilation *compiled,
+                         const struct options *options, const struct target *target)
+{
+    struct json json = json_start(arena, true);
+    json_object(&json, NULL);
+    add_summary_members(&json, compiled, options, target);
+    return json_finish(&json);
+}
