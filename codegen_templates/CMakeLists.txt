@@ -1,7 +1,8 @@
-# A library that holds each NAME.*.in here, the parts of --report's page, and the runtime's header,
+# A library that holds each NAME.*.in here, the parts of --report's page, and the runtime's headers,
 # as the string `template_NAME`.
 file(GLOB templates CONFIGURE_DEPENDS *.in report_*)
-list(APPEND templates ${PROJECT_SOURCE_DIR}/runtime/tfcc_rt.h)
+list(APPEND templates ${PROJECT_SOURCE_DIR}/runtime/tfcc_rt.h
+     ${PROJECT_SOURCE_DIR}/runtime/tensorflow/compiler/tf2xla/xla_compiled_cpu_function.h)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_templates.cmake)
 add_custom_command(
   OUTPUT templates.c

@@ -7,9 +7,8 @@
 
 #define LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
-/* The keywords of C23 and C++23, then the lower-case macros of standard headers, of compilers, of
- * Windows and of Qt. Each has a space on both sides. */
-static const char reserved_words[] =
+/* In these lists, each word has a space on both sides. First, those of C23 and C++23. */
+static const char keywords[] =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await"
     " co_return co_yield compl concept const const_cast consteval constexpr constinit continue"
     " decltype default delete do double dynamic_cast else enum explicit export extern false float"
@@ -17,7 +16,10 @@ static const char reserved_words[] =
     " or or_eq private protected public register reinterpret_cast requires restrict return short"
     " signed sizeof static static_assert static_cast struct switch template this thread_local throw"
     " true try typedef typeid typename typeof typeof_unqual union unsigned using virtual void"
-    " volatile while xor xor_eq"
+    " volatile while xor xor_eq ";
+
+/* The lower-case macros of standard headers, of compilers, of Windows and of Qt. */
+static const char macros[] =
     " complex errno imaginary math_errhandling noreturn stderr stdin stdout"
     " i386 linux sun unix cdecl far interface near pascal small emit signals slots ";
 
@@ -57,15 +59,25 @@ const char *identifier_lower(struct arena *arena, const char *identifier)
     return convert(arena, identifier, tolower);
 }
 
-bool identifier_is_reserved(const char *word)
+static bool is_listed(const char *list, const char *word)
 {
     size_t length = strlen(word);
-    if (length > 2 && strcmp(word + length - 2, "_t") == 0) /* POSIX keeps these for types */
-        return true;
-    for (const char *space = reserved_words; space; space = strchr(space + 1, ' '))
+    for (const char *space = list; space; space = strchr(space + 1, ' '))
         if (strncmp(space + 1, word, length) == 0 && space[length + 1] == ' ')
             return true;
     return false;
+}
+
+bool identifier_is_keyword(const char *word)
+{
+    return is_listed(keywords, word);
+}
+
+bool identifier_is_reserved(const char *word)
+{
+    size_t length = strlen(word);
+    bool is_posix_type = length > 2 && strcmp(word + length - 2, "_t") == 0;
+    return is_posix_type || is_listed(keywords, word) || is_listed(macros, word);
 }
 
 const char *identifier_claim(struct arena *arena, struct map *taken, const char *wanted)

@@ -13,6 +13,8 @@ const char *identifier_words(struct arena *arena, const char *text, const char *
 const char *identifier_upper(struct arena *arena, const char *identifier);
 const char *identifier_lower(struct arena *arena, const char *identifier);
 
+bool identifier_is_keyword(const char *word); /* of C or of C++ */
+
 /* Whether C, C++ or their usual headers take this lower-case word for themselves. */
 bool identifier_is_reserved(const char *word);
 
@@ -20,7 +22,8 @@ bool identifier_is_reserved(const char *word);
  * result is added to `taken`. */
 const char *identifier_claim(struct arena *arena, struct map *taken, const char *wanted);
 
-/* Any text, with an escape for all that could end a comment, open another, or make a trigraph. */
+/* Any text, with an escape for all that could end a comment, open another, or make a trigraph.
+ * In quotes, it is also a string literal of that text. */
 const char *comment_text(struct arena *arena, const char *text);
 
 #endif

@@ -1,6 +1,8 @@
 #include "driver/commands.h"
 
 #include "driver/compile.h"
+#include "driver/drop_in/drop_in.h"
+#include "driver/drop_in/flags.h"
 #include "driver/outputs.h"
 #include "driver/profile.h"
 #include "support/text.h"
@@ -56,6 +58,17 @@ const struct command commands[] = {
     {"profile", "MODEL [options]", "run the model here, and print the time of each kernel",
      run_profile, .reads_model = true, .check = check_profile,
      .examples = "tfcc profile model.pb --batch 8\n"},
+    {"tfcompile", "--graph=FILE --config=FILE --cpp_class=NAME [flags]",
+     "stand in for TensorFlow's tfcompile, and write its C++ class", run_tfcompile,
+     .details = "A BOOL may be left out, for true. A link to tfcc named tfcompile does the same.",
+     .examples = "tfcc tfcompile --graph=net.pb --config=net.config.pbtxt --cpp_class=demo::Net\n",
+     .respell = drop_in_respell, .link = "tfcompile"},
+    {"aot_compile_cpu", "--dir FOLDER --output_prefix PREFIX --cpp_class NAME [flags]",
+     "stand in for saved_model_cli aot_compile_cpu, and write its C++ class", run_aot_compile_cpu,
+     .details = "A link to tfcc named saved_model_cli takes this command too.",
+     .examples = "tfcc aot_compile_cpu --dir exported --tag_set serve --output_prefix out/net "
+                 "--cpp_class demo::Net\n",
+     .respell = drop_in_respell, .link = "saved_model_cli"},
     {"targets", "", "list machines, with the flags to give the C compiler for each",
      .run = run_targets},
 };

@@ -34,7 +34,9 @@ struct command {
     const char *details;   /* a paragraph */
     const char *examples;  /* command lines, each ending in a newline */
     bool parses_own_words; /* --help among them */
-    const char *link;      /* a name of the program that chooses this command */
+    /* Changes the words, where they may be in spellings that the parser does not take. */
+    void (*respell)(struct invocation *invocation, const struct command *command);
+    const char *link; /* a name of the program that chooses this command */
 };
 
 extern const struct command commands[];

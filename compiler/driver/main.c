@@ -39,6 +39,8 @@ static enum status inform(const struct invocation *invocation)
 static enum status parse_and_run(const struct command *command, struct invocation *invocation)
 {
     struct options *options = &invocation->options;
+    if (command->respell)
+        command->respell(invocation, command);
     *options = options_parse(invocation->arena, command, invocation->argc, invocation->argv);
     options->program = invocation->program;
     bool informs = options_only_inform(options);

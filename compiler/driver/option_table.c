@@ -1,5 +1,7 @@
 #include "driver/option_table.h"
 
+#include "driver/drop_in/flags.h"
+
 #include <string.h>
 
 /* Where a value goes. STORE takes the reader that suits the field's type. */
@@ -21,6 +23,10 @@ const char *const option_group_titles[GROUP_COUNT] = {
     [GROUP_OUTPUT] = "What to write",
     [GROUP_MACHINE] = "For which machine, in LLVM's names. Default: this one, with all that its "
                       "CPU has",
+    [GROUP_DROP_IN] = "The flags of TensorFlow's compilers",
+    [GROUP_DROP_IN_EXTRA] = "Flags that tfcc adds to those",
+    [GROUP_IGNORED] = "Flags that have no effect",
+    [GROUP_REFUSED] = "Flags that are refused, unless they are off",
     [GROUP_INFORMATION] = "Information",
 };
 
@@ -99,12 +105,14 @@ const struct option_row option_rows[] = {
     {"--fpu", "NAME", GROUP_MACHINE, GENERATORS,
      "as GCC's, such as fpv5-d16, neon or none. Default: the core's", STORE(machine.fpu)},
 
+#include "driver/drop_in/flags.def"
+
     {"--print-cflags", NULL, GROUP_INFORMATION, "compile",
      "the C flags that find the runtime's header, tfcc_rt.h", STORE(print_cflags)},
     {"--print-libs", NULL, GROUP_INFORMATION, "compile",
      "the linker flags for the runtime's library", STORE(print_libs)},
-    {"--version", NULL, GROUP_INFORMATION, "compile", "the versions of tfcc and of its LLVM",
-     STORE(version)},
+    {"--version", NULL, GROUP_INFORMATION, "compile tfcompile aot_compile_cpu",
+     "the versions of tfcc and of its LLVM", STORE(version)},
     {"--help", NULL, GROUP_INFORMATION, NULL, "this text", STORE(help), .letter = "-h"},
 };
 

@@ -8,12 +8,22 @@
 
 enum container { CONTAINER_NONE, CONTAINER_ARCHIVE, CONTAINER_SHARED_LIBRARY };
 
+/* The flags of tfcompile and saved_model_cli that have no twin. A text that was not given is NULL.
+ */
+struct drop_in_options {
+    const char *model_path, *signature;
+    const char *cpp_class, *entry_point;
+    const char *output_prefix, *metadata_path, *constants_path, *session_module_path;
+    bool has_name_tables, dumps_fetch_nodes, multithreading;
+};
+
 struct options {
     const char *program; /* the process's argv[0] */
     const struct command *command;
     bool help, version, print_cflags, print_libs; /* with any of these, only switches are filled */
 
     struct import_options import;
+    struct drop_in_options drop_in;
     const char *object_path, *header_path;
     enum container container; /* what the object is put in, by the ending of its path */
     const char *depfile_path; /* or NULL */

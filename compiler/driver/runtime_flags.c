@@ -23,7 +23,8 @@ static const char *search_path(struct arena *arena, const char *program)
     return program;
 }
 
-/* The folder that holds `file`. Both candidates are relative to the program's own. */
+/* The folder that holds `file`. Both candidates are relative to the program's own. If neither has
+ * it, this raises an error with the remedy, or without one returns NULL. */
 static const char *find_folder(struct arena *arena, const char *program, const char *file,
                                const char *when_built, const char *when_installed,
                                const char *remedy)
@@ -35,7 +36,16 @@ static const char *find_folder(struct arena *arena, const char *program, const c
         if (file_exists(text_format(arena, "%s/%s", folder, file)))
             return text_shell_word(arena, file_real_path(arena, folder));
     }
+    if (!remedy)
+        return NULL;
     diag_raise(arena->diag, "cannot find %s in '%s/%s'; %s", file, home, when_installed, remedy);
+}
+
+const char *runtime_cflags_if_found(struct arena *arena, const char *program)
+{
+    const char *folder =
+        find_folder(arena, program, "tfcc_rt.h", "include", TFCC_BIN_TO_INCLUDE, NULL);
+    return folder ? text_format(arena, "-I%s", folder) : "";
 }
 
 const char *runtime_cflags(struct arena *arena, const char *program)

@@ -6,6 +6,7 @@
 #include "support/arena.h"
 
 const char *runtime_cflags(struct arena *arena, const char *program);
+const char *runtime_cflags_if_found(struct arena *arena, const char *program); /* or "" */
 const char *runtime_libs(struct arena *arena, const char *program, bool with_blis);
 
 /* One of the runtime's C files, as a word for the shell. */

@@ -130,7 +130,8 @@ static void complete_shape(struct importer *importer, struct feed *feed,
 {
     struct arena *arena = importer->arena;
     struct dims *dims = &feed->shape.dims;
-    if (feed->pinned && !feed->shape.has_rank && !declared.has_rank)
+    bool may_be_scalar = feed->pinned || importer->request->takes_shapeless_as_scalar;
+    if (may_be_scalar && !feed->shape.has_rank && !declared.has_rank)
         declared = whole_shape(NO_DIMS);
     if (!feed->shape.has_rank)
         feed->shape = declared;

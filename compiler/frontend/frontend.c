@@ -1,4 +1,4 @@
-#include "frontend/import.h"
+#include "frontend/class_import.h"
 #include "frontend/model_file.h"
 #include "frontend/saved_model.h"
 
@@ -30,5 +30,6 @@ struct hlo_module *import_model(struct arena *arena, const struct import_options
     struct import_request request = is_saved_model(options->model_path)
                                         ? saved_model_request(arena, options)
                                         : graph_request(arena, options);
-    return import_graph(arena, &request);
+    return options->for_class ? import_for_class(arena, options, &request)
+                              : import_graph(arena, &request);
 }

@@ -17,7 +17,13 @@ struct import_options {
     string_list pins;            /* NAME=VALUE */
     string_list signatures;
     int64_t batch; /* 0 where none was given */
+
+    bool for_class;                /* see class_import.h */
+    const char *variables_to_feed; /* for a signature's class: "all", nodes, or NULL */
 };
+
+/* Bytewise. */
+void sort_names(string_list names);
 
 /* Raises an error if a word is malformed, whatever the model. */
 void check_import_options(struct arena *arena, const struct import_options *options);

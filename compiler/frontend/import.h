@@ -18,6 +18,7 @@ struct feed {
     enum dtype type;            /* or DTYPE_NONE */
     struct partial_shape shape; /* an unknown leading size becomes the batch */
     const char *pinned;         /* the VALUE of --set, which makes it a constant; or NULL */
+    const char *alias;          /* the name that a Config gives it, or NULL */
 };
 
 /* The type and the shape are checked, as far as they are given. */
@@ -26,6 +27,7 @@ struct fetch {
     struct tensor_name tensor;
     enum dtype type;
     struct partial_shape shape;
+    const char *alias; /* as a feed's */
 };
 
 typedef VEC(struct feed) feed_list;
@@ -52,6 +54,7 @@ struct import_request {
     VEC(struct entry_point) entries;
     VEC(struct exposed_variable) exposed; /* the module's first variables */
     int64_t batch;                        /* 0 where none was given */
+    bool takes_shapeless_as_scalar;       /* a feed of which nothing gives the rank */
 
     /* The value of a VarHandleOp, VariableV2 or Variable node, or NULL if it has none. It is asked
      * only for variables that are used, and may raise an error. The function may be NULL. */

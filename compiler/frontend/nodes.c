@@ -12,18 +12,6 @@
 /* Each search for near names reads every name. */
 enum { MOST_SEARCHES = 10 };
 
-int word_position(const char *words, const char *word)
-{
-    size_t length = strlen(word);
-    for (int position = 0; words && *words; position++) {
-        size_t span = strcspn(words, " ");
-        if (span == length && memcmp(words, word, length) == 0)
-            return position;
-        words += span + (words[span] == ' ');
-    }
-    return -1;
-}
-
 bool node_is(const struct node *node, const char *ops)
 {
     return node->def && word_position(ops, node->def->op) >= 0;

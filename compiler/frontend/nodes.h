@@ -4,6 +4,7 @@
 #define TFCC_FRONTEND_NODES_H
 
 #include "frontend/importer.h"
+#include "support/text.h"
 
 enum { CONTROL_EDGE = -1 };
 
@@ -52,8 +53,5 @@ struct edge node_set_input(struct node_set *set, const char *input);
 
 /* Whether its op is one of `ops`, as "Enter RefEnter". */
 bool node_is(const struct node *node, const char *ops);
-
-/* The position of `word` among `words`, which spaces part, or -1. */
-int word_position(const char *words, const char *word);
 
 #endif

@@ -150,14 +150,15 @@ static void add_config(struct arena *arena, const Tf__Config *config, struct ent
             diag_raise(arena->diag, "'%s' is fed twice", tensor_name_text(arena, tensor));
         struct feed feed = {config_name(arena, &names, given->name, tensor, "feed"), tensor,
                             config_type(arena, given->type), shape_from_tf(arena, given->shape),
-                            NULL};
+                            .alias = *given->name ? given->name : NULL};
         VEC_PUSH(arena, &entry->feeds, feed);
     }
     for (size_t i = 0; i < config->n_fetch; i++) {
         const Tf__Fetch *given = config->fetch[i];
         struct tensor_name tensor = config_tensor(arena, given->id, "fetch");
         struct fetch fetch = {config_name(arena, &names, given->name, tensor, "fetch"), tensor,
-                              config_type(arena, given->type), shape_from_tf(arena, given->shape)};
+                              config_type(arena, given->type), shape_from_tf(arena, given->shape),
+                              *given->name ? given->name : NULL};
         VEC_PUSH(arena, &entry->fetches, fetch);
     }
     for (size_t i = 0; i < config->n_variable; i++) {
@@ -247,6 +248,9 @@ void request_from_options(struct arena *arena, const struct import_options *opti
         arena->diag->subject = options->config_path;
         if (config->n_feed + config->n_fetch + config->n_variable == 0)
             diag_raise(arena->diag, "expected a Config, but this file has no feed and no fetch");
+        if (options->for_class && config->n_fetch == 0)
+            diag_raise(arena->diag,
+                       "a class needs a fetch, as in: fetch { id { node_name: \"y\" } }");
         add_config(arena, config, &entry, request);
         arena->diag->subject = outer_subject;
     }

@@ -27,6 +27,14 @@ const Tf__SignatureDef *find_signature(const Tf__MetaGraph *model, const char *k
 void request_variables(struct arena *arena, const Tf__MetaGraph *model, const char *prefix,
                        struct import_request *request);
 
+typedef VEC(const Tf__NodeDef *) def_list;
+
+void index_nodes(struct arena *arena, struct map *by_name, Tf__NodeDef *const *nodes, size_t count);
+
+/* The nodes of those names and all that they depend on, nearest first. */
+def_list nodes_run_by(struct arena *arena, const struct map *nodes, const char *const *names,
+                      int count);
+
 /* For each of a TF2 model's objects, the key of its value in the checkpoint, or NULL. */
 const char **object_keys(struct arena *arena, const Tf__SavedObjectGraph *objects,
                          const struct checkpoint *checkpoint);

@@ -43,7 +43,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void sort_names(string_list names)
+void sort_names(string_list names)
 {
     if (names.count > 0)
         qsort((void *)names.at, (size_t)names.count, sizeof *names.at, compare_names);

@@ -101,8 +101,7 @@ static const char *callee_name(const Tf__NodeDef *call)
     return callee ? callee->func->name : call->op;
 }
 
-static void add_nodes(struct arena *arena, struct map *by_name, Tf__NodeDef *const *nodes,
-                      size_t count)
+void index_nodes(struct arena *arena, struct map *by_name, Tf__NodeDef *const *nodes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         map_put(arena, by_name, nodes[i]->name, nodes[i]);
@@ -122,7 +121,7 @@ static void search_restoring(struct loader *loader, const struct map *nodes,
     map_put(arena, &loader->functions, signature->name, NULL);
 
     struct map inner = {0};
-    add_nodes(arena, &inner, function->node_def, function->n_node_def);
+    index_nodes(arena, &inner, function->node_def, function->n_node_def);
     for (size_t i = 0; i < signature->n_input_arg && i < node->n_input; i++)
         map_put(arena, &inner, signature->input_arg[i]->name,
                 (void *)origin(arena, nodes, node->input[i], NULL));
@@ -130,26 +129,25 @@ static void search_restoring(struct loader *loader, const struct map *nodes,
         search_restoring(loader, &inner, function->node_def[i], depth + 1);
 }
 
-typedef VEC(const Tf__NodeDef *) def_list;
-
-/* The node of that name and all that it depends on, nearest first. */
-static def_list nodes_run_by(struct loader *loader, const char *name)
+static void add_once(struct arena *arena, def_list *found, struct map *seen,
+                     const Tf__NodeDef *node)
 {
-    struct arena *arena = loader->arena;
+    if (!node || map_get(seen, node->name))
+        return;
+    map_put(arena, seen, node->name, (void *)node);
+    VEC_PUSH(arena, found, node);
+}
+
+def_list nodes_run_by(struct arena *arena, const struct map *nodes, const char *const *names,
+                      int count)
+{
     def_list found = {0};
     struct map seen = {0};
-    const Tf__NodeDef *root = input_node(arena, &loader->nodes, name, NULL);
-    if (root)
-        VEC_PUSH(arena, &found, root);
+    for (int i = 0; i < count; i++)
+        add_once(arena, &found, &seen, input_node(arena, nodes, names[i], NULL));
     for (int i = 0; i < found.count; i++)
-        for (size_t j = 0; j < found.at[i]->n_input; j++) {
-            const Tf__NodeDef *node =
-                input_node(arena, &loader->nodes, found.at[i]->input[j], NULL);
-            if (node && !map_get(&seen, node->name)) {
-                map_put(arena, &seen, node->name, (void *)node);
-                VEC_PUSH(arena, &found, node);
-            }
-        }
+        for (size_t j = 0; j < found.at[i]->n_input; j++)
+            add_once(arena, &found, &seen, input_node(arena, nodes, found.at[i]->input[j], NULL));
     return found;
 }
 
@@ -171,7 +169,8 @@ static const char *init_op_name(const Tf__MetaGraph *model)
 static void find_initializers(struct loader *loader)
 {
     struct arena *arena = loader->arena;
-    def_list run = nodes_run_by(loader, init_op_name(loader->model));
+    const char *init = init_op_name(loader->model);
+    def_list run = nodes_run_by(arena, &loader->nodes, &init, 1);
     for (int i = 0; i < run.count; i++) {
         const Tf__NodeDef *user = run.at[i];
         if (is_op(user, "Identity ReadVariableOp", 0))
@@ -277,7 +276,7 @@ void request_variables(struct arena *arena, const Tf__MetaGraph *model, const ch
     const Tf__GraphDef *graph = request->graph;
     struct loader *loader = ARENA_NEW(arena, struct loader);
     *loader = (struct loader){.arena = arena, .model = model, .request = *request};
-    add_nodes(arena, &loader->nodes, graph->node, graph->n_node);
+    index_nodes(arena, &loader->nodes, graph->node, graph->n_node);
     for (size_t i = 0; graph->library && i < graph->library->n_function; i++) {
         Tf__FunctionDef *function = graph->library->function[i];
         if (function->signature)
@@ -285,8 +284,8 @@ void request_variables(struct arena *arena, const Tf__MetaGraph *model, const ch
     }
 
     if (model) {
-        def_list run =
-            nodes_run_by(loader, model->saver_def ? model->saver_def->restore_op_name : "");
+        const char *restore = model->saver_def ? model->saver_def->restore_op_name : "";
+        def_list run = nodes_run_by(arena, &loader->nodes, &restore, 1);
         for (int i = 0; i < run.count; i++)
             search_restoring(loader, &loader->nodes, run.at[i], 0);
         find_initializers(loader);

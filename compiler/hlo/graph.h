@@ -66,6 +66,13 @@ struct hlo_variable {
     const struct literal *initial;
 };
 
+/* A variable whose buffer the caller of a C++ class supplies. One that is never written is an
+ * input, after the others. */
+struct hlo_supplied {
+    bool is_input, is_read_only;
+    int index; /* among the inputs, or else among the variables */
+};
+
 /* An entry point. Its graph's parameters are the inputs and then every variable of the module; its
  * results are the outputs and then every variable's new value. */
 struct hlo_entry {
@@ -79,6 +86,7 @@ struct hlo_module {
     struct diag *diag;
     VEC(struct hlo_entry *) entries;
     VEC(struct hlo_variable) variables;
+    VEC(struct hlo_supplied) supplied;
     const char *source;            /* given to each new node */
     VEC(const char *) assumptions; /* what the importer chose where the user had not, in words */
 };

@@ -76,3 +76,15 @@ const char *text_shell_word(struct arena *arena, const char *string)
     }
     return text_string(&word);
 }
+
+int word_position(const char *words, const char *word)
+{
+    size_t length = strlen(word);
+    for (int position = 0; words && *words; position++) {
+        size_t span = strcspn(words, " ");
+        if (span == length && memcmp(words, word, length) == 0)
+            return position;
+        words += span + (words[span] == ' ');
+    }
+    return -1;
+}

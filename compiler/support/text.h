@@ -17,6 +17,9 @@ const char *text_string(const struct text *text);
 /* The string with a question mark for each control character. */
 const char *text_printable(struct arena *arena, const char *string);
 
+/* The position of `word` among `words`, which spaces part, or -1. */
+int word_position(const char *words, const char *word);
+
 /* The string as one word of a shell's command. */
 const char *text_shell_word(struct arena *arena, const char *string);
 
