@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 /* Later versions only add members at the ends of the records below. */
-#define TFCC_DESCRIPTOR_VERSION 1
+#define TFCC_DESCRIPTOR_VERSION 2
 
 /* What a model's functions return. Its own header has the same numbers. */
 enum tfcc_status {
@@ -91,6 +91,9 @@ typedef struct tfcc_model {
     int32_t signature_count, variable_count;
     const tfcc_signature *const *signatures;
     const tfcc_tensor *const *variables;
+
+    /* From version 2. */
+    uint64_t fingerprint; /* the header's NAME_FINGERPRINT */
 } tfcc_model;
 
 /* NULL if there is none of that name. */

@@ -2,6 +2,7 @@
 #include "backend/c_source.h"
 
 #include "backend/c_writer.h"
+#include "backend/fingerprint.h"
 #include "backend/header.h"
 #include "backend/identifier.h"
 #include "backend/template.h"
@@ -123,6 +124,8 @@ static const char *field_text(struct arena *arena, const struct loop_field *fiel
 {
     if (field->kind == FIELD_FUNCTION)
         return field->function ? field->function->name : "NULL";
+    if (field->kind == FIELD_U64)
+        return text_format(arena, "UINT64_C(%#" PRIx64 ")", (uint64_t)field->number);
     if (field->kind != FIELD_DATA)
         return text_format(arena, "%" PRId64, field->number);
     if (!field->data)
@@ -142,10 +145,57 @@ static void write_record(struct text *out, const struct loop_data *data)
     text_printf(out, "};\n");
 }
 
+static const char *aliases_text(const struct loop_module *code, const struct interface *interface)
+{
+    struct text out = {.arena = code->arena};
+    symbol_list symbols = interface_symbols(code->arena, interface);
+    for (int i = 0; i < symbols.count; i++)
+        text_printf(&out,
+                    "extern __typeof__(%s) %s_plainly __asm__(\"%s\")\n"
+                    "    __attribute__((alias(\"%s%s\")));\n",
+                    symbols.at[i], symbols.at[i], symbols.at[i], symbols.at[i], code->alias_suffix);
+    return text_string(&out);
+}
+
+static void write_wrapper(struct text *out, const struct loop_function *function,
+                          const struct c_parameter *parameters, const char *suffix)
+{
+    struct text declared = {.arena = out->arena}, passed = {.arena = out->arena};
+    for (int i = 0; i < function->arguments.count; i++) {
+        text_printf(&declared, "%s%s%s%s", i ? ",\n    " : "", parameters[i].type,
+                    parameters[i].name, parameters[i].suffix);
+        text_printf(&passed, "%s%s", i ? ",\n        " : "", parameters[i].name);
+    }
+    const char *name = function->name;
+    text_printf(out, "#undef %s\nint %s(%s);\nint %s(%s)\n{\n    return %s%s(%s);\n}\n", name, name,
+                declared.bytes, name, declared.bytes, name, suffix, passed.bytes);
+}
+
+/* For compilers that have no aliases: a call of each function, and a copy of the descriptor. */
+static const char *wrappers_text(const struct loop_module *code, const struct interface *interface)
+{
+    struct text out = {.arena = code->arena};
+    for (int i = 0; i < code->functions.count; i++) {
+        const struct loop_function *function = code->functions.at[i];
+        if (function->is_exported && !function->is_hidden)
+            write_wrapper(&out, function, parameters_of(code->arena, interface, function),
+                          code->alias_suffix);
+    }
+    for (int i = 0; i < code->data.count; i++) {
+        const struct loop_data *data = code->data.at[i];
+        if (!data->symbol)
+            continue;
+        text_printf(&out, "#undef %s\nextern const %s %s;\n", data->symbol, data->c_type,
+                    data->symbol);
+        write_record(&out, data);
+    }
+    return text_string(&out);
+}
+
 struct bytes c_source_text(const struct loop_module *code, const struct interface *interface,
                            const char *header_name)
 {
-    assert(code->index_type == DTYPE_S32);
+    assert(code->index_type == DTYPE_S32 && code->alias_suffix);
     struct arena *arena = code->arena;
     struct c_file file = {.arena = arena, .code = code, .helpers.arena = arena};
     struct text functions = {.arena = arena}, declarations = {.arena = arena},
@@ -163,6 +213,8 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
     }
     const struct template_value values[] = {
         {"name", interface->name},
+        {"NAME", identifier_upper(arena, interface->name)},
+        {"fingerprint", fingerprint_text(arena, interface)},
         {"version", TFCC_VERSION},
         {"header", header_name},
         {"runtime", template_tfcc_rt},
@@ -170,6 +222,8 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
         {"declarations", text_string(&declarations)},
         {"functions", text_string(&functions)},
         {"records", text_string(&records)},
+        {"aliases", aliases_text(code, interface)},
+        {"wrappers", wrappers_text(code, interface)},
         {"arrays", text_string(&arrays)},
     };
     template_fill(&out, template_source, values, COUNT_OF(values));

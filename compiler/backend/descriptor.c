@@ -2,7 +2,6 @@
 #include "backend/descriptor.h"
 
 #include "loop/loop.h"
-#include "support/text.h"
 
 #include <string.h>
 #include <tfcc_rt.h>
@@ -132,7 +131,8 @@ void descriptor_add(const struct program *program, const struct interface *inter
         int_field(interface->variables.count),
         signatures,
         tensors_field(code, &interface->variables, memory->variable_offsets),
+        {.kind = FIELD_U64, .number = (int64_t)interface->fingerprint},
     };
-    loop_add_record(code, text_format(code->arena, "%s_descriptor", interface->name), "tfcc_model",
-                    fields, (int)COUNT_OF(fields));
+    loop_add_record(code, interface_descriptor(code->arena, interface), "tfcc_model", fields,
+                    (int)COUNT_OF(fields));
 }

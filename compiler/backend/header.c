@@ -2,6 +2,7 @@
  * identifier that no other has, or quoted and escaped inside a comment. */
 #include "backend/header.h"
 
+#include "backend/fingerprint.h"
 #include "backend/identifier.h"
 #include "backend/template.h"
 #include "target/flag_checks.h"
@@ -258,6 +259,21 @@ static const char *stack_bound_text(struct writer *writer, const char *macro)
     return text_string(&text);
 }
 
+/* A line for each symbol, which gives it its second name. */
+static const char *renamings(struct writer *writer, const char *directive)
+{
+    struct text text = {.arena = writer->arena};
+    symbol_list symbols = interface_symbols(writer->arena, writer->interface);
+    const char *suffix = fingerprint_suffix(writer->arena, writer->interface);
+    for (int i = 0; i < symbols.count; i++) {
+        const char *symbol = symbols.at[i];
+        size_t width = strlen(directive) + 2 * strlen(symbol) + strlen(suffix) + strlen("  ");
+        text_printf(&text, "%s %s %s%s%s\n", directive, symbol,
+                    width > LINE_WIDTH ? "\\\n    " : "", symbol, suffix);
+    }
+    return text_string(&text);
+}
+
 struct bytes header_text(struct arena *arena, const struct interface *interface,
                          const struct memory_layout *memory, const struct target *target)
 {
@@ -279,6 +295,9 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"tensor_rules", memory->tensor_offsets ? rules_in_arena : rules_outside},
         {"flag_checks", flag_checks_text(arena, target, interface->name)},
         {"includes", includes(&writer)},
+        {"fingerprint", fingerprint_text(arena, interface)},
+        {"renaming_pragmas", renamings(&writer, "#pragma redefine_extname")},
+        {"renaming_macros", renamings(&writer, "#define")},
         {"arena_bytes", number(&writer, memory->arena_bytes)},
         {"arena_align", number(&writer, memory->arena_align)},
         {"stack_bound", stack_bound_text(&writer, macro)},

@@ -60,3 +60,23 @@ struct interface interface_of(const struct hlo_module *module, const char *name,
     }
     return interface;
 }
+
+const char *interface_descriptor(struct arena *arena, const struct interface *interface)
+{
+    return text_format(arena, "%s_descriptor", interface->name);
+}
+
+symbol_list interface_symbols(struct arena *arena, const struct interface *interface)
+{
+    symbol_list symbols = {0};
+    VEC_PUSH(arena, &symbols, interface->symbols.init);
+    for (int i = 0; i < interface->entries.count; i++) {
+        const struct entry_symbols *entry = &interface->symbols.entries[i];
+        const char *const functions[] = {entry->run, entry->invoke, entry->invoke_parallel};
+        for (size_t j = 0; j < COUNT_OF(functions); j++)
+            if (functions[j])
+                VEC_PUSH(arena, &symbols, functions[j]);
+    }
+    VEC_PUSH(arena, &symbols, interface_descriptor(arena, interface));
+    return symbols;
+}

@@ -24,9 +24,17 @@ struct interface {
     VEC(struct interface_entry) entries;
     interface_tensor_list variables;
     struct program_symbols symbols;
+    uint64_t fingerprint;
 };
 
 /* Call it before the passes, which change the types of complex and 16-bit tensors. */
 struct interface interface_of(const struct hlo_module *module, const char *name, bool is_parallel);
+
+typedef VEC(const char *) symbol_list;
+
+const char *interface_descriptor(struct arena *arena, const struct interface *interface);
+
+/* The functions that the header declares, and then the descriptor. */
+symbol_list interface_symbols(struct arena *arena, const struct interface *interface);
 
 #endif

@@ -138,16 +138,27 @@ static const char *data_section(const struct llvm_unit *unit, int id, bool is_we
                      : ".rodata.descriptor";
 }
 
+static void add_alias(const struct llvm_unit *unit, LLVMValueRef global, const char *symbol)
+{
+    const char *suffix = unit->source->alias_suffix;
+    if (suffix && LLVMGetLinkage(global) == LLVMExternalLinkage)
+        LLVMAddAlias2(unit->module, LLVMGlobalGetValueType(global), 0, global,
+                      text_format(unit->source->arena, "%s%s", symbol, suffix));
+}
+
 void llvm_translate_module(struct llvm_unit *unit)
 {
     const struct loop_module *source = unit->source;
     unit->functions = ARENA_ARRAY(source->arena, LLVMValueRef, source->functions.count);
     unit->data = ARENA_ARRAY(source->arena, LLVMValueRef, source->data.count);
-    for (int i = 0; i < source->functions.count; i++)
+    for (int i = 0; i < source->functions.count; i++) {
         unit->functions[i] = declare_function(unit, source->functions.at[i]);
+        add_alias(unit, unit->functions[i], source->functions.at[i]->name);
+    }
     const bool *is_weight = loop_find_weights(source);
     for (int i = 0; i < source->data.count; i++) {
         unit->data[i] = define_data(unit, source->data.at[i]);
+        add_alias(unit, unit->data[i], source->data.at[i]->symbol);
         const char *section = data_section(unit, i, is_weight[i]);
         if (section)
             LLVMSetSection(unit->data[i], section);

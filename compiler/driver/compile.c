@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "backend/c_source.h"
 #include "backend/descriptor.h"
+#include "backend/fingerprint.h"
 #include "backend/header.h"
 #include "driver/outputs.h"
 #include "driver/ram_limit.h"
@@ -61,6 +62,7 @@ static struct compilation compile_within(struct arena *arena, const struct optio
     compiled.module = module;
     compiled.program.code->small_code = options->small_code;
     compiled.program.code->weights_section = options->weights_section;
+    fingerprint_add(&compiled.program, &compiled.interface, target);
     descriptor_add(&compiled.program, &compiled.interface);
     return compiled;
 }

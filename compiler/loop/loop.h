@@ -51,7 +51,9 @@ struct loop_function {
     /* An exported function returns an s32, 0 at its end. Any other is a kernel: it returns nothing,
      * and what it writes through one pointer it does not reach through another. */
     bool is_exported;
-    bool pointers_may_overlap; /* in a kernel that is spared that rule */
+    bool is_hidden; /* it has the form of an exported function, but only its module calls it */
+    bool pointers_may_overlap;   /* in a kernel that is spared that rule */
+    const struct target *target; /* its own CPU, or NULL for the module's */
     loop_value_list arguments, locals, body;
     int value_count;
     int id; /* within its module */
@@ -59,7 +61,7 @@ struct loop_function {
 
 /* One member of a record, which is laid out as C would a struct. */
 struct loop_field {
-    enum { FIELD_S32, FIELD_S64, FIELD_SIZE, FIELD_DATA, FIELD_FUNCTION } kind;
+    enum { FIELD_S32, FIELD_U64, FIELD_SIZE, FIELD_DATA, FIELD_FUNCTION } kind;
     int64_t number;
     const struct loop_data *data; /* NULL gives a null pointer */
     const struct loop_function *function;
@@ -82,6 +84,7 @@ struct loop_module {
     enum dtype index_type;       /* the signed integer as wide as a pointer */
     bool small_code;             /* -Os */
     const char *weights_section; /* or NULL */
+    const char *alias_suffix; /* or NULL. Each exported symbol has a second name that ends in it */
     VEC(struct loop_function *) functions;
     VEC(struct loop_data *) data; /* each after what it points to */
 };

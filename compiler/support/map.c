@@ -28,6 +28,11 @@ uint64_t hash_bytes(const void *bytes, size_t count)
     return mix(mix(hash, word), 0);
 }
 
+uint64_t hash_pair(uint64_t first, uint64_t second)
+{
+    return hash_bytes((const uint64_t[]){first, second}, 2 * sizeof first);
+}
+
 static struct map_entry *probe(const struct map *map, const void *key, size_t key_bytes,
                                uint64_t hash)
 {

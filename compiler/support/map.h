@@ -23,5 +23,6 @@ void *map_get(const struct map *map, const char *name);
 void map_put(struct arena *arena, struct map *map, const char *name, void *value);
 
 uint64_t hash_bytes(const void *bytes, size_t count);
+uint64_t hash_pair(uint64_t first, uint64_t second); /* their order counts */
 
 #endif

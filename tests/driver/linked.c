@@ -3,6 +3,7 @@
 #include "backend/backend.h"
 #include "backend/c_source.h"
 #include "backend/descriptor.h"
+#include "backend/fingerprint.h"
 #include "backend/header.h"
 #include "driver/shell.h"
 #include "harness/scratch.h"
@@ -18,6 +19,7 @@ static void build(struct hlo_module *module, const struct toolchain *toolchain)
     run_passes(module, &(struct pass_options){.target = options->target,
                                               .small_code = options->small_code});
     struct program program = lower_module(module, &interface.symbols, options);
+    fingerprint_add(&program, &interface, options->target);
     descriptor_add(&program, &interface);
     const char *code = toolchain->emits_c ? "m.c" : "m.o";
     const struct output_file files[] = {

@@ -41,7 +41,8 @@ TEST_EACH(it_needs_only_the_c_library_and_exports_only_its_interface, COUNT_OF(m
     shell("\"$CC\" -shared -nostdlib -Wl,--unresolved-symbols=ignore-all m.o -lm -lgcc -o m.so");
     /* What libm provides has a version; the compiler's support routines are linked in. */
     ck_assert_str_eq(shell("nm -DuP m.so | sed -E '/@|^mem(cpy|move|set) /d'"), "");
-    ck_assert_str_eq(shell("nm -gP --defined-only m.o | cut -d' ' -f1"),
+    ck_assert_str_eq(shell("nm -gP --defined-only m.o | cut -d' ' -f1 | sed "
+                           "'s/_header_must_match_object_.*//' | uniq"),
                      "m_descriptor\nm_init\nm_invoke\nm_run\n");
 }
 
