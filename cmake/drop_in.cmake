@@ -1,5 +1,6 @@
-# What stands in for TensorFlow, in lib/tfcc of the build tree and of an install. That folder is laid
-# out as a Python environment, since LLVM finds saved_model_cli by the way from the package to bin/.
+# Puts together lib/tfcc, in the build tree and in an install: what stands in for TensorFlow, and the
+# repository that Bazel knows as @tfcc. It is laid out as a Python environment, since LLVM finds
+# saved_model_cli by the way from TensorFlow's package to bin/.
 set(home lib/tfcc)
 set(package ${home}/lib/python/site-packages/tensorflow)
 set(header_folder tensorflow/compiler/tf2xla)
@@ -11,7 +12,11 @@ function(_tfcc_place file when_built when_installed)
   get_filename_component(name ${file} NAME)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${when_built}/${name} COPYONLY)
   if(PROJECT_IS_TOP_LEVEL)
-    install(FILES ${file} DESTINATION ${when_installed})
+    if(name MATCHES "\\.sh$")
+      install(PROGRAMS ${file} DESTINATION ${when_installed})
+    else()
+      install(FILES ${file} DESTINATION ${when_installed})
+    endif()
   endif()
 endfunction()
 
@@ -19,10 +24,19 @@ _tfcc_place(${header} include/${header_folder} ${CMAKE_INSTALL_INCLUDEDIR}/${hea
 _tfcc_place(${header} ${package}/include/${header_folder} ${package}/include/${header_folder})
 _tfcc_place(${runtime_project} ${package}/xla_aot_runtime_src ${package}/xla_aot_runtime_src)
 
+file(GLOB bazel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bazel/*)
+foreach(file IN LISTS bazel_files)
+  _tfcc_place(${file} ${home} ${home})
+endforeach()
+file(GLOB runtime_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/*.[ch])
+foreach(file IN LISTS runtime_files)
+  _tfcc_place(${file} ${home}/runtime ${home}/runtime)
+endforeach()
+
 file(RELATIVE_PATH to_program ${CMAKE_INSTALL_PREFIX}/${home}/bin ${CMAKE_INSTALL_FULL_BINDIR}/tfcc)
 set(links ${PROJECT_BINARY_DIR}/links_to_install)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${home}/bin ${links})
-foreach(name IN ITEMS tfcompile saved_model_cli)
+foreach(name IN ITEMS tfcc tfcompile saved_model_cli)
   file(CREATE_LINK ../../../tfcc ${PROJECT_BINARY_DIR}/${home}/bin/${name} SYMBOLIC)
   file(CREATE_LINK ${to_program} ${links}/${name} SYMBOLIC)
 endforeach()

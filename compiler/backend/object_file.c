@@ -30,7 +30,8 @@ static void read_symbols(LLVMBinaryRef binary, struct object_facts *facts)
 {
     LLVMSectionIteratorRef home = LLVMObjectFileCopySectionIterator(binary);
     LLVMSymbolIteratorRef at = LLVMObjectFileCopySymbolIterator(binary);
-    for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, at); LLVMMoveToNextSymbol(at)) {
+    /* There is no iterator where there are no symbols. */
+    for (; at && !LLVMObjectFileIsSymbolIteratorAtEnd(binary, at); LLVMMoveToNextSymbol(at)) {
         LLVMMoveToContainingSection(home, at);
         if (!LLVMObjectFileIsSectionIteratorAtEnd(binary, home))
             continue;

@@ -40,7 +40,7 @@ static const char *const architecture_names[] = {
 
 static const char *const operating_systems[] = {
     "linux",  "darwin", "macos",   "ios",     "tvos",      "watchos", "windows", "freebsd",
-    "netbsd", "haiku",  "openbsd", "fuchsia", "dragonfly", "solaris", "hurd",
+    "netbsd", "haiku",  "openbsd", "fuchsia", "dragonfly", "solaris", "hurd",    "android",
 };
 
 enum { MOST_DECIDING_FEATURES = 11 };
@@ -215,7 +215,8 @@ static enum object_format format_of(const char *triple)
     if (matches("*-windows*", triple))
         return FORMAT_COFF;
     return matches("*-apple-*", triple) || matches("*-darwin*", triple) ||
-                   matches("*-macos*", triple)
+                   matches("*-macos*", triple) || matches("*-ios*", triple) ||
+                   matches("*-tvos*", triple) || matches("*-watchos*", triple)
                ? FORMAT_MACH_O
                : FORMAT_ELF;
 }
