@@ -1,0 +1,43 @@
+/* What quantizing did to a model, and what that cost: for the summary and the report. */
+#ifndef TFCC_QUANTIZE_REPORT_H
+#define TFCC_QUANTIZE_REPORT_H
+
+#include "support/vec.h"
+
+#include <stdint.h>
+
+enum quantize_mode {
+    QUANTIZE_NONE,
+    QUANTIZE_INT8,
+    QUANTIZE_DYNAMIC,
+    QUANTIZE_WEIGHTS,
+    QUANTIZE_FP16,
+};
+
+/* A ratio of signal to noise is the float result's variance over the mean square of the error, in
+ * decibels. It is infinite where there is no error. */
+struct output_error {
+    const char *name;
+    double snr, largest;
+    double agreement; /* the share of rows whose greatest element stays so; -1 for single numbers */
+};
+
+struct layer_error {
+    const char *name; /* of the model's node, as in the ranges file */
+    double snr;       /* with the errors of all layers before it */
+    double added;     /* its error's power over its signal's, less that of its worst input */
+};
+
+struct quantize_report {
+    enum quantize_mode mode;
+    /* Dots and convolutions: with fixed ranges, with ranges taken at run time, with narrow weights
+     * alone, and left as they were. */
+    int fixed_products, dynamic_products, narrow_products, float_products;
+    VEC(const char *) float_nodes; /* under int8, the model's nodes that compute in float */
+
+    int64_t sample_count; /* on which the errors were measured; 0 where they were not */
+    VEC(struct output_error) outputs;
+    VEC(struct layer_error) layers; /* the one that adds most comes first */
+};
+
+#endif
