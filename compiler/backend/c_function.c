@@ -165,8 +165,11 @@ static void write_call(struct writer *w, const struct loop_value *call, const ch
     }
     const char *opening = text_format(w->arena, "%s(", callee);
     if (w->usage[call->id].uses > 0) {
-        w->values[call->id] = c_atom(new_name(w, "status"));
-        opening = text_format(w->arena, "int %s = %s", w->values[call->id].text, opening);
+        bool is_status = call->op == LOOP_CALL;
+        w->values[call->id] = c_atom(new_name(w, is_status ? "status" : "v"));
+        opening = text_format(w->arena, "%s %s = %s",
+                              is_status ? "int" : c_type_name(w->arena, call->type.element),
+                              w->values[call->id].text, opening);
     }
     write_list(w, opening, arguments, call->operand_count, ");");
 }

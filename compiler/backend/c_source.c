@@ -7,6 +7,7 @@
 #include "backend/identifier.h"
 #include "backend/template.h"
 #include "support/integer.h"
+#include "support/progress.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -200,6 +201,7 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
     struct c_file file = {.arena = arena, .code = code, .helpers.arena = arena};
     struct text functions = {.arena = arena}, declarations = {.arena = arena},
                 records = {.arena = arena}, arrays = {.arena = arena}, out = {.arena = arena};
+    progress_report(arena->diag, "writing C", 0, 0);
     for (int i = 0; i < code->functions.count; i++)
         c_write_function(&file, &functions, code->functions.at[i],
                          parameters_of(arena, interface, code->functions.at[i]));

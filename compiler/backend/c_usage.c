@@ -12,7 +12,8 @@ struct survey {
 
 bool c_has_effect(const struct loop_value *value)
 {
-    return value->type.lanes == 0 || value->op == LOOP_FOR || value->op == LOOP_CALL;
+    return value->type.lanes == 0 || value->op == LOOP_FOR || value->op == LOOP_CALL ||
+           value->op == LOOP_EXTERNAL;
 }
 
 static void list_block(struct survey *s, const loop_value_list *block)

@@ -4,6 +4,7 @@
 
 #include "backend/fingerprint.h"
 #include "backend/identifier.h"
+#include "backend/profile_header.h"
 #include "backend/template.h"
 #include "target/flag_checks.h"
 
@@ -243,7 +244,9 @@ static const char *includes(struct writer *writer)
     return text_format(
         writer->arena, "%s#include <stdint.h>\n%s%s",
         writer->uses_type[DTYPE_BOOL] ? "#include <stdbool.h>\n" : "",
-        writer->interface->variables.count ? "#include <string.h>\n" : "",
+        writer->interface->variables.count || writer->interface->symbols.clock
+            ? "#include <string.h>\n"
+            : "",
         writer->interface->symbols.entries[0].invoke_parallel ? "#include <tfcc_rt.h>\n" : "");
 }
 
@@ -307,6 +310,7 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"entries", text_string(&entries)},
         {"variable_count", number(&writer, interface->variables.count)},
         {"variables", text_string(&variables)},
+        {"profile", profile_header_text(arena, interface, memory)},
     };
     template_fill(&out, template_header, values, COUNT_OF(values));
     return (struct bytes){out.bytes, out.length};

@@ -4,6 +4,7 @@
 #include "backend/llvm_translate.h"
 #include "backend/object_file.h"
 #include "support/map.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 #include <llvm-c/Analysis.h>
@@ -16,12 +17,16 @@
 static const char pipeline[] = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
                                "loop-mssa(licm),simplifycfg)";
 
+static const char machine_code_stage[] = "generating machine code";
+
 struct emission {
     struct llvm_unit unit;
     LLVMTargetMachineRef machine;
     LLVMMemoryBufferRef buffer;
     struct object_report *report;
-    VEC(const char *) warnings;
+    struct map frame_of_name; /* from a quoted name into `frames` */
+    int64_t *frames;          /* the stack bytes of each function */
+    int64_t *values_through;  /* of each function and those before it: a measure of the work */
     const char *error;
     struct bytes object;
 };
@@ -61,6 +66,38 @@ static void optimize(const struct emission *emission, struct arena *arena)
     }
 }
 
+static void index_functions(struct emission *emission)
+{
+    const struct loop_module *source = emission->unit.source;
+    emission->frames = ARENA_ARRAY(source->arena, int64_t, source->functions.count);
+    emission->values_through = ARENA_ARRAY(source->arena, int64_t, source->functions.count);
+    int64_t values = 0;
+    for (int id = 0; id < source->functions.count; id++) {
+        size_t length = 0;
+        const char *name = LLVMGetValueName2(emission->unit.functions[id], &length);
+        map_put(source->arena, &emission->frame_of_name, text_format(source->arena, "'%s'", name),
+                &emission->frames[id]);
+        values += source->functions.at[id]->value_count;
+        emission->values_through[id] = values;
+    }
+}
+
+/* The C API tells a frame's size only in a warning: "stack frame size (72) exceeds limit (0) in
+ * function 'dot_4'". Each function has that limit. It is also the only sign of LLVM's progress. */
+static void take_warning(const struct emission *emission, const char *text)
+{
+    static const char lead[] = "stack frame size (";
+    const struct loop_module *source = emission->unit.source;
+    const char *size = strstr(text, lead), *name = size ? strchr(size, '\'') : NULL;
+    int64_t *frame = name ? map_get(&emission->frame_of_name, name) : NULL;
+    if (!frame)
+        return;
+    *frame = strtoll(size + strlen(lead), NULL, 10);
+    progress_report(source->arena->diag, machine_code_stage,
+                    emission->values_through[frame - emission->frames],
+                    emission->values_through[source->functions.count - 1]);
+}
+
 static void take_diagnostic(LLVMDiagnosticInfoRef info, void *context)
 {
     struct emission *emission = context;
@@ -69,30 +106,7 @@ static void take_diagnostic(LLVMDiagnosticInfoRef info, void *context)
     if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
         emission->error = text;
     else
-        VEC_PUSH(arena, &emission->warnings, text);
-}
-
-/* The C API tells a frame's size only in a warning: "stack frame size (72) exceeds limit (0) in
- * function 'dot_4'". Each function has that limit. */
-static const int64_t *frame_sizes(const struct emission *emission)
-{
-    static const char lead[] = "stack frame size (";
-    const struct loop_module *source = emission->unit.source;
-    int64_t *frames = ARENA_ARRAY(source->arena, int64_t, source->functions.count);
-    struct map frame_of = {0};
-    for (int id = 0; id < source->functions.count; id++) {
-        size_t length = 0;
-        const char *name = LLVMGetValueName2(emission->unit.functions[id], &length);
-        map_put(source->arena, &frame_of, text_format(source->arena, "'%s'", name), &frames[id]);
-    }
-    for (int i = 0; i < emission->warnings.count; i++) {
-        const char *size = strstr(emission->warnings.at[i], lead);
-        const char *name = size ? strchr(size, '\'') : NULL;
-        int64_t *frame = name ? map_get(&frame_of, name) : NULL;
-        if (frame)
-            *frame = strtoll(size + strlen(lead), NULL, 10);
-    }
-    return frames;
+        take_warning(emission, text);
 }
 
 static void take_object(struct emission *emission)
@@ -110,7 +124,7 @@ static void take_object(struct emission *emission)
         object_file_drop_section((unsigned char *)bytes, facts.stack_note);
     emission->report->code_bytes = facts.code_bytes;
     emission->report->stack_bytes =
-        stack_bound(unit->source, target, frame_sizes(emission), facts.library_use);
+        stack_bound(unit->source, target, emission->frames, facts.library_use);
 }
 
 static void emit(void *context)
@@ -123,11 +137,14 @@ static void emit(void *context)
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(emission->machine);
     LLVMSetModuleDataLayout(unit->module, layout);
     LLVMDisposeTargetData(layout);
+    progress_report(arena->diag, "tidying the kernels", 0, 0);
     llvm_translate_module(unit);
+    index_functions(emission);
     optimize(emission, arena);
     if (emission->report->wants_llvm_text)
         emission->report->llvm_text = functions_text(arena, unit->module);
 
+    progress_report(arena->diag, machine_code_stage, 0, 1);
     char *message = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(emission->machine, unit->module, LLVMObjectFile,
                                             &message, &emission->buffer))

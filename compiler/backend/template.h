@@ -5,7 +5,8 @@
 #include "support/text.h"
 
 extern const char template_header[], template_entry[], template_tensor[], template_accessors[],
-    template_complex[], template_stack[], template_parallel[], template_source[];
+    template_complex[], template_stack[], template_parallel[], template_profile[],
+    template_source[];
 extern const char template_class[], template_class_members[], template_class_parallel[];
 extern const char template_tfcc_rt[], template_xla_compiled_cpu_function[]; /* the runtime's */
 

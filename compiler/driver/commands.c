@@ -1,10 +1,15 @@
 #include "driver/commands.h"
 
+#include "driver/bench.h"
+#include "driver/check.h"
 #include "driver/compile.h"
 #include "driver/drop_in/drop_in.h"
 #include "driver/drop_in/flags.h"
+#include "driver/inspect.h"
 #include "driver/outputs.h"
 #include "driver/profile.h"
+#include "driver/progress_bar.h"
+#include "driver/run.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -13,30 +18,11 @@
 static enum status run_compile(struct invocation *invocation)
 {
     const char *summary = compile(invocation->arena, &invocation->options, &invocation->target);
+    progress_bar_stop(invocation->arena->diag);
     if (invocation->options.prints_json)
         (void)fputs(summary, stdout);
     else if (!invocation->options.quiet)
         (void)fputs(summary, stderr);
-    return STATUS_DONE;
-}
-
-static void check_profile(struct arena *arena, struct options *options)
-{
-    if (options->object_path || options->machine.triple ||
-        names_implied_triple(options->machine.cpu))
-        diag_raise(arena->diag, "tfcc profile runs the model here and writes no object, so it "
-                                "takes neither -o nor --target, nor another machine's CPU");
-    if (options->io_in_arena)
-        diag_raise(arena->diag, "tfcc profile makes its own inputs, so it takes no --io-in-arena");
-    if (options->threads || options->uses_blis || options->emits_c)
-        diag_raise(arena->diag, "tfcc profile times tfcc's own machine code on one core, so it "
-                                "takes none of --threads, --blis and --emit c");
-    options->name = "model";
-}
-
-static enum status run_profile(struct invocation *invocation)
-{
-    printf("%s", profile(invocation->arena, &invocation->options, &invocation->target));
     return STATUS_DONE;
 }
 
@@ -55,8 +41,27 @@ const struct command commands[] = {
          "tfcc model.pb -o model.o && cc main.c model.o -lm\n"
          "tfcc net.pb -o net.o --input image=1,224,224,3 --output logits --set is_training=false\n"
          "tfcc exported/ -o fit.o --signature train --signature predict --cpu x86-64-v3\n"},
-    {"profile", "MODEL [options]", "run the model here, and print the time of each kernel",
-     run_profile, .reads_model = true, .check = check_profile,
+    {"inspect", "MODEL [options]", "show what a model holds, and a command that compiles it",
+     run_inspect, .reads_model = true,
+     .details = "It keeps the options that are given, and guesses the rest.",
+     .examples = "tfcc inspect model.pb\n"},
+    {"check", "MODEL [options]", "list every obstacle to compiling a model, and write nothing",
+     run_check, .reads_model = true, .takes_options_of = "compile", .check = check_check_options,
+     .details = "It takes a compilation's options, and exits as that compilation would.",
+     .examples = "tfcc check model.pb --cpu cortex-m4 --ram-limit 64K\n"},
+    {"run", "MODEL [[NAME=]INPUT.npy ...] [options]",
+     "run the model here on .npy files, and compare its outputs", run_run, .reads_model = true,
+     .reads_inputs = true, .check = check_run_options,
+     .details = "A file with no NAME is for the tensor at its own position. With no input files, "
+                "the inputs are made up. The exit status is 1 if anything differs.",
+     .examples = "tfcc run model.pb image.npy -o logits.npy\n"
+                 "tfcc run model.pb image=x.npy --expect logits=y.npy --verify\n"},
+    {"bench", "MODEL [[NAME=]INPUT.npy ...] [options]", "run the model here, and print its latency",
+     run_bench, .reads_model = true, .reads_inputs = true, .check = check_bench_options,
+     .examples = "tfcc bench model.pb --threads 4 --seconds 5\n"},
+    {"profile", "MODEL [[NAME=]INPUT.npy ...] [options]",
+     "run the model here, and print the time of each kernel", run_profile, .reads_model = true,
+     .reads_inputs = true, .check = check_runs_here,
      .examples = "tfcc profile model.pb --batch 8\n"},
     {"tfcompile", "--graph=FILE --config=FILE --cpp_class=NAME [flags]",
      "stand in for TensorFlow's tfcompile, and write its C++ class", run_tfcompile,

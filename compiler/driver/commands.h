@@ -29,6 +29,8 @@ struct command {
 
     /* The rest may be left out. */
     bool reads_model;
+    bool reads_inputs;            /* .npy files follow the model */
+    const char *takes_options_of; /* a command, whose informing options it leaves */
     /* Refuses options that do not go together, and derives others. */
     void (*check)(struct arena *arena, struct options *options);
     const char *details;   /* a paragraph */

@@ -34,7 +34,7 @@ static void dump_hlo(void *context, const char *stage, const struct hlo_module *
 }
 
 static struct compilation compile_within(struct arena *arena, const struct options *options,
-                                         const struct target *target, const char *profile_hook,
+                                         const struct target *target, const char *trace_hook,
                                          int64_t memory_budget)
 {
     struct compilation compiled = {.dump = {.arena = arena, .folder = options->dump_folder}};
@@ -42,6 +42,8 @@ static struct compilation compile_within(struct arena *arena, const struct optio
     struct hlo_module *module = import_model(arena, &options->import);
     dump_hlo(&compiled.dump, "import", module);
     compiled.interface = interface_of(module, options->name, options->threads > 0);
+    if (options->counts_kernels)
+        compiled.interface.symbols.clock = text_format(arena, "%s_profile_clock", options->name);
 
     run_passes(module, &(struct pass_options){.target = target,
                                               .small_code = options->small_code,
@@ -57,7 +59,7 @@ static struct compilation compile_within(struct arena *arena, const struct optio
                                      .io_in_arena = options->io_in_arena,
                                      .uses_blis = options->uses_blis,
                                      .memory_budget = memory_budget,
-                                     .profile_hook = profile_hook};
+                                     .trace_hook = trace_hook};
     compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
     compiled.module = module;
     compiled.program.code->small_code = options->small_code;
@@ -93,14 +95,14 @@ static struct memory_layout try_budget(struct arena *arena, int64_t budget, cons
 }
 
 struct compilation compile_to_loops(struct arena *arena, const struct options *options,
-                                    const struct target *target, const char *profile_hook)
+                                    const struct target *target, const char *trace_hook)
 {
     struct trial trial = {*options, target};
     trial.options.dump_folder = NULL;
     int64_t budget = options->ram_limit
                          ? find_memory_budget(arena->diag, options->ram_limit, try_budget, &trial)
                          : 0;
-    return compile_within(arena, options, target, profile_hook, budget);
+    return compile_within(arena, options, target, trace_hook, budget);
 }
 
 struct bytes emit_object(struct compilation *compiled, const struct target *target)

@@ -23,9 +23,9 @@ struct compilation {
     int64_t code_bytes; /* once it is an object */
 };
 
-/* From the model to loop IR. `profile_hook` is as in lower.h. */
+/* From the model to loop IR. `trace_hook` is as in lower.h. */
 struct compilation compile_to_loops(struct arena *arena, const struct options *options,
-                                    const struct target *target, const char *profile_hook);
+                                    const struct target *target, const char *trace_hook);
 
 struct bytes emit_object(struct compilation *compiled, const struct target *target);
 

@@ -13,7 +13,7 @@ struct loaded_model {
     int threads;             /* of its pool; 0 for none */
     const char *hook_symbol; /* a function that the object calls, or NULL */
     jit_function *hook;
-    void *context;
+    void *hook_context, *context; /* for the hook, and for the work */
 
     /* loaded_model_use sets the rest. */
     struct jit *jit;

@@ -1,6 +1,7 @@
 /* The tfcc program: runs a command, and prints its errors. */
 #include "backend/machine.h"
 #include "driver/help.h"
+#include "driver/progress_bar.h"
 #include "driver/runtime_flags.h"
 #include "support/file.h"
 
@@ -47,6 +48,8 @@ static enum status parse_and_run(const struct command *command, struct invocatio
     if (!informs && options->command->reads_model)
         invocation->target = options_target(invocation->arena, options);
     invocation->on_error = STATUS_FAILED;
+    if (!informs && !options->quiet)
+        progress_bar_start_on_terminal(invocation->arena);
     return informs ? inform(invocation) : options->command->run(invocation);
 }
 
@@ -93,7 +96,9 @@ int main(int argc, char **argv)
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 
     process.command = command_choose(&process.invocation);
-    if (!diag_try(&diag, run, &process)) {
+    bool finished = diag_try(&diag, run, &process);
+    progress_bar_stop(&diag);
+    if (!finished) {
         process.status = process.invocation.on_error;
         print_errors(diag.messages ? diag.messages : "out of memory\n");
     }

@@ -15,12 +15,13 @@
              field)
 
 /* The commands that read a model, and those of them that generate code for it. */
-#define GENERATORS "compile profile"
-#define READERS GENERATORS
+#define GENERATORS "compile run bench profile"
+#define READERS GENERATORS " inspect"
 
 const char *const option_group_titles[GROUP_COUNT] = {
     [GROUP_MODEL] = "What to compile",
     [GROUP_OUTPUT] = "What to write",
+    [GROUP_RUNNING] = "How to run it",
     [GROUP_MACHINE] = "For which machine, in LLVM's names. Default: this one, with all that its "
                       "CPU has",
     [GROUP_DROP_IN] = "The flags of TensorFlow's compilers",
@@ -61,8 +62,8 @@ const struct option_row option_rows[] = {
      "also write a page that shows the graph, each kernel's cost and the arena; or, as FILE.json, "
      "its data",
      STORE(report_path), .kind = VALUE_FILE},
-    {"--json", NULL, GROUP_OUTPUT, "compile", "print the summary as JSON, on standard output",
-     STORE(prints_json)},
+    {"--json", NULL, GROUP_OUTPUT, READERS,
+     "print the summary or the answer as JSON, on standard output", STORE(prints_json)},
     {"--depfile", "FILE", GROUP_OUTPUT, "compile",
      "also write a rule for Make or Ninja that lists every file that was read", STORE(depfile_path),
      .kind = VALUE_FILE},
@@ -73,12 +74,15 @@ const struct option_row option_rows[] = {
     {"--threads", "N", GROUP_OUTPUT, "compile",
      "add NAME_invoke_parallel, with kernels split for up to N threads",
      STORE_BY(read_threads, threads)},
+    {"--profile", NULL, GROUP_OUTPUT, "compile",
+     "count and time each kernel's calls, by a clock that the program defines",
+     STORE(counts_kernels)},
     {"--io-in-arena", NULL, GROUP_OUTPUT, "compile",
      "keep the inputs and outputs in the arena, and reuse their memory", STORE(io_in_arena)},
     {"--weights-section", "NAME", GROUP_OUTPUT, GENERATORS,
      "put the weights in that section, as for external flash", STORE(weights_section)},
-    {"--quiet", NULL, GROUP_OUTPUT, GENERATORS,
-     "print no summary of tensors, memory and assumptions", STORE(quiet)},
+    {"--quiet", NULL, GROUP_OUTPUT, READERS,
+     "show no progress, and print no summary of tensors, memory and assumptions", STORE(quiet)},
     {"--blis", NULL, GROUP_OUTPUT, "compile",
      "hand large matrix products to BLIS; link by --print-libs --blis", STORE(uses_blis)},
     {"--emit", "c", GROUP_OUTPUT, "compile",
@@ -90,6 +94,28 @@ const struct option_row option_rows[] = {
     {"--dump", "DIR", GROUP_OUTPUT, GENERATORS,
      "also write the graph after each pass, the loop IR and the LLVM IR", STORE(dump_folder),
      .kind = VALUE_FOLDER},
+
+    {"-o", "[NAME=]FILE.npy", GROUP_RUNNING, "run",
+     "save an output; repeatable. Or a folder, for all of them", STORE(saved_files),
+     .kind = VALUE_FILE},
+    {"--expect", "[NAME=]FILE.npy", GROUP_RUNNING, "run", "what an output should be; repeatable",
+     STORE(expected_files), .kind = VALUE_FILE},
+    {"--verify", NULL, GROUP_RUNNING, "run",
+     "compare each kernel, and the outputs, with the reference evaluator", STORE(verifies)},
+    {"--rtol", "X", GROUP_RUNNING, "run",
+     "the error allowed, as a share of the expected element. Default for float32: 1e-3",
+     STORE_BY(read_amount, tolerance.relative)},
+    {"--atol", "X", GROUP_RUNNING, "run",
+     "the error allowed on top of that. Default for float32: 1e-4 of the largest element",
+     STORE_BY(read_amount, tolerance.absolute)},
+    {"--steps", "N", GROUP_RUNNING, "run",
+     "run N times, and keep the state. A file may have a first axis for the steps", STORE(steps)},
+    {"--seconds", "X", GROUP_RUNNING, "bench profile", "how long to measure. Default: 1",
+     STORE_BY(read_amount, seconds)},
+    {"--runs", "N", GROUP_RUNNING, "bench", "how many runs to time, in place of --seconds",
+     STORE(samples)},
+    {"--threads", "N", GROUP_RUNNING, "run bench", "split large kernels over a pool of N threads",
+     STORE_BY(read_threads, threads)},
 
     {"--target", "TRIPLE", GROUP_MACHINE, "compile",
      "the architecture and system; alone, their baseline CPU", STORE(machine.triple)},
@@ -118,15 +144,22 @@ const struct option_row option_rows[] = {
 
 const int option_row_count = (int)COUNT_OF(option_rows);
 
-bool option_is_for(const struct option_row *row, const struct command *command)
+static bool lists_command(const struct option_row *row, const char *name)
 {
-    for (const char *word = row->commands; word && *word; word += strspn(word, " ")) {
+    for (const char *word = row->commands; *word; word += strspn(word, " ")) {
         size_t length = strcspn(word, " ");
-        if (length == strlen(command->name) && strncmp(word, command->name, length) == 0)
+        if (length == strlen(name) && strncmp(word, name, length) == 0)
             return true;
         word += length;
     }
-    return !row->commands;
+    return false;
+}
+
+bool option_is_for(const struct option_row *row, const struct command *command)
+{
+    return !row->commands || lists_command(row, command->name) ||
+           (command->takes_options_of && row->group != GROUP_INFORMATION &&
+            lists_command(row, command->takes_options_of));
 }
 
 bool option_repeats(const struct option_row *row)

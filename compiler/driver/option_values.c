@@ -50,6 +50,16 @@ void read_threads(struct arena *arena, const char *option, const char *text, voi
     *(int *)field = (int)parse_count(arena, option, text, TFCC_MAX_THREADS);
 }
 
+void read_amount(struct arena *arena, const char *option, const char *text, void *field)
+{
+    char *end = NULL;
+    double amount = strtod(text, &end);
+    if (end == text || *end || !(amount >= 0) || isinf(amount))
+        diag_raise(arena->diag, "%s takes a number from 0 up, such as 0.5 or 1e-4, but found '%s'",
+                   option, text);
+    *(const double **)field = arena_copy(arena, &amount, sizeof amount);
+}
+
 /* K, KB and KiB are all 1024 bytes, as in a linker script or a data sheet. */
 void read_size(struct arena *arena, const char *option, const char *text, void *field)
 {

@@ -69,6 +69,10 @@ static const struct option_row *find_row(const struct parser *parser, const char
 static void take_model(struct parser *parser, const char *path)
 {
     struct import_options *import = &parser->options.import;
+    if (import->model_path && parser->options.command->reads_inputs) {
+        VEC_PUSH(parser->arena, &parser->options.input_files, path);
+        return;
+    }
     if (import->model_path)
         diag_raise(parser->arena->diag, "expected one model, but found '%s' and '%s'",
                    import->model_path, path);
@@ -139,14 +143,20 @@ static void refuse_foreign_options(const struct parser *parser)
 }
 
 /* In `tfcc bench -o model.o`, "bench" is a model that has a command's name. */
-static void recognize_model(struct options *options)
+static bool command_is_model(const struct options *options)
 {
-    const char *word = options->command->name;
-    if (options->command == default_command || options->import.model_path ||
-        !options->object_path || !file_exists(word))
-        return;
-    options->import.model_path = word;
-    options->command = default_command;
+    const struct command *command = options->command;
+    return command != default_command && !command->respell && !options->import.model_path &&
+           (options->object_path || options->saved_files.count > 0) && file_exists(command->name);
+}
+
+/* Reads the words again, as a compilation of that model. */
+static struct options parse_with_model(struct arena *arena, int argc, char **argv)
+{
+    char **words = ARENA_ARRAY(arena, char *, argc + 2);
+    words[0] = argv[0];
+    memcpy((void *)(words + 1), (const void *)argv, (size_t)argc * sizeof *argv);
+    return options_parse(arena, default_command, argc + 1, words);
 }
 
 bool options_only_inform(const struct options *options)
@@ -167,8 +177,8 @@ struct options options_parse(struct arena *arena, const struct command *command,
         return *options;
 
     store(&parser, true);
-    recognize_model(options);
-    command = options->command;
+    if (command_is_model(options))
+        return parse_with_model(arena, argc, argv);
     if (command->reads_model && !options->import.model_path)
         diag_raise(arena->diag, "no model was given, as in: %s model.pb%s",
                    command_words(arena, command), command == default_command ? " -o model.o" : "");

@@ -17,6 +17,11 @@ struct drop_in_options {
     bool has_name_tables, dumps_fetch_nodes, multithreading;
 };
 
+/* Each is NULL where it was not given. */
+struct tolerance_options {
+    const double *relative, *absolute;
+};
+
 struct options {
     const char *program; /* the process's argv[0] */
     const struct command *command;
@@ -37,6 +42,14 @@ struct options {
     int64_t ram_limit;       /* 0 without --ram-limit */
     int threads;             /* 0 without --threads */
     const char *dump_folder; /* or NULL */
+    bool counts_kernels;     /* --profile */
+
+    /* For the commands that run the model. A number is 0 or NULL where it was not given. */
+    string_list input_files, saved_files, expected_files; /* [NAME=]FILE */
+    int64_t steps, samples;
+    const double *seconds;
+    struct tolerance_options tolerance;
+    bool verifies;
 };
 
 /* Reads the words after argv[0]. Raises an error for wrong usage. */

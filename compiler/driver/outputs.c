@@ -55,7 +55,7 @@ static void check_collisions(struct arena *arena, const struct options *options)
     }
 }
 
-static const char *default_name(struct arena *arena, const char *stem)
+const char *default_name(struct arena *arena, const char *stem)
 {
     if (identifier_is_valid(stem))
         return stem;

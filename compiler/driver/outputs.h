@@ -10,6 +10,9 @@ typedef VEC(struct output_file) output_list;
 /* Checks -o, and derives from it the form, the header's path and the default name. */
 void outputs_name(struct arena *arena, struct options *options);
 
+/* The prefix of the symbols, for an object with that stem. */
+const char *default_name(struct arena *arena, const char *stem);
+
 /* The code in the form that -o names, the header, and the depfile. A caller may add others. */
 output_list outputs_of(struct arena *arena, const struct options *options,
                        const struct target *target, struct bytes code, struct bytes header);

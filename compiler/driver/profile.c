@@ -1,119 +1,99 @@
+/* The model is compiled as with --profile, and this process supplies its clock. */
 #include "driver/profile.h"
 
-#include "backend/jit.h"
+#include "driver/answer.h"
 #include "driver/compile.h"
+#include "driver/run.h"
+#include "lower/counters.h"
 #include "lower/profile.h"
-#include "support/integer.h"
-#include "support/text.h"
+#include "support/clock.h"
+#include "support/progress.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
+#include <string.h>
 
 enum { FEWEST_RUNS = 5, PEAK_RUNS = 200, NAMED_SOURCES = 2 };
+enum { TICK_NANOSECONDS = 10 }; /* so that 32 bits last for a call of 42 seconds */
 
-static const double profile_seconds = 1;
-static const char mark_symbol[] = "tfcc_profile_mark", peak_symbol[] = "tfcc_profile_peak";
+static const double usual_seconds = 1;
+static const char peak_symbol[] = "tfcc_profile_peak";
 
-struct tally {
-    const struct kernel_call *call;
-    double seconds, best; /* in this run, and in the run where it was fastest */
-    int64_t count;        /* of calls in this run */
-};
-
-/* It lies just before the arena, where the generated code's hook finds it. */
-struct stopwatch {
-    double last;
-    struct tally *tallies; /* for each kernel call */
-};
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static void mark(void *memory, int32_t call)
-{
-    struct stopwatch *watch = (struct stopwatch *)memory - 1;
-    double time = now();
-    watch->tallies[call].seconds += time - watch->last;
-    watch->tallies[call].count++;
-    watch->last = time;
-}
-
-static char *aligned(struct arena *arena, int64_t before, int64_t bytes)
-{
-    enum { ALIGN = 64 };
-    char *memory = (char *)arena_array(arena, (size_t)(before + bytes + ALIGN), 1) + before;
-    return memory + floor_mod(-(int64_t)(uintptr_t)memory, ALIGN);
-}
-
-/* Floats vary between 0 and 1. Integers are 0, which suits any index. */
-static void **make_tensors(struct arena *arena, const interface_tensor_list *tensors)
-{
-    void **buffers = ARENA_ARRAY(arena, void *, tensors->count);
-    for (int i = 0; i < tensors->count; i++) {
-        const struct interface_tensor *tensor = &tensors->at[i];
-        struct literal literal = {tensor->type, tensor->dims, tensor->count,
-                                  aligned(arena, 0, tensor->bytes)};
-        for (int64_t j = 0; j < literal.count && dtype_is(literal.type, TYPES_INEXACT); j++)
-            literal_set_float(&literal, j, (double)(j * 37 % 101 + 1) / 102);
-        buffers[i] = literal.data;
-    }
-    return buffers;
-}
-
-static double measure_peak(struct jit *jit, double operations)
-{
-    int (*kernel)(float *) = (int (*)(float *))jit_find(jit, peak_symbol);
-    double best = INFINITY;
-    for (int run = 0; run < PEAK_RUNS; run++) {
-        float memory[MAX_LANES] = {0};
-        double start = now();
-        kernel(memory);
-        best = fmin(best, now() - start);
-    }
-    return operations / best;
-}
-
-/* Runs each entry point again and again. Returns the status of a run that fails, or else 0. */
-static int measure_calls(struct arena *arena, struct jit *jit, const struct compilation *compiled,
-                         struct tally *tallies)
-{
-    const struct interface *interface = &compiled->interface;
-    char *memory = aligned(arena, sizeof(struct stopwatch), compiled->program.memory.arena_bytes);
-    struct stopwatch *watch = (struct stopwatch *)memory - 1;
-    watch->tallies = tallies;
-    int status = ((int (*)(void *))jit_find(jit, interface->symbols.init))(memory);
-    for (int i = 0; i < interface->entries.count; i++) {
-        int (*invoke)(void *, void **, void **) =
-            (int (*)(void *, void **, void **))jit_find(jit, interface->symbols.entries[i].invoke);
-        void **inputs = make_tensors(arena, &interface->entries.at[i].inputs);
-        void **outputs = make_tensors(arena, &interface->entries.at[i].outputs);
-        double start = now();
-        for (int run = 0; status == 0 && (run < FEWEST_RUNS || now() - start < profile_seconds);
-             run++) {
-            for (int j = 0; j < compiled->program.calls.count; j++)
-                if (tallies[j].call->entry == i)
-                    tallies[j] = (struct tally){tallies[j].call, 0, tallies[j].best, 0};
-            watch->last = now();
-            status = invoke(memory, inputs, outputs);
-            for (int j = 0; j < compiled->program.calls.count; j++)
-                if (tallies[j].count > 0)
-                    tallies[j].best = fmin(tallies[j].best, tallies[j].seconds);
-        }
-    }
-    return status;
-}
-
-/* All the calls of one kernel. */
+/* All the calls of one kernel, in one run. */
 struct row {
     const struct kernel_call *first;
     int64_t count;
     double seconds, operations, bytes;
 };
+
+struct profile {
+    const struct options *options;
+    const struct program *program;
+    const struct tensor_file *inputs;
+    double peak_operations, peak; /* of the peak kernel, and for each second */
+    struct kernel_counter *best;  /* for each call, from the run where it was fastest */
+
+    struct row *rows, all; /* the slowest first, up to one with no call */
+};
+
+static uint32_t read_clock(void)
+{
+    return (uint32_t)(clock_nanoseconds() / TICK_NANOSECONDS);
+}
+
+static void measure_peak(struct profile *profile, struct jit *jit)
+{
+    int (*kernel)(float *) = (int (*)(float *))jit_find(jit, peak_symbol);
+    for (int run = 0; run < PEAK_RUNS; run++) {
+        float memory[MAX_LANES] = {0};
+        double start = clock_seconds();
+        kernel(memory);
+        profile->peak = fmax(profile->peak, profile->peak_operations / (clock_seconds() - start));
+    }
+}
+
+static void measure_entry(struct profile *profile, const struct loaded_model *model, int entry)
+{
+    const struct program *program = profile->program;
+    struct kernel_counter *counters =
+        (struct kernel_counter *)(model->memory + program->memory.counters_offset);
+    struct model_call call = model_call_new(model, entry);
+    tensor_files_feed(profile->inputs, &model->interface->entries.at[entry].inputs, 0, call.inputs);
+    double seconds = profile->options->seconds ? *profile->options->seconds : usual_seconds;
+    double start = clock_seconds();
+    for (int run = 0; run < FEWEST_RUNS || clock_seconds() - start < seconds; run++) {
+        memset(counters, 0, (size_t)program->calls.count * sizeof *counters);
+        int status = model_call_invoke(&call);
+        if (status != TFCC_OK)
+            refuse_failed_call(model->arena, status, !profile->inputs);
+        for (int i = 0; i < program->calls.count; i++) {
+            struct kernel_counter *best = &profile->best[i];
+            if (counters[i].calls > 0 && (best->calls == 0 || counters[i].ticks < best->ticks))
+                *best = counters[i];
+        }
+    }
+}
+
+static void measure(struct loaded_model *model)
+{
+    struct profile *profile = model->context;
+    progress_report(model->arena->diag, "measuring", 0, 0);
+    measure_peak(profile, model->jit);
+    for (int i = 0; i < model->interface->entries.count; i++)
+        measure_entry(profile, model, i);
+    measure_peak(profile, model->jit);
+}
+
+static void add_to_row(struct row *row, const struct kernel_call *call, struct kernel_counter best)
+{
+    struct kernel_work work = kernel_work(call->body);
+    row->first = row->first ? row->first : call;
+    row->count += (int64_t)best.calls;
+    /* Whatever ran took some time, however coarse the clock. */
+    row->seconds += 1e-9 * TICK_NANOSECONDS * fmax((double)best.ticks, 1);
+    row->operations += work.operations * (double)best.calls;
+    row->bytes += work.bytes * (double)best.calls;
+}
 
 static int slowest_first(const void *left, const void *right)
 {
@@ -121,67 +101,99 @@ static int slowest_first(const void *left, const void *right)
     return (a->seconds < b->seconds) - (a->seconds > b->seconds);
 }
 
-static void print_figures(struct text *text, const char *name, const struct row *row,
-                          double all_seconds, double peak)
+static void sum_rows(struct arena *arena, struct profile *profile)
 {
+    const struct program *program = profile->program;
+    size_t kernels = (size_t)program->code->functions.count;
+    profile->rows = ARENA_ARRAY(arena, struct row, kernels + 1);
+    for (int i = 0; i < program->calls.count; i++) {
+        const struct kernel_call *call = &program->calls.at[i];
+        if (profile->best[i].calls == 0)
+            continue;
+        add_to_row(&profile->rows[call->kernel->id], call, profile->best[i]);
+        add_to_row(&profile->all, call, profile->best[i]);
+    }
+    qsort(profile->rows, kernels, sizeof *profile->rows, slowest_first);
+}
+
+static void print_figures(struct text *text, const char *name, const struct row *row,
+                          const struct profile *profile)
+{
+    double speed = row->operations / row->seconds;
     text_printf(text, "%-16s %6lld %10.1f %5.1f%% %8.1f %4.0f%% %9.3f %6.1f", name,
-                (long long)row->count, 1e6 * row->seconds, 100 * row->seconds / all_seconds,
-                row->operations / row->seconds / 1e9, 100 * row->operations / row->seconds / peak,
+                (long long)row->count, 1e6 * row->seconds,
+                100 * row->seconds / profile->all.seconds, speed / 1e9, 100 * speed / profile->peak,
                 row->bytes / 1e6, row->bytes / row->seconds / 1e9);
 }
 
-static const char *table(struct arena *arena, const struct program *program,
-                         const struct tally *tallies, double peak)
+static const char *profile_text(struct arena *arena, const struct profile *profile)
 {
-    int kernels = program->code->functions.count;
-    struct row *rows = ARENA_ARRAY(arena, struct row, kernels), all = {0};
-    for (int i = 0; i < program->calls.count; i++) {
-        const struct tally *tally = &tallies[i];
-        struct kernel_work work = kernel_work(tally->call->body);
-        struct row *sums[] = {&rows[tally->call->kernel->id], &all};
-        for (size_t j = 0; j < COUNT_OF(sums) && tally->count > 0; j++)
-            *sums[j] = (struct row){sums[j]->first ? sums[j]->first : tally->call,
-                                    sums[j]->count + tally->count, sums[j]->seconds + tally->best,
-                                    sums[j]->operations + work.operations * (double)tally->count,
-                                    sums[j]->bytes + work.bytes * (double)tally->count};
-    }
-    if (!all.first)
+    if (!profile->all.first)
         return "The model runs no kernel: it only copies its inputs and constants.\n";
-    qsort(rows, (size_t)kernels, sizeof *rows, slowest_first);
-
     struct text text = {.arena = arena};
     text_printf(&text, "%-16s %6s %10s %6s %8s %5s %9s %6s  %-44s %s\n", "kernel", "calls", "us",
                 "time", "GFLOP/s", "peak", "MB", "GB/s", "shape", "nodes");
-    for (const struct row *row = rows; row < rows + kernels && row->first; row++) {
-        print_figures(&text, row->first->kernel->name, row, all.seconds, peak);
+    for (const struct row *row = profile->rows; row->first; row++) {
+        print_figures(&text, row->first->kernel->name, row, profile);
         text_printf(
             &text, "  %-44s %s\n", kernel_shape_text(arena, row->first->body),
             text_printable(arena, kernel_sources_text(arena, row->first->body, NAMED_SOURCES)));
     }
-    print_figures(&text, "all", &all, all.seconds, peak);
-    text_printf(&text, "  of this core's measured peak, %.1f GFLOP/s\n", peak / 1e9);
+    print_figures(&text, "all", &profile->all, profile);
+    text_printf(&text, "  of this core's measured peak, %.1f GFLOP/s\n", profile->peak / 1e9);
     return text_string(&text);
 }
 
-const char *profile(struct arena *arena, const struct options *options, const struct target *target)
+static void add_figures(struct json *json, const struct row *row)
 {
-    struct compilation compiled = compile_to_loops(arena, options, target, mark_symbol);
-    const struct program *program = &compiled.program;
-    double peak_operations = add_peak_kernel(program->code, target, peak_symbol);
-    struct tally *tallies = ARENA_ARRAY(arena, struct tally, program->calls.count);
-    for (int i = 0; i < program->calls.count; i++)
-        tallies[i] = (struct tally){.call = &program->calls.at[i], .best = INFINITY};
+    json_integer(json, "calls", row->count);
+    json_number(json, "seconds", row->seconds);
+    json_number(json, "operations", row->operations);
+    json_number(json, "bytes", row->bytes);
+}
 
-    struct jit *jit = jit_load(arena, emit_object(&compiled, target));
-    jit_define(jit, mark_symbol, (jit_function *)mark);
-    double peak = measure_peak(jit, peak_operations);
-    int status = measure_calls(arena, jit, &compiled, tallies);
-    peak = fmax(peak, measure_peak(jit, peak_operations));
-    jit_unload(jit);
-    if (status != 0)
-        diag_raise(arena->diag,
-                   "the model stopped with error code %d on the made-up inputs; pin the inputs "
-                   "that it checks with --set, or cut the check off with --input",
-                   status);
-    return table(arena, program, tallies, peak);
+static const char *profile_json(const struct invocation *invocation, const struct profile *profile)
+{
+    struct json json = answer_json(invocation->arena, profile->options);
+    json_string(&json, "cpu", invocation->target.cpu);
+    json_bool(&json, "made_up_inputs", !profile->inputs);
+    json_number(&json, "peak_operations_per_second", profile->peak);
+    json_object(&json, "total");
+    add_figures(&json, &profile->all);
+    json_end(&json);
+    json_array(&json, "kernels");
+    for (const struct row *row = profile->rows; row->first; row++) {
+        json_object(&json, NULL);
+        answer_add_kernel_members(&json, row->first);
+        add_figures(&json, row);
+        json_end(&json);
+    }
+    return json_finish(&json);
+}
+
+enum status run_profile(struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    struct options *options = &invocation->options;
+    tensor_file_list inputs = tensor_files_read(arena, options->input_files);
+    tensor_files_offer_sizes(arena, inputs, &options->import);
+    options->counts_kernels = true;
+    struct compilation compiled = compile_to_loops(arena, options, &invocation->target, NULL);
+
+    struct profile profile = {
+        .options = options,
+        .program = &compiled.program,
+        .inputs = tensor_files_for_inputs(arena, inputs, &compiled.interface, 1),
+        .peak_operations = add_peak_kernel(compiled.program.code, &invocation->target, peak_symbol),
+        .best = ARENA_ARRAY(arena, struct kernel_counter, compiled.program.calls.count),
+    };
+    struct loaded_model model = {arena, &compiled.interface,
+                                 .hook_symbol = compiled.interface.symbols.clock,
+                                 .hook = (jit_function *)read_clock, .context = &profile};
+    loaded_model_use(&model, emit_object(&compiled, &invocation->target), measure);
+
+    sum_rows(arena, &profile);
+    answer_print(invocation, options->prints_json ? profile_json(invocation, &profile)
+                                                  : profile_text(arena, &profile));
+    return STATUS_DONE;
 }

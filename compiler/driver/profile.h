@@ -2,11 +2,8 @@
 #ifndef TFCC_DRIVER_PROFILE_H
 #define TFCC_DRIVER_PROFILE_H
 
-#include "driver/options.h"
-#include "target/target.h"
+#include "driver/commands.h"
 
-/* The table, for standard output. */
-const char *profile(struct arena *arena, const struct options *options,
-                    const struct target *target);
+enum status run_profile(struct invocation *invocation);
 
 #endif

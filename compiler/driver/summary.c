@@ -5,32 +5,34 @@
 
 #include <math.h>
 
-/* As "1,234,567". */
-static const char *grouped(struct arena *arena, double count)
+const char *grouped_number(struct arena *arena, double count)
 {
     if (count < 1000)
         return text_format(arena, "%.0f", count);
-    return text_format(arena, "%s,%03.0f", grouped(arena, floor(count / 1000)), fmod(count, 1000));
+    return text_format(arena, "%s,%03.0f", grouped_number(arena, floor(count / 1000)),
+                       fmod(count, 1000));
 }
 
-static void add_line(struct text *out, const char *label, const char *text)
+void summary_line(struct text *out, const char *label, const char *text)
 {
-    text_printf(out, "  %-14s %s\n", label, text_printable(out->arena, text));
+    text_printf(out, "  %-*s %s\n", SUMMARY_INDENT - 3, label, text_printable(out->arena, text));
 }
 
 static void add_bytes(struct text *out, const char *label, int64_t bytes, const char *remark)
 {
-    add_line(out, label,
-             text_format(out->arena, "%s bytes%s", grouped(out->arena, (double)bytes), remark));
+    summary_line(
+        out, label,
+        text_format(out->arena, "%s bytes%s", grouped_number(out->arena, (double)bytes), remark));
 }
 
 static void add_tensors(struct text *out, const char *label, const interface_tensor_list *tensors)
 {
     for (int i = 0; i < tensors->count; i++) {
         const struct interface_tensor *tensor = &tensors->at[i];
-        add_line(out, label,
-                 text_format(out->arena, "%s: %s%s", tensor->name, dtype_long_name(tensor->type),
-                             tensor->dims.count ? dims_text(out->arena, tensor->dims) : ""));
+        summary_line(out, label,
+                     text_format(out->arena, "%s: %s%s", tensor->name,
+                                 dtype_long_name(tensor->type),
+                                 tensor->dims.count ? dims_text(out->arena, tensor->dims) : ""));
     }
 }
 
@@ -46,15 +48,15 @@ static void add_entry(struct text *out, const struct compilation *compiled, int 
 {
     const struct interface_entry *entry = &compiled->interface.entries.at[index];
     if (*entry->key)
-        add_line(out, "signature", entry->key);
+        summary_line(out, "signature", entry->key);
     add_tensors(out, "input", &entry->inputs);
     add_tensors(out, "output", &entry->outputs);
 
     double products = entry_multiply_adds(&compiled->program, index);
     bool varies = products > 0 && has_control_flow(compiled->module->entries.at[index]->graph);
-    add_line(out, "multiply-adds",
-             text_format(out->arena, "%s%s", grouped(out->arena, products),
-                         varies ? ", with each loop and branch counted once" : ""));
+    summary_line(out, "multiply-adds",
+                 text_format(out->arena, "%s%s", grouped_number(out->arena, products),
+                             varies ? ", with each loop and branch counted once" : ""));
 }
 
 const char *summary_text(struct arena *arena, const struct compilation *compiled,
@@ -71,7 +73,7 @@ const char *summary_text(struct arena *arena, const struct compilation *compiled
         add_entry(&out, compiled, i);
     add_bytes(&out, "arena", memory->arena_bytes,
               memory->state_bytes ? text_format(arena, ", of which %s are state",
-                                                grouped(arena, (double)memory->state_bytes))
+                                                grouped_number(arena, (double)memory->state_bytes))
                                   : "");
     if (compiled->code_bytes) {
         add_bytes(&out, "stack", memory->stack_bytes, " at most");
@@ -79,6 +81,6 @@ const char *summary_text(struct arena *arena, const struct compilation *compiled
     }
     add_bytes(&out, "weights", loop_weight_bytes(compiled->program.code), "");
     for (int i = 0; i < compiled->module->assumptions.count; i++)
-        add_line(&out, "assumed", compiled->module->assumptions.at[i]);
+        summary_line(&out, "assumed", compiled->module->assumptions.at[i]);
     return text_string(&out);
 }

@@ -2,8 +2,6 @@
 
 #include "lower/profile.h"
 
-#include <string.h>
-
 /* It rises only if a member is dropped or changes its meaning. */
 enum { FORMAT_VERSION = 1 };
 
@@ -11,18 +9,6 @@ void add_shape_members(struct json *json, enum dtype type, struct dims dims)
 {
     json_string(json, "type", dtype_long_name(type));
     json_integers(json, "shape", dims.at, dims.count);
-}
-
-/* The folders above it are the build machine's own affair. */
-static const char *last_part_of(struct arena *arena, const char *path)
-{
-    size_t end = strlen(path);
-    while (end > 0 && path[end - 1] == '/')
-        end--;
-    size_t start = end;
-    while (start > 0 && path[start - 1] != '/')
-        start--;
-    return arena_copy(arena, path + start, end - start);
 }
 
 static void add_count_if(struct json *json, const char *key, bool is_known, int64_t count)
@@ -86,7 +72,7 @@ void add_summary_members(struct json *json, const struct compilation *compiled,
     json_integer(json, "format", FORMAT_VERSION);
     json_string(json, "tfcc", TFCC_VERSION);
     json_string(json, "name", options->name);
-    json_string(json, "model", last_part_of(json->text.arena, options->import.model_path));
+    json_string(json, "model", file_last_part(json->text.arena, options->import.model_path));
     add_target(json, options, target);
     add_options(json, options);
 

@@ -61,24 +61,23 @@ static bool is_placeholder(const Tf__NodeDef *node)
 /* Before this version of GraphDef, a Placeholder's empty shape meant an unknown one. */
 enum { FIRST_WITH_SCALAR_PLACEHOLDERS = 22 };
 
-static struct partial_shape declared_shape(const struct importer *importer, const Tf__NodeDef *node,
-                                           const struct feed *feed)
+static struct partial_shape declared_shape(struct arena *arena, const Tf__GraphDef *graph,
+                                           const Tf__NodeDef *node, int output, bool is_given)
 {
-    struct arena *arena = importer->arena;
     const Tf__AttrValue *own =
         is_placeholder(node) ? node_attr(node, "shape", TF__ATTR_VALUE__VALUE_SHAPE) : NULL;
     struct partial_shape shape = shape_from_tf(arena, own ? own->shape : NULL);
     /* A graph with no version may be of any age: an empty shape is a scalar unless more is given.
      */
-    const Tf__VersionDef *versions = importer->request->graph->versions;
+    const Tf__VersionDef *versions = graph->versions;
     int version = versions ? versions->producer : 0;
     if (shape.dims.count == 0 && version < FIRST_WITH_SCALAR_PLACEHOLDERS &&
-        strcmp(node->op, "Placeholder") == 0 && (version > 0 || feed->shape.has_rank))
+        strcmp(node->op, "Placeholder") == 0 && (version > 0 || is_given))
         shape.has_rank = false;
 
     const Tf__AttrValue *noted = node_attr(node, "_output_shapes", TF__ATTR_VALUE__VALUE_LIST);
-    if (noted && (size_t)feed->tensor.output < noted->list->n_shape)
-        shape_refine(&shape, shape_from_tf(arena, noted->list->shape[feed->tensor.output]));
+    if (noted && (size_t)output < noted->list->n_shape)
+        shape_refine(&shape, shape_from_tf(arena, noted->list->shape[output]));
     return shape;
 }
 
@@ -104,6 +103,7 @@ static const struct hlo_node *computed_tensor(const struct importer *importer,
     struct trial trial = {importer->arena, *importer->request, NULL};
     trial.request.entries.at = &entry;
     trial.request.entries.count = 1;
+    trial.request.examples.count = 0;
     catch_error(importer->arena, run_trial, &trial);
     return trial.result;
 }
@@ -125,8 +125,17 @@ void op_note_default(const struct op *op)
                                     op->site->step->node->name));
 }
 
+/* The example may lack the batch, or have an axis of steps, so its last axes count. */
+static void take_open_sizes(struct dims *dims, const struct dims *example, int first_axis)
+{
+    int shift = example->count - dims->count;
+    for (int axis = first_axis; axis < dims->count; axis++)
+        if (dims->at[axis] == UNKNOWN_SIZE && axis + shift >= 0)
+            dims->at[axis] = example->at[axis + shift];
+}
+
 static void complete_shape(struct importer *importer, struct feed *feed,
-                           struct partial_shape declared)
+                           struct partial_shape declared, const struct dims *example)
 {
     struct arena *arena = importer->arena;
     struct dims *dims = &feed->shape.dims;
@@ -134,7 +143,7 @@ static void complete_shape(struct importer *importer, struct feed *feed,
     if (may_be_scalar && !feed->shape.has_rank && !declared.has_rank)
         declared = whole_shape(NO_DIMS);
     if (!feed->shape.has_rank)
-        feed->shape = declared;
+        feed->shape = declared.has_rank || !example ? declared : whole_shape(*example);
     if (!feed->shape.has_rank)
         diag_raise(arena->diag,
                    "its shape is unknown; give it with --input %s=D0,D1,... (for a scalar, nothing "
@@ -149,6 +158,8 @@ static void complete_shape(struct importer *importer, struct feed *feed,
         if (dims->at[i] == UNKNOWN_SIZE)
             dims->at[i] = declared.dims.at[i];
     int64_t batch = importer->request->batch;
+    if (example)
+        take_open_sizes(dims, example, batch ? 1 : 0);
     struct partial_shape open = feed->shape;
     if (dims->count > 0 && dims->at[0] == UNKNOWN_SIZE)
         dims->at[0] = batch && !feed->pinned ? batch : 1;
@@ -160,7 +171,8 @@ static void complete_shape(struct importer *importer, struct feed *feed,
                    shape_text(arena, open), feed->name);
 }
 
-void complete_feed(struct importer *importer, const Tf__NodeDef *node, struct feed *feed)
+void complete_feed(struct importer *importer, const Tf__NodeDef *node, struct feed *feed,
+                   const struct dims *example)
 {
     struct arena *arena = importer->arena;
     bool is_open = feed->type == DTYPE_NONE || !shape_is_whole(feed->shape);
@@ -181,10 +193,35 @@ void complete_feed(struct importer *importer, const Tf__NodeDef *node, struct fe
     if (feed->type == DTYPE_NONE)
         diag_raise(arena->diag, "its type is unknown; give it as the feed's `type` in a Config");
 
-    struct partial_shape declared = declared_shape(importer, node, feed);
+    struct partial_shape declared =
+        declared_shape(arena, importer->request->graph, node, feed->tensor.output,
+                       feed->shape.has_rank || example);
     if (computed && !(is_placeholder(node) && (declared.has_rank || feed->shape.has_rank)))
         declared = whole_shape(computed->dims);
-    complete_shape(importer, feed, declared);
+    complete_shape(importer, feed, declared, example);
+}
+
+struct description {
+    struct arena *arena;
+    const Tf__GraphDef *graph;
+    const Tf__NodeDef *node;
+    struct feed *feed;
+};
+
+static void describe(void *context)
+{
+    const struct description *of = context;
+    struct feed *feed = of->feed;
+    if (feed->type == DTYPE_NONE)
+        feed->type = declared_type(of->arena, of->node, feed->tensor.output);
+    shape_refine(&feed->shape,
+                 declared_shape(of->arena, of->graph, of->node, feed->tensor.output, true));
+}
+
+bool describe_feed(struct arena *arena, const Tf__GraphDef *graph, const Tf__NodeDef *node,
+                   struct feed *feed)
+{
+    return !catch_error(arena, describe, &(struct description){arena, graph, node, feed});
 }
 
 static bool parse_integer(const char *text, struct literal *value)

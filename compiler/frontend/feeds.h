@@ -4,8 +4,14 @@
 
 #include "frontend/importer.h"
 
-/* Gives the feed of that node a type and a whole shape, or raises an error that says how to. */
-void complete_feed(struct importer *importer, const Tf__NodeDef *node, struct feed *feed);
+/* Gives the feed of that node a type and a whole shape, or raises an error that says how to.
+ * `example` is the sizes of an input_example, or NULL. */
+void complete_feed(struct importer *importer, const Tf__NodeDef *node, struct feed *feed,
+                   const struct dims *example);
+
+/* Adds only what the node itself states. Returns false if no input can have its type or shape. */
+bool describe_feed(struct arena *arena, const Tf__GraphDef *graph, const Tf__NodeDef *node,
+                   struct feed *feed);
 
 /* The value of a complete feed that is pinned. */
 const struct literal *pinned_value(struct arena *arena, const struct feed *feed);

@@ -6,6 +6,14 @@
 
 typedef VEC(const char *) string_list;
 
+/* The sizes of a tensor that is at hand for an input. They decide those that are left open. */
+struct input_example {
+    const char *name; /* NULL for the input at its own position */
+    struct dims dims;
+};
+
+typedef VEC(struct input_example) example_list;
+
 /* The command line's words, unparsed. */
 struct import_options {
     const char *model_path;
@@ -16,6 +24,7 @@ struct import_options {
     string_list outputs;         /* NAME[:INDEX] */
     string_list pins;            /* NAME=VALUE */
     string_list signatures;
+    example_list examples;
     int64_t batch; /* 0 where none was given */
 
     bool for_class;                /* see class_import.h */

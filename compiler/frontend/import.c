@@ -7,6 +7,8 @@
 #include "hlo/rewrite.h"
 #include "support/text.h"
 
+#include <string.h>
+
 /* Calls and loops lower a node many times, but a real model stays far below this. */
 enum { STEPS_FOR_ANY_MODEL = 500000, STEPS_FOR_EACH_NODE = 16 };
 
@@ -14,12 +16,14 @@ struct input {
     struct feed feed;
     const Tf__NodeDef *node;
     const struct literal *pinned;
-    struct obstacle *obstacle; /* if its type or shape is unknown */
+    const struct dims *example; /* or NULL */
+    struct obstacle *obstacle;  /* if its type or shape is unknown */
 };
 
 struct planned_entry {
     const struct entry_point *point;
     VEC(struct input) inputs;
+    int unpinned_count;
     const struct plan *plan;
 };
 
@@ -63,7 +67,7 @@ static void prepare_input(void *context)
     struct importer *importer = &attempt->import->importer;
     struct input *input = attempt->input;
     input->node = node_set_def(attempt->nodes, input->feed.tensor.node);
-    complete_feed(importer, input->node, &input->feed);
+    complete_feed(importer, input->node, &input->feed, input->example);
     if (dims_product(input->feed.shape.dims) > HLO_MAX_ELEMENTS)
         diag_raise(importer->arena->diag, "the shape %s is too large",
                    shape_text(importer->arena, input->feed.shape));
@@ -77,10 +81,21 @@ static void find_output(void *context)
     attempt->edge = node_set_tensor(attempt->nodes, attempt->tensor);
 }
 
+static const struct dims *find_example(example_list examples, const char *name, int position)
+{
+    for (int i = 0; i < examples.count; i++)
+        if (examples.at[i].name ? strcmp(examples.at[i].name, name) == 0 : i == position)
+            return &examples.at[i].dims;
+    return NULL;
+}
+
 static void add_input(struct import *import, struct planned_entry *entry, struct node_set *nodes,
                       struct feed feed)
 {
     struct input input = {.feed = feed};
+    if (!feed.pinned)
+        input.example =
+            find_example(import->importer.request->examples, feed.name, entry->unpinned_count++);
     struct attempt attempt = {import, nodes, .input = &input};
     input.obstacle = try_named(&attempt, prepare_input, "input", feed.name);
     VEC_PUSH(import->importer.arena, &entry->inputs, input);

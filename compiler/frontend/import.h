@@ -54,7 +54,8 @@ struct import_request {
     VEC(struct entry_point) entries;
     VEC(struct exposed_variable) exposed; /* the module's first variables */
     int64_t batch;                        /* 0 where none was given */
-    bool takes_shapeless_as_scalar;       /* a feed of which nothing gives the rank */
+    example_list examples;
+    bool takes_shapeless_as_scalar; /* a feed of which nothing gives the rank */
 
     /* The value of a VarHandleOp, VariableV2 or Variable node, or NULL if it has none. It is asked
      * only for variables that are used, and may raise an error. The function may be NULL. */
@@ -64,6 +65,9 @@ struct import_request {
 
 /* Reports every obstacle on the arena's diag, and then raises. */
 struct hlo_module *import_graph(struct arena *arena, const struct import_request *request);
+
+/* A model that is a GraphDef. */
+const Tf__GraphDef *read_model_graph(struct arena *arena, const char *path);
 
 /* Adds the entry point, and the variables, that the options and their Config choose. */
 void request_from_options(struct arena *arena, const struct import_options *options,

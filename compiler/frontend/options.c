@@ -55,6 +55,11 @@ struct feed parse_input_option(struct arena *arena, const char *word)
     struct feed feed = named_feed(arena, word);
     const char *equals = strchr(word, '=');
     feed.shape.has_rank = equals != NULL;
+    if (equals && strstr(equals, ".npy"))
+        diag_raise(arena->diag,
+                   "--input %s: this option takes sizes; a .npy file follows the model, as in: "
+                   "tfcc run model.pb %s",
+                   word, word);
     if (equals && !parse_sizes(equals + 1, &feed.shape.dims))
         diag_raise(
             arena->diag,

@@ -111,16 +111,25 @@ static bool goes_by_nodes(struct arena *arena, const struct import_options *opti
            (signature_count == 0 && options->signatures.count == 0 && options->outputs.count > 0);
 }
 
-struct import_request saved_model_request(struct arena *arena, const struct import_options *options)
+struct saved_graph read_saved_graph(struct arena *arena, const struct import_options *options)
 {
     const char *path = options->model_path;
     if (file_is_folder(path))
         path = file_in_folder(arena, path);
-    const Tf__MetaGraph *model =
-        choose_graph(arena, read_saved_model(arena, path), options->tags, path);
-    if (!model->graph_def || model->graph_def->n_node == 0)
+    const Tf__SavedModel *saved = read_saved_model(arena, path);
+    struct saved_graph graph = {path, .model = choose_graph(arena, saved, options->tags, path)};
+    if (!graph.model->graph_def || graph.model->graph_def->n_node == 0)
         diag_raise(arena->diag, "%s: its graph has no nodes", path);
+    for (size_t i = 0; i < saved->n_meta_graphs; i++)
+        VEC_PUSH(arena, &graph.tag_sets, tags_text(arena, saved->meta_graphs[i]));
+    return graph;
+}
 
+struct import_request saved_model_request(struct arena *arena, const struct import_options *options)
+{
+    struct saved_graph saved = read_saved_graph(arena, options);
+    const char *path = saved.path;
+    const Tf__MetaGraph *model = saved.model;
     struct import_request request = {
         .path = path, .graph = model->graph_def, .batch = options->batch};
     if (goes_by_nodes(arena, options, model))

@@ -8,9 +8,18 @@
 
 /* The signature that sets a model up once it is restored. It is no entry point. */
 #define INIT_SIGNATURE "__saved_model_init_op"
+#define DEFAULT_SIGNATURE "serving_default"
 
 /* Whether the path is a folder, or a SavedModel's own file. */
 bool is_saved_model(const char *path);
+
+struct saved_graph {
+    const char *path;           /* of the file */
+    const Tf__MetaGraph *model; /* that the options' tags choose */
+    string_list tag_sets;       /* of every graph in the file */
+};
+
+struct saved_graph read_saved_graph(struct arena *arena, const struct import_options *options);
 
 struct import_request saved_model_request(struct arena *arena,
                                           const struct import_options *options);
@@ -18,6 +27,9 @@ struct import_request saved_model_request(struct arena *arena,
 /* Adds an entry point for each signature that the options choose. */
 void request_signatures(struct arena *arena, const struct import_options *options,
                         const Tf__MetaGraph *model, struct import_request *request);
+
+/* Of those that are entry points, sorted. */
+string_list signature_keys(struct arena *arena, const Tf__MetaGraph *model);
 
 /* NULL if there is none. */
 const Tf__SignatureDef *find_signature(const Tf__MetaGraph *model, const char *key);

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_SIGNATURE "serving_default"
-
 /* A signature's inputs, or its outputs. */
 struct ports {
     string_list keys;   /* sorted bytewise */
@@ -47,6 +45,16 @@ void sort_names(string_list names)
 {
     if (names.count > 0)
         qsort((void *)names.at, (size_t)names.count, sizeof *names.at, compare_names);
+}
+
+string_list signature_keys(struct arena *arena, const Tf__MetaGraph *model)
+{
+    string_list keys = {0};
+    for (size_t i = 0; i < model->n_signature_def; i++)
+        if (strcmp(model->signature_def[i]->key, INIT_SIGNATURE) != 0)
+            VEC_PUSH(arena, &keys, model->signature_def[i]->key);
+    sort_names(keys);
+    return keys;
 }
 
 static void add_once(struct arena *arena, string_list *names, const char *name)
@@ -88,10 +96,7 @@ static void choose_signature(struct choice *choice, const Tf__MetaGraph *model, 
     struct arena *arena = choice->arena;
     const Tf__SignatureDef *def = find_signature(model, key);
     if (!def || strcmp(key, INIT_SIGNATURE) == 0) {
-        string_list keys = {0};
-        for (size_t i = 0; i < model->n_signature_def; i++)
-            if (strcmp(model->signature_def[i]->key, INIT_SIGNATURE) != 0)
-                VEC_PUSH(arena, &keys, model->signature_def[i]->key);
+        string_list keys = signature_keys(arena, model);
         if (keys.count == 0)
             diag_raise(arena->diag,
                        "%s: it has no signatures; save it with some, or name nodes with --output",

@@ -185,12 +185,18 @@ static const struct literal *evaluate_node(struct run *run, struct arena *arena,
     return result;
 }
 
+int hlo_evaluate_in(struct arena *arena, const struct hlo_graph *graph,
+                    const struct literal *const *arguments, const struct literal **results)
+{
+    struct run run = {.work_left = INT64_MAX};
+    run_graph(&run, arena, graph, arguments, results);
+    return run.failure;
+}
+
 int hlo_evaluate(const struct hlo_graph *graph, const struct literal *const *arguments,
                  const struct literal **results)
 {
-    struct run run = {.work_left = INT64_MAX};
-    run_graph(&run, graph->module->arena, graph, arguments, results);
-    return run.failure;
+    return hlo_evaluate_in(graph->module->arena, graph, arguments, results);
 }
 
 /* The value of a node that was tried in vain, so that no long loop is tried twice. */

@@ -10,6 +10,10 @@
 int hlo_evaluate(const struct hlo_graph *graph, const struct literal *const *arguments,
                  const struct literal **results);
 
+/* The same, with the results in `arena` and not in the module's. */
+int hlo_evaluate_in(struct arena *arena, const struct hlo_graph *graph,
+                    const struct literal *const *arguments, const struct literal **results);
+
 /* The value of a node that `is_known`, computed once. NULL for any other node, and where a check
  * fails or a loop runs too long to wait for. */
 const struct literal *hlo_known_value(struct hlo_node *node);

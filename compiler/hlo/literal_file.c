@@ -47,11 +47,9 @@ static bool convert_element(struct literal *to, const struct literal *from, int6
            (dtype_is(to->type, TYPES_COMPLEX) || cimag(value) == 0);
 }
 
-struct literal *literal_read_npy_as(struct arena *arena, const char *path, enum dtype type)
+static struct literal *converted(struct arena *arena, const struct literal *read, const char *path,
+                                 enum dtype type)
 {
-    struct literal *read = literal_read_npy(arena, path);
-    if (read->type == type)
-        return read;
     struct literal *literal = literal_new(arena, type, read->dims);
     for (int64_t i = 0; i < read->count; i++)
         if (!convert_element(literal, read, i))
@@ -61,6 +59,18 @@ struct literal *literal_read_npy_as(struct arena *arena, const char *path, enum 
                        path, dtype_long_name(read->type), (long long)i, literal_float(read, i),
                        dtype_long_name(type), dtype_long_name(type));
     return literal;
+}
+
+struct literal *literal_read_npy_as(struct arena *arena, const char *path, enum dtype type)
+{
+    struct literal *read = literal_read_npy(arena, path);
+    return read->type == type ? read : converted(arena, read, path, type);
+}
+
+const struct literal *literal_from_file_as(struct arena *arena, const struct literal *read,
+                                           const char *path, enum dtype type)
+{
+    return read->type == type ? read : converted(arena, read, path, type);
 }
 
 struct bytes literal_npy_bytes(struct arena *arena, const struct literal *literal)

@@ -12,6 +12,10 @@ struct literal *literal_read_npy(struct arena *arena, const char *path);
  * fraction, an imaginary part, or a value out of range. */
 struct literal *literal_read_npy_as(struct arena *arena, const char *path, enum dtype type);
 
+/* Likewise, for what was read from `path` earlier. */
+const struct literal *literal_from_file_as(struct arena *arena, const struct literal *read,
+                                           const char *path, enum dtype type);
+
 /* The content of its file. NumPy has no bfloat16, so that is written as float32. */
 struct bytes literal_npy_bytes(struct arena *arena, const struct literal *literal);
 

@@ -409,6 +409,14 @@ void loop_external(struct loop_builder *b, const char *name, struct loop_value *
     append(b, LOOP_EXTERNAL, statement, arguments, count)->name = name;
 }
 
+struct loop_value *loop_external_value(struct loop_builder *b, const char *name,
+                                       struct loop_type type)
+{
+    struct loop_value *call = append(b, LOOP_EXTERNAL, type, NULL, 0);
+    call->name = name;
+    return call;
+}
+
 void loop_return(struct loop_builder *b, struct loop_value *status)
 {
     assert(b->function->is_exported && status->type.element == DTYPE_S32);

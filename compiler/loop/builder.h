@@ -89,6 +89,8 @@ struct loop_value *loop_call(struct loop_builder *b, const struct loop_function 
                              struct loop_value *const *arguments);
 void loop_external(struct loop_builder *b, const char *name, struct loop_value *const *arguments,
                    int count);
+struct loop_value *loop_external_value(struct loop_builder *b, const char *name,
+                                       struct loop_type type);
 void loop_return(struct loop_builder *b, struct loop_value *status);
 
 #endif

@@ -2,6 +2,7 @@
 #include "lower/lower.h"
 
 #include "loop/builder.h"
+#include "lower/counters.h"
 #include "lower/parallel.h"
 #include "lower/profile.h"
 #include "lower/scheduler.h"
@@ -17,10 +18,12 @@ struct lowering {
     struct program program;
     int entry;       /* being lowered */
     struct map data; /* by literal */
+    const char *clock;
 
     /* The function being written. */
     struct loop_value **buffers; /* the arena, the inputs and the outputs */
     struct parallel_caller caller;
+    int call; /* the next, among the program's */
 };
 
 static struct loop_builder begin_export(const struct lowering *l, const char *name, int pointers)
@@ -60,21 +63,36 @@ static struct loop_value *pointer_to(struct lowering *l, struct loop_builder *b,
     return loop_offset(b, base, loop_index(b, buffer->offset + address.offset));
 }
 
+static void emit_trace(struct lowering *l, struct loop_builder *b, int slot,
+                       const struct place *place)
+{
+    struct loop_value *arguments[] = {l->buffers[0], status(b, l->call), status(b, slot),
+                                      pointer_to(l, b, place->address)};
+    loop_external(b, l->library.options->trace_hook, arguments, (int)COUNT_OF(arguments));
+}
+
+static struct loop_value *counter_of_call(const struct lowering *l, struct loop_builder *b)
+{
+    int64_t offset = l->call * (int64_t)sizeof(struct kernel_counter);
+    return loop_offset(b, l->buffers[0], loop_index(b, l->program.memory.counters_offset + offset));
+}
+
 static void emit_call(struct lowering *l, struct loop_builder *b, const struct step *step,
                       struct loop_value **pointers)
 {
+    bool is_traced = l->library.options->trace_hook && !l->caller.pool;
+    for (int i = 0; is_traced && i < step->body->parameters.count; i++)
+        emit_trace(l, b, i, &step->operands[i]);
+    struct loop_value *start = l->clock ? counters_read_clock(b, l->clock) : NULL;
     if (step->kind == STEP_SHARE)
         call_shared_kernel(b, &l->caller, step->kernel, pointers);
     else
         loop_call(b, step->kernel, pointers);
-    if (l->caller.pool)
-        return; /* the serial entry point has the same calls */
-    const char *hook = l->library.options->profile_hook;
-    if (hook)
-        loop_external(b, hook,
-                      (struct loop_value *[]){l->buffers[0], status(b, l->program.calls.count)}, 2);
-    VEC_PUSH(b->arena, &l->program.calls,
-             ((struct kernel_call){step->kernel, step->body, l->entry}));
+    if (start)
+        counters_add_call(b, l->clock, start, counter_of_call(l, b));
+    if (is_traced)
+        emit_trace(l, b, step->body->parameters.count, step->result);
+    l->call++;
 }
 
 static void emit_step(struct lowering *l, struct loop_builder *b, const struct step *step)
@@ -166,7 +184,7 @@ static void describe_peak(struct arena *arena, struct memory_layout *memory,
     }
 }
 
-static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry *entry)
+static void schedule_entry(struct lowering *l, const struct hlo_entry *entry)
 {
     struct arena *arena = l->module->arena;
     struct buffer *state = ARENA_ARRAY(arena, struct buffer, l->module->variables.count);
@@ -192,18 +210,40 @@ static struct schedule schedule_entry(struct lowering *l, const struct hlo_entry
     schedule_graph(&s, entry->graph, parameters, slots);
     for (int i = 0; i < entry->output_names.count; i++)
         schedule_keep(&s, slots[i].address.buffer);
-    struct memory_layout *memory = &l->program.memory;
-    int64_t end = plan_memory(arena, &s.schedule, memory->state_bytes, memory->arena_align);
-    if (end > memory->arena_bytes) {
-        memory->arena_bytes = end;
-        describe_peak(arena, memory, entry, &s.schedule);
-    }
-    if (io_in_arena)
-        memory->tensor_offsets[l->entry] = offsets_of(arena, entry, parameters, slots);
     s.schedule.parameters = parameters;
     s.schedule.results = slots;
     VEC_PUSH(arena, &l->program.schedules, arena_copy(arena, &s.schedule, sizeof s.schedule));
-    return s.schedule;
+    for (int i = 0; i < s.schedule.steps.count; i++) {
+        const struct step *step = &s.schedule.steps.at[i];
+        if (step->kind == STEP_CALL || step->kind == STEP_SHARE)
+            VEC_PUSH(arena, &l->program.calls,
+                     ((struct kernel_call){step->kernel, step->body, l->entry, step}));
+    }
+}
+
+/* A model with no kernel still has one counter, so that the header's readers stay in bounds. */
+static void reserve_counters(struct program *program)
+{
+    struct memory_layout *memory = &program->memory;
+    memory->counted = program->calls;
+    memory->counters_offset = round_up(memory->state_bytes, sizeof(uint64_t));
+    memory->state_bytes = memory->counters_offset +
+                          max64(program->calls.count, 1) * (int64_t)sizeof(struct kernel_counter);
+}
+
+static void plan_entry(struct lowering *l, const struct hlo_entry *entry,
+                       const struct schedule *schedule)
+{
+    struct arena *arena = l->module->arena;
+    struct memory_layout *memory = &l->program.memory;
+    int64_t end = plan_memory(arena, schedule, memory->state_bytes, memory->arena_align);
+    if (end > memory->arena_bytes) {
+        memory->arena_bytes = end;
+        describe_peak(arena, memory, entry, schedule);
+    }
+    if (l->library.options->io_in_arena)
+        memory->tensor_offsets[l->entry] =
+            offsets_of(arena, entry, schedule->parameters, schedule->results);
 }
 
 /* The code knows the offsets, so it would silently ignore a tensor that lay anywhere else. */
@@ -250,12 +290,14 @@ static struct loop_value **unpack_buffers(struct loop_builder *b, const struct h
 static void emit_entry(struct lowering *l, const struct hlo_entry *entry,
                        const struct entry_symbols *symbols)
 {
-    struct schedule schedule = schedule_entry(l, entry);
+    const struct schedule *schedule = l->program.schedules.at[l->entry];
+    int first_call = l->call;
+    plan_entry(l, entry, schedule);
     struct loop_builder run =
         begin_export(l, symbols->run, 1 + entry->input_names.count + entry->output_names.count);
     l->buffers = run.function->arguments.at;
     l->caller = (struct parallel_caller){.library = &l->library};
-    emit_steps(l, &run, &schedule);
+    emit_steps(l, &run, schedule);
 
     struct loop_builder b = begin_export(l, symbols->invoke, 3);
     loop_return(&b,
@@ -268,7 +310,8 @@ static void emit_entry(struct lowering *l, const struct hlo_entry *entry,
     l->buffers = unpack_buffers(&b, entry, b.function->arguments.at + 1);
     l->caller.pool = b.function->arguments.at[0];
     l->caller.pointers = loop_stack(&b, (int64_t)MOST_SHARED_POINTERS * b.target->pointer_bytes);
-    emit_steps(l, &b, &schedule);
+    l->call = first_call;
+    emit_steps(l, &b, schedule);
 }
 
 /* Zeros take no room among the weights. */
@@ -303,6 +346,12 @@ static void emit_init(struct lowering *l, const char *name)
         emit_initial_value(
             l, &b, loop_offset(&b, arena, loop_index(&b, l->program.memory.variable_offsets[i])),
             l->module->variables.at[i].initial);
+    if (l->clock) {
+        int64_t bytes = l->program.memory.state_bytes - l->program.memory.counters_offset;
+        emit_initial_value(
+            l, &b, loop_offset(&b, arena, loop_index(&b, l->program.memory.counters_offset)),
+            literal_new(b.arena, DTYPE_U8, DIMS(bytes)));
+    }
     loop_add_function(l->library.code, b.function);
 }
 
@@ -329,11 +378,16 @@ struct program lower_module(const struct hlo_module *module, const struct progra
         .module = module,
         .library = {.code = loop_module_new(module->arena, options->target->pointer_bytes),
                     .options = options},
+        .clock = symbols->clock,
         .program.memory = lay_out_state(module, options->target),
     };
     if (options->io_in_arena)
         l.program.memory.tensor_offsets =
             ARENA_ARRAY(module->arena, int64_t *, module->entries.count);
+    for (l.entry = 0; l.entry < module->entries.count; l.entry++)
+        schedule_entry(&l, module->entries.at[l.entry]);
+    if (l.clock)
+        reserve_counters(&l.program);
     for (l.entry = 0; l.entry < module->entries.count; l.entry++)
         emit_entry(&l, module->entries.at[l.entry], &symbols->entries[l.entry]);
     emit_init(&l, symbols->init);

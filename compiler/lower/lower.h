@@ -14,14 +14,25 @@ struct lower_options {
     bool io_in_arena;
     /* If not 0, the bytes beyond the state that the arena should stay within, at a cost in time. */
     int64_t memory_budget;
-    /* If not NULL, `void hook(void *arena, int32_t index)` is called after each kernel call. */
-    const char *profile_hook;
+    /* If not NULL, the serial entry points call `void hook(void *arena, int32_t call, int32_t slot,
+     * void *address)` for each operand before a kernel, and after it for the result, whose slot is
+     * the next. */
+    const char *trace_hook;
 };
 
 struct peak_part {
     int64_t bytes;
     const char *description;
 };
+
+struct kernel_call {
+    const struct loop_function *kernel;
+    const struct hlo_graph *body;
+    int entry;
+    const struct step *step; /* see steps.h */
+};
+
+typedef VEC(struct kernel_call) kernel_call_list;
 
 /* The arena's layout. The state is its first bytes. */
 struct memory_layout {
@@ -30,17 +41,15 @@ struct memory_layout {
     int64_t *variable_offsets;  /* for each of the module's variables */
     int64_t **tensor_offsets;   /* of each entry's inputs, then outputs; NULL unless io_in_arena */
     VEC(struct peak_part) peak; /* what is in use together where most is, the largest first */
-};
 
-struct kernel_call {
-    const struct loop_function *kernel;
-    const struct hlo_graph *body;
-    int entry;
+    /* With a clock: the calls that have counters, and where those begin. See counters.h. */
+    kernel_call_list counted;
+    int64_t counters_offset;
 };
 
 struct program {
     struct loop_module *code;
-    VEC(struct kernel_call) calls;          /* in the order of the code */
+    kernel_call_list calls;                 /* in the order of the code */
     VEC(const struct schedule *) schedules; /* for each entry; see steps.h */
     struct memory_layout memory;
 };
@@ -55,6 +64,7 @@ struct entry_symbols {
 struct program_symbols {
     const char *init;                    /* int (void *arena) */
     const struct entry_symbols *entries; /* for each of the module's entries */
+    const char *clock; /* uint32_t (void), which the program defines; NULL without --profile */
 };
 
 struct program lower_module(const struct hlo_module *module, const struct program_symbols *symbols,

@@ -5,6 +5,7 @@
 
 #include "passes/band_form.h"
 #include "passes/fusion_form.h"
+#include "support/progress.h"
 
 #include <assert.h>
 
@@ -354,8 +355,12 @@ void schedule_graph(struct scheduler *s, const struct hlo_graph *graph,
     for (int i = 0; i < graph->results.count; i++)
         if (slots[i].address.buffer)
             slots[i].address.buffer->slot_depth++;
-    for (int id = 0; id < graph->nodes.count; id++)
+    bool is_outermost = s->schedule.steps.count == 0;
+    for (int id = 0; id < graph->nodes.count; id++) {
+        if (is_outermost)
+            progress_report(s->arena->diag, "generating kernels", id, graph->nodes.count);
         place_node(&p, graph->nodes.at[id]);
+    }
     for (int i = 0; i < graph->results.count; i++)
         if (!slots[i].address.buffer)
             close_slot(&p, graph->results.at[i], &slots[i]);

@@ -1,6 +1,8 @@
 /* The passes, in order. Each also drops the code that it leaves dead. */
 #include "passes/passes.h"
 
+#include "support/progress.h"
+
 struct pass {
     const char *name;
     void (*run)(struct hlo_module *module, const struct pass_options *options);
@@ -47,6 +49,7 @@ static const struct pass pipeline[] = {
 void run_passes(struct hlo_module *module, const struct pass_options *options)
 {
     for (size_t i = 0; i < COUNT_OF(pipeline); i++) {
+        progress_report(module->diag, "optimizing the graph", (int64_t)i, COUNT_OF(pipeline));
         pipeline[i].run(module, options);
         if (options->observe)
             options->observe(options->context, pipeline[i].name, module);

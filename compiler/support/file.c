@@ -100,6 +100,17 @@ char *file_real_path(struct arena *arena, const char *path)
     return copy;
 }
 
+const char *file_last_part(struct arena *arena, const char *path)
+{
+    size_t end = strlen(path);
+    while (end > 0 && path[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start > 0 && path[start - 1] != '/')
+        start--;
+    return arena_copy(arena, path + start, end - start);
+}
+
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;

@@ -37,6 +37,9 @@ const char *file_name(const char *path);
 /* Absolute, and with no links. The file must exist. */
 char *file_real_path(struct arena *arena, const char *path);
 
+/* The name of a file or a folder, whose path may end in slashes. */
+const char *file_last_part(struct arena *arena, const char *path);
+
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 

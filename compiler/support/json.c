@@ -150,6 +150,14 @@ void json_integers(struct json *json, const char *key, const int64_t *values, in
     text_append(&json->text, "]", 1);
 }
 
+void json_strings(struct json *json, const char *key, const char *const *values, int count)
+{
+    json_array(json, key);
+    for (int i = 0; i < count; i++)
+        json_string(json, NULL, values[i]);
+    json_end(json);
+}
+
 const char *json_finish(struct json *json)
 {
     while (json->depth > 0)

@@ -35,8 +35,9 @@ void json_integer(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 
-/* A whole array, on one line. */
+/* Whole arrays. */
 void json_integers(struct json *json, const char *key, const int64_t *values, int count);
+void json_strings(struct json *json, const char *key, const char *const *values, int count);
 
 /* Ends whatever is still open. The text ends in a newline. */
 const char *json_finish(struct json *json);

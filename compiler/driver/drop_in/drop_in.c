@@ -6,6 +6,7 @@
 #include "backend/machine.h"
 #include "driver/compile.h"
 #include "driver/outputs.h"
+#include "driver/progress_bar.h"
 #include "driver/runtime_flags.h"
 #include "frontend/class_import.h"
 #include "support/text.h"
@@ -79,6 +80,7 @@ static output_list compile_class(struct invocation *invocation)
     add_output(arena, &outputs, flags->metadata_path, empty);
     add_output(arena, &outputs, flags->constants_path, empty);
 
+    progress_bar_stop(arena->diag);
     for (int i = 0; i < compiled.module->assumptions.count; i++)
         (void)fprintf(stderr, "tfcc: warning: assumed %s\n",
                       text_printable(arena, compiled.module->assumptions.at[i]));

@@ -1,0 +1,207 @@
+#include "frontend/guesses.h"
+
+#include "frontend/nodes.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum { LONGEST_CHAIN = 32, USUAL_SAMPLES = 16000 };
+
+static bool is_op(const Tf__NodeDef *node, const char *ops)
+{
+    return word_position(ops, node->op) >= 0;
+}
+
+static const char image_decoders[] = "DecodeJpeg DecodeAndCropJpeg DecodePng DecodeBmp DecodeImage";
+
+bool is_data_source(const struct graph_index *index, const Tf__NodeDef *node)
+{
+    (void)index;
+    return is_op(node, image_decoders) ||
+           is_op(node, "Placeholder PlaceholderV2 IteratorGetNext IteratorGetNextSync DecodeWav "
+                       "DecodeGif DecodeRaw DecodeCSV ParseExample ParseExampleV2 "
+                       "ParseSingleExample QueueDequeueV2 QueueDequeueManyV2 QueueDequeueUpToV2");
+}
+
+static bool is_training(const struct graph_index *index, const Tf__NodeDef *node)
+{
+    (void)index;
+    static const char *const words[] = {"Apply", "CrossEntropy", "Summary", "Save", "Restore"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strstr(node->op, words[i]))
+            return true;
+    return strstr(node->name, "gradients/") != NULL;
+}
+
+string_list guess_outputs(const struct graph_index *index, const struct entry_point *usual)
+{
+    const bool *from_data =
+        graph_index_spread(index, index->users, graph_index_select(index, is_data_source), NULL);
+    const bool *trains =
+        graph_index_spread(index, index->users, graph_index_select(index, is_training), NULL);
+    string_list all = {0}, likely = {0};
+    for (int i = 0; i < usual->fetches.count; i++) {
+        int at = graph_index_position(index, usual->fetches.at[i].tensor.node);
+        VEC_PUSH(index->arena, &all, usual->fetches.at[i].name);
+        if (from_data[at] && !trains[at])
+            VEC_PUSH(index->arena, &likely, usual->fetches.at[i].name);
+    }
+    /* Where only a loss reads the predictions, they are the last layer before it. */
+    for (int at = index->count - 1; at >= 0 && likely.count == 0; at--)
+        if (from_data[at] && !trains[at] &&
+            is_op(index->graph->node[at], "Softmax Sigmoid BiasAdd Add AddV2 MatMul Conv2D"))
+            VEC_PUSH(index->arena, &likely, index->graph->node[at]->name);
+    return likely.count ? likely : all;
+}
+
+static string_list tensors_before(const struct graph_index *index, const bool *unsupported,
+                                  const bool *blocked, const bool *from_data)
+{
+    string_list names = {0};
+    struct map seen = {0};
+    for (int user = 0; user < index->count; user++) {
+        const Tf__NodeDef *node = index->graph->node[user];
+        for (size_t j = 0; unsupported[user] && j < node->n_input; j++) {
+            struct tensor_name tensor = parse_tensor_name(index->arena, node->input[j]);
+            int at = graph_index_position(index, tensor.node);
+            const char *name = tensor_name_text(index->arena, tensor);
+            if (at < 0 || blocked[at] || !from_data[at] ||
+                is_data_source(index, index->graph->node[at]) || map_get(&seen, name))
+                continue;
+            map_put(index->arena, &seen, name, &seen);
+            VEC_PUSH(index->arena, &names, name);
+        }
+    }
+    return names;
+}
+
+string_list guess_supported_outputs(const struct graph_index *index,
+                                    const struct entry_point *entry, const bool *needed,
+                                    const bool *fed)
+{
+    struct arena *arena = index->arena;
+    size_t bytes = (size_t)index->count * sizeof(bool);
+    bool *unsupported = arena_array(arena, bytes, 1);
+    for (int i = 0; i < index->count; i++)
+        unsupported[i] =
+            needed[i] && !fed[i] && !graph_index_supports(index, index->graph->node[i]->op);
+    const bool *blocked =
+        graph_index_spread(index, index->users, arena_copy(arena, unsupported, bytes), fed);
+
+    string_list names = {0};
+    for (int i = 0; i < entry->fetches.count; i++) {
+        int at = graph_index_position(index, entry->fetches.at[i].tensor.node);
+        if (at >= 0 && !blocked[at])
+            VEC_PUSH(arena, &names, entry->fetches.at[i].name);
+    }
+    if (names.count > 0)
+        return names;
+    return tensors_before(
+        index, unsupported, blocked,
+        graph_index_spread(index, index->users, arena_copy(arena, fed, bytes), NULL));
+}
+
+const char *guess_pin(const Tf__NodeDef *node, const struct feed *feed)
+{
+    static const struct {
+        unsigned types;
+        const char *pattern, *value;
+    } pins[] = {
+        {TYPES_BOOL, "*[Tt]rain*", "false"},
+        {TYPES_BOOL, "*[Pp]hase*", "false"},
+        {TYPES_FLOAT, "*[Kk]eep*", "1"},
+        {TYPES_FLOAT, "*[Dd]rop*[Rr]ate*", "0"},
+    };
+    if (is_op(node, "DecodeWav") && feed->tensor.output == 1)
+        return "16000"; /* its sample rate */
+    for (size_t i = 0; i < COUNT_OF(pins) && feed->shape.dims.count == 0; i++)
+        if (dtype_is(feed->type, pins[i].types) && fnmatch(pins[i].pattern, feed->name, 0) == 0)
+            return pins[i].value;
+    return NULL;
+}
+
+/* The constant or the variable behind a node's second input, or NULL. */
+static const Tf__NodeDef *weights_of(const struct graph_index *index, int user)
+{
+    int at = index->inputs[user].count > 1 ? index->inputs[user].at[1] : -1;
+    for (int step = 0; at >= 0 && step < LONGEST_CHAIN; step++) {
+        const Tf__NodeDef *node = index->graph->node[at];
+        if (!is_op(node, "Identity ReadVariableOp Cast Dequantize FakeQuantWithMinMaxVars"))
+            return node;
+        at = index->inputs[at].count ? index->inputs[at].at[0] : -1;
+    }
+    return NULL;
+}
+
+static struct partial_shape reshaped_to(struct arena *arena, const Tf__Tensor *sizes)
+{
+    struct dims dims, shape = NO_DIMS;
+    const struct literal *elements = tensor_elements(arena, sizes, &dims);
+    for (int64_t i = 0; i < elements->count && i < MAX_RANK; i++)
+        dims_push(&shape, literal_int(elements, i) < 0 ? UNKNOWN_SIZE : literal_int(elements, i));
+    return whole_shape(shape);
+}
+
+/* The shape that the node asks of its first input, as far as its second tells. */
+static struct partial_shape shape_for_user(const struct graph_index *index, int user)
+{
+    const Tf__NodeDef *node = index->graph->node[user], *weights = weights_of(index, user);
+    if (!weights)
+        return (struct partial_shape){0};
+    const Tf__AttrValue *value = node_attr(weights, "value", TF__ATTR_VALUE__VALUE_TENSOR);
+    const Tf__AttrValue *shape = node_attr(weights, "shape", TF__ATTR_VALUE__VALUE_SHAPE);
+    const Tf__AttrValue *turned = node_attr(node, "transpose_b", TF__ATTR_VALUE__VALUE_B);
+    if (value && is_op(node, "Reshape"))
+        return reshaped_to(index->arena, value->tensor);
+    const Tf__Shape *stated = value ? value->tensor->tensor_shape : shape ? shape->shape : NULL;
+    struct dims sizes = shape_from_tf(index->arena, stated).dims;
+    if (sizes.count == 2 && is_op(node, "MatMul"))
+        return whole_shape(DIMS(UNKNOWN_SIZE, sizes.at[turned && turned->b]));
+    if (sizes.count == 4 && is_op(node, "Conv2D DepthwiseConv2dNative"))
+        return whole_shape(DIMS(UNKNOWN_SIZE, UNKNOWN_SIZE, UNKNOWN_SIZE, sizes.at[2]));
+    return (struct partial_shape){0};
+}
+
+static int first_user_of_values(const struct graph_index *index, int at)
+{
+    for (int i = 0; i < index->users[at].count; i++)
+        if (!is_op(index->graph->node[index->users[at].at[i]], "Shape Size Rank"))
+            return index->users[at].at[i];
+    return -1;
+}
+
+struct partial_shape guess_shape(const struct graph_index *index, const struct feed *feed)
+{
+    int at = graph_index_position(index, feed->tensor.node);
+    struct partial_shape hint = {0}, shape = feed->shape;
+    if (is_op(index->graph->node[at], "DecodeWav"))
+        hint = whole_shape(DIMS(USUAL_SAMPLES, 1));
+    else if (is_op(index->graph->node[at], image_decoders))
+        hint = whole_shape(DIMS(UNKNOWN_SIZE, UNKNOWN_SIZE, 3));
+    for (int step = 0; !hint.has_rank && step < LONGEST_CHAIN; step++) {
+        at = first_user_of_values(index, at);
+        if (at < 0)
+            break;
+        hint = shape_for_user(index, at);
+        if (!is_op(index->graph->node[at],
+                   "Identity Cast Add AddV2 Sub Mul RealDiv Pad MirrorPad ResizeBilinear"))
+            break;
+    }
+    shape_refine(&shape, hint);
+    return shape.has_rank ? shape : whole_shape(NO_DIMS);
+}
+
+struct dims guess_sizes(struct dims open, int attempt)
+{
+    static const struct {
+        int64_t side, channels;
+    } guesses[SIZE_GUESSES] = {{224, 3}, {224, 1}, {256, 3}, {299, 3}, {128, 3},
+                               {64, 3},  {32, 3},  {28, 1},  {1, 1}};
+    bool is_one_image = open.count == 3 && open.at[1] == UNKNOWN_SIZE && open.at[2] == 3;
+    for (int axis = is_one_image ? 0 : 1; axis < open.count; axis++) {
+        bool is_channel = open.count > 2 && axis == open.count - 1;
+        if (open.at[axis] == UNKNOWN_SIZE)
+            open.at[axis] = is_channel ? guesses[attempt].channels : guesses[attempt].side;
+    }
+    return open;
+}

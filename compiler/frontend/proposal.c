@@ -1,0 +1,270 @@
+#include "frontend/proposal.h"
+
+#include "frontend/feeds.h"
+#include "frontend/guesses.h"
+#include "frontend/nodes.h"
+#include "frontend/obstacle.h"
+#include "support/text.h"
+
+#include <string.h>
+
+struct input {
+    struct feed feed;
+    struct partial_shape hint; /* with a rank only if a size must be guessed */
+    bool has_given_shape;
+};
+
+struct search {
+    struct arena *arena;
+    const struct graph_index *index;
+    const Tf__MetaGraph *model;
+    struct proposal proposal;
+    VEC(struct input) inputs;
+    bool names_inputs; /* though no size is guessed */
+    bool *fed;
+};
+
+/* Lists are values here, since the proposals share their starts. */
+static string_list with_word(struct arena *arena, string_list list, const char *word)
+{
+    list.at = arena_copy(arena, (const void *)list.at, (size_t)list.count * sizeof *list.at);
+    list.capacity = list.count;
+    VEC_PUSH(arena, &list, word);
+    return list;
+}
+
+static void add_guess(struct arena *arena, struct proposal *proposal, const char *words)
+{
+    proposal->guesses = with_word(arena, proposal->guesses, words);
+}
+
+static bool goes_by_signature(const struct search *s)
+{
+    return s->model && !s->proposal.options.config_path && signature_keys(s->arena, s->model).count;
+}
+
+static struct entry_point chosen_entry(const struct search *s)
+{
+    const struct import_options *options = &s->proposal.options;
+    struct import_request request = {.path = options->model_path, .graph = s->index->graph};
+    if (goes_by_signature(s))
+        request_signatures(s->arena, options, s->model, &request);
+    else
+        request_from_options(s->arena, options, &request);
+    return request.entries.at[0];
+}
+
+static void find_needed(struct search *s)
+{
+    const struct graph_index *index = s->index;
+    const struct entry_point *entry = &s->proposal.entry;
+    s->fed = graph_index_select(index, is_data_source);
+    for (int i = 0; i < entry->feeds.count + entry->fetches.count; i++) {
+        bool is_feed = i < entry->feeds.count;
+        struct tensor_name tensor =
+            is_feed ? entry->feeds.at[i].tensor : entry->fetches.at[i - entry->feeds.count].tensor;
+        int at = graph_index_position(index, tensor.node);
+        if (at >= 0)
+            (is_feed ? s->fed : s->proposal.needed)[at] = true;
+    }
+    graph_index_spread(index, index->inputs, s->proposal.needed, s->fed);
+}
+
+static bool is_open_beyond_batch(struct partial_shape shape)
+{
+    return !shape.has_rank || dims_find(dims_slice(shape.dims, 1, MAX_RANK), UNKNOWN_SIZE) >= 0;
+}
+
+static void add_input(struct search *s, struct feed feed)
+{
+    struct arena *arena = s->arena;
+    const Tf__NodeDef *node = graph_index_node(s->index, feed.tensor.node);
+    struct input input = {.has_given_shape = feed.shape.has_rank};
+    if (!node || !describe_feed(arena, s->index->graph, node, &feed))
+        return;
+    const char *pin = feed.pinned ? NULL : guess_pin(node, &feed);
+    if (pin) {
+        struct import_options *options = &s->proposal.options;
+        options->pins =
+            with_word(arena, options->pins, text_format(arena, "%s=%s", feed.name, pin));
+        add_guess(arena, &s->proposal,
+                  text_format(arena, "'%s' is %s, as is usual for inference", feed.name, pin));
+    }
+    input.feed = feed;
+    if (is_open_beyond_batch(feed.shape))
+        input.hint = guess_shape(s->index, &feed);
+    if (!pin && !feed.pinned)
+        VEC_PUSH(arena, &s->inputs, input);
+}
+
+/* Each output of a data source that a needed node reads. */
+static void add_sources(struct search *s, struct map *taken)
+{
+    const struct graph_index *index = s->index;
+    VEC(struct tensor_name) *read = arena_array(s->arena, (size_t)index->count, sizeof *read);
+    for (int user = 0; user < index->count; user++) {
+        const Tf__NodeDef *node = index->graph->node[user];
+        for (size_t j = 0; s->proposal.needed[user] && !s->fed[user] && j < node->n_input; j++) {
+            struct tensor_name tensor = parse_tensor_name(s->arena, node->input[j]);
+            int at = graph_index_position(index, tensor.node);
+            if (at >= 0 && s->fed[at])
+                VEC_PUSH(s->arena, &read[at], tensor);
+        }
+    }
+    for (int at = 0; at < index->count; at++)
+        for (int i = 0; i < read[at].count; i++) {
+            const char *name = tensor_name_text(s->arena, read[at].at[i]);
+            if (map_get(taken, name))
+                continue;
+            map_put(s->arena, taken, name, s);
+            add_input(s, (struct feed){name, .tensor = read[at].at[i]});
+        }
+}
+
+static void study(void *context)
+{
+    struct search *s = context;
+    struct import_options *options = &s->proposal.options;
+    bool is_chosen = options->config_path || goes_by_signature(s);
+    s->proposal.entry = chosen_entry(s);
+    if (!is_chosen && options->outputs.count == 0) {
+        options->outputs = guess_outputs(s->index, &s->proposal.entry);
+        s->proposal.entry = chosen_entry(s);
+    }
+    find_needed(s);
+
+    struct map taken = {0};
+    feed_list given = s->proposal.entry.feeds;
+    for (int i = 0; i < given.count; i++) {
+        map_put(s->arena, &taken, tensor_name_text(s->arena, given.at[i].tensor), s);
+        add_input(s, given.at[i]);
+    }
+    int given_count = s->inputs.count;
+    add_sources(s, &taken);
+    s->names_inputs = !is_chosen || s->inputs.count > given_count;
+    s->proposal.entry.feeds = (feed_list){0};
+    for (int i = 0; i < s->inputs.count; i++)
+        VEC_PUSH(s->arena, &s->proposal.entry.feeds, s->inputs.at[i].feed);
+}
+
+static const char *input_word(struct arena *arena, const char *name, struct dims dims)
+{
+    const char *sizes = dims_text(arena, dims);
+    return text_format(arena, "%s=%.*s", name, (int)strlen(sizes) - 2, sizes + 1);
+}
+
+/* `attempt` is one of the guesses at the sizes, or -1 for none. */
+static struct proposal with_inputs(const struct search *s, int attempt)
+{
+    struct arena *arena = s->arena;
+    struct proposal proposal = s->proposal;
+    if (attempt < 0 && !s->names_inputs)
+        return proposal;
+    proposal.options.inputs = (string_list){0};
+    for (int i = 0; i < s->inputs.count; i++) {
+        const struct input *input = &s->inputs.at[i];
+        const char *word = input->feed.name;
+        if (attempt >= 0 && input->hint.has_rank) {
+            word = input_word(arena, word, guess_sizes(input->hint.dims, attempt));
+            add_guess(arena, &proposal,
+                      text_format(arena, "the sizes of '%s', which the model leaves open",
+                                  input->feed.name));
+        } else if (input->has_given_shape) {
+            word = input_word(arena, word, input->feed.shape.dims);
+        }
+        VEC_PUSH(arena, &proposal.options.inputs, word);
+    }
+    return proposal;
+}
+
+struct trial {
+    struct arena arena;
+    const struct import_options *options;
+};
+
+static void run_trial(void *context)
+{
+    struct trial *trial = context;
+    import_model(&trial->arena, trial->options);
+}
+
+static struct proposal tried(struct arena *arena, struct proposal proposal)
+{
+    struct trial trial = {{.diag = arena->diag}, &proposal.options};
+    proposal.imports = !catch_error(arena, run_trial, &trial);
+    arena_free(&trial.arena);
+    return proposal;
+}
+
+static bool same_words(string_list a, string_list b)
+{
+    for (int i = 0; a.count == b.count && i < a.count; i++)
+        if (strcmp(a.at[i], b.at[i]) != 0)
+            return false;
+    return a.count == b.count;
+}
+
+/* Where no sizes work, the first guess stands, so that the obstacles beyond them show. */
+static struct proposal try_sizes(const struct search *s)
+{
+    bool has_open_sizes = false;
+    for (int i = 0; i < s->inputs.count; i++)
+        has_open_sizes |= s->inputs.at[i].hint.has_rank;
+    struct proposal last = tried(s->arena, with_inputs(s, -1));
+    for (int attempt = 0; attempt < SIZE_GUESSES && has_open_sizes && !last.imports; attempt++) {
+        struct proposal next = with_inputs(s, attempt);
+        if (!same_words(next.options.inputs, last.options.inputs))
+            last = tried(s->arena, next);
+    }
+    return last.imports || !has_open_sizes ? last : with_inputs(s, 0);
+}
+
+static struct proposal propose_for_entry(const struct graph_index *index,
+                                         const Tf__MetaGraph *model,
+                                         const struct import_options *given)
+{
+    struct arena *arena = index->arena;
+    struct search s = {arena, index, model,
+                       .proposal = {*given, .needed = ARENA_ARRAY(arena, bool, index->count)}};
+    /* Importing will report the same error, or else it lay in a guess. */
+    if (catch_error(arena, study, &s) || given->signatures.count > 1) {
+        s.proposal.options = *given;
+        s.proposal.guesses.count = 0;
+        return tried(arena, s.proposal);
+    }
+    struct proposal whole = try_sizes(&s);
+    if (whole.imports || given->config_path || given->outputs.count > 0)
+        return whole;
+
+    string_list outputs = guess_supported_outputs(index, &whole.entry, whole.needed, s.fed);
+    if (outputs.count == 0 || same_words(outputs, whole.options.outputs))
+        return whole;
+    s.proposal.options.outputs = outputs;
+    add_guess(arena, &s.proposal,
+              "the outputs stop short of the ops that are not supported, which your program must "
+              "then compute");
+    struct proposal part = try_sizes(&s);
+    return part.imports ? part : whole;
+}
+
+struct proposal propose_options(const struct graph_index *index, const Tf__MetaGraph *model,
+                                const struct import_options *given)
+{
+    bool is_free = model && !given->config_path && given->signatures.count == 0;
+    string_list keys = is_free ? signature_keys(index->arena, model) : (string_list){0};
+    struct proposal first = {0};
+    if (keys.count == 0 || find_signature(model, DEFAULT_SIGNATURE))
+        first = propose_for_entry(index, model, given);
+    for (int i = 0; i < keys.count && !first.imports; i++) {
+        if (strcmp(keys.at[i], DEFAULT_SIGNATURE) == 0)
+            continue;
+        struct import_options options = *given;
+        options.signatures = with_word(index->arena, options.signatures, keys.at[i]);
+        struct proposal other = propose_for_entry(index, model, &options);
+        add_guess(index->arena, &other,
+                  text_format(index->arena, "the signature '%s'", keys.at[i]));
+        if (other.imports || !first.needed)
+            first = other;
+    }
+    return first;
+}

@@ -1,0 +1,22 @@
+/* Searches for options with which a model can be imported. */
+#ifndef TFCC_FRONTEND_PROPOSAL_H
+#define TFCC_FRONTEND_PROPOSAL_H
+
+#include "frontend/graph_index.h"
+#include "frontend/saved_model.h"
+
+struct proposal {
+    struct import_options options;
+    bool imports;
+    string_list guesses; /* in words */
+
+    /* Of the whole model, even where the options stop short of its outputs. */
+    struct entry_point entry; /* its feeds are all the inputs, with what the graph says of them */
+    bool *needed;             /* the nodes between those and the outputs */
+};
+
+/* Keeps what `given` says. `model` is NULL for a GraphDef. */
+struct proposal propose_options(const struct graph_index *index, const Tf__MetaGraph *model,
+                                const struct import_options *given);
+
+#endif
