@@ -4,6 +4,7 @@
  * widened here to a power of two. The spare lanes hold defined values, and never reach memory. */
 #include "backend/llvm_translate.h"
 
+#include "loop/alignment.h"
 #include "support/integer.h"
 
 struct translator {
@@ -11,7 +12,8 @@ struct translator {
     LLVMContextRef context;
     LLVMBuilderRef builder;
     LLVMValueRef function;
-    LLVMValueRef *values; /* by id */
+    LLVMValueRef *values;  /* by id */
+    const int *alignments; /* likewise, or NULL */
     LLVMBasicBlockRef after_repeat;
 };
 
@@ -148,6 +150,18 @@ static LLVMValueRef offset(const struct translator *t, LLVMValueRef pointer, LLV
     return LLVMBuildGEP2(t->builder, element_type(t, DTYPE_U8), pointer, &bytes, 1, "");
 }
 
+/* On a microcontroller, LLVM's strength reduction would give each use of a pointer a register of
+ * its own. It cannot see through this intrinsic, which is dropped soon after it. */
+static LLVMValueRef shared_offset(const struct translator *t, LLVMValueRef pointer,
+                                  LLVMValueRef bytes)
+{
+    LLVMTypeRef type = LLVMTypeOf(pointer);
+    pointer = offset(t, pointer, bytes);
+    if (!t->unit->target->is_microcontroller)
+        return pointer;
+    return call(t, llvm_intrinsic(t->unit, "llvm.strip.invariant.group", &type, 1), &pointer, 1);
+}
+
 static LLVMValueRef address_of(const struct translator *t, const struct loop_value *access)
 {
     LLVMValueRef pointer = operand(t, access, 0);
@@ -161,10 +175,12 @@ static struct loop_type in_memory(struct loop_type type)
     return (struct loop_type){type.element == DTYPE_BOOL ? DTYPE_U8 : type.element, type.lanes};
 }
 
-static unsigned alignment(const struct translator *t, struct loop_type type)
+static unsigned alignment(const struct translator *t, const struct loop_value *access,
+                          struct loop_type type)
 {
-    return (unsigned)dtype_bytes(type.element == DTYPE_NONE ? t->unit->source->index_type
-                                                            : type.element);
+    int own = dtype_bytes(type.element == DTYPE_NONE ? t->unit->source->index_type : type.element);
+    return (unsigned)(t->alignments ? max64(own, loop_access_alignment(t->alignments, access))
+                                    : own);
 }
 
 static bool needs_mask(const struct translator *t, struct loop_type type)
@@ -173,9 +189,10 @@ static bool needs_mask(const struct translator *t, struct loop_type type)
 }
 
 /* A masked store of `stored`, or a load if that is NULL. */
-static LLVMValueRef masked_access(const struct translator *t, struct loop_type type,
-                                  LLVMValueRef address, LLVMValueRef stored)
+static LLVMValueRef masked_access(const struct translator *t, const struct loop_value *value,
+                                  struct loop_type type, LLVMValueRef stored)
 {
+    LLVMValueRef address = address_of(t, value);
     LLVMTypeRef types[] = {value_type(t, type), LLVMTypeOf(address)};
     LLVMValueRef callee =
         llvm_intrinsic(t->unit, stored ? "llvm.masked.store" : "llvm.masked.load", types, 2);
@@ -188,7 +205,7 @@ static LLVMValueRef masked_access(const struct translator *t, struct loop_type t
         arguments[count++] = stored;
     arguments[count++] = address;
     if (LLVMCountParams(callee) == 4) /* LLVM 22 takes no alignment here */
-        arguments[count++] = integer(t, DTYPE_S32, alignment(t, type));
+        arguments[count++] = integer(t, DTYPE_S32, alignment(t, value, type));
     arguments[count++] = LLVMConstVector(mask, register_lanes(type));
     if (!stored)
         arguments[count++] = LLVMConstNull(types[0]);
@@ -200,13 +217,13 @@ static LLVMValueRef translate_load(const struct translator *t, const struct loop
     struct loop_type type = in_memory(value->type);
     LLVMValueRef loaded;
     if (needs_mask(t, type)) {
-        loaded = masked_access(t, type, address_of(t, value), NULL);
+        loaded = masked_access(t, value, type, NULL);
     } else {
         LLVMTypeRef element = element_type(t, type.element);
         LLVMTypeRef exact =
             type.lanes > 1 ? LLVMVectorType(element, (unsigned)type.lanes) : element;
         loaded = LLVMBuildLoad2(t->builder, exact, address_of(t, value), "");
-        LLVMSetAlignment(loaded, alignment(t, type));
+        LLVMSetAlignment(loaded, alignment(t, value, type));
         if (type.lanes > 1)
             loaded = resize(t, loaded, register_lanes(type));
     }
@@ -221,11 +238,11 @@ static LLVMValueRef translate_store(const struct translator *t, const struct loo
     LLVMValueRef stored =
         LLVMBuildZExtOrBitCast(t->builder, operand(t, value, 1), value_type(t, type), "");
     if (needs_mask(t, type))
-        return masked_access(t, type, address_of(t, value), stored);
+        return masked_access(t, value, type, stored);
     if (type.lanes > 1)
         stored = resize(t, stored, (unsigned)type.lanes);
     LLVMValueRef store = LLVMBuildStore(t->builder, stored, address_of(t, value));
-    LLVMSetAlignment(store, alignment(t, type));
+    LLVMSetAlignment(store, alignment(t, value, type));
     return store;
 }
 
@@ -342,13 +359,28 @@ static LLVMValueRef translate_for(struct translator *t, const struct loop_value 
                       after = new_block(t);
     branch(t, LLVMBuildICmp(t->builder, LLVMIntSLT, begin, end, ""), body, after);
     LLVMValueRef counter = t->values[loop->id] = LLVMBuildPhi(t->builder, LLVMTypeOf(begin), "");
+    int cursors = 0;
+    for (; cursors < loop->body.count && loop->body.at[cursors]->op == LOOP_CURSOR; cursors++)
+        t->values[loop->body.at[cursors]->id] =
+            LLVMBuildPhi(t->builder, element_type(t, DTYPE_NONE), "");
     translate_block(t, &loop->body);
 
+    LLVMBasicBlockRef sources[] = {before, LLVMGetInsertBlock(t->builder)};
+    for (int i = 0; i < cursors; i++) {
+        const struct loop_value *cursor = loop->body.at[i];
+        LLVMValueRef moved = shared_offset(t, t->values[cursor->id],
+                                           integer(t, t->unit->source->index_type, cursor->number));
+        LLVMAddIncoming(t->values[cursor->id], (LLVMValueRef[]){operand(t, cursor, 0), moved},
+                        sources, 2);
+    }
     LLVMValueRef next =
         LLVMBuildNSWAdd(t->builder, counter, integer(t, loop->type.element, loop->number), "");
-    LLVMAddIncoming(counter, (LLVMValueRef[]){begin, next},
-                    (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(t->builder)}, 2);
-    LLVMBuildCondBr(t->builder, LLVMBuildICmp(t->builder, LLVMIntSLT, next, end, ""), body, after);
+    LLVMAddIncoming(counter, (LLVMValueRef[]){begin, next}, sources, 2);
+    LLVMBuildCondBr(t->builder,
+                    LLVMBuildICmp(t->builder,
+                                  cursors > 0 && loop->number == 1 ? LLVMIntNE : LLVMIntSLT, next,
+                                  end, ""),
+                    body, after);
     LLVMPositionBuilderAtEnd(t->builder, after);
     return counter;
 }
@@ -386,7 +418,7 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
             builder, element_type(t, DTYPE_NONE),
             integer(t, DTYPE_S32, ceil_div(value->number, t->unit->target->pointer_bytes)), "");
     case LOOP_OFFSET:
-        return offset(t, operand(t, value, 0), operand(t, value, 1));
+        return shared_offset(t, operand(t, value, 0), operand(t, value, 1));
     case LOOP_GET:
         return LLVMBuildLoad2(builder, value_type(t, value->type), operand(t, value, 0), "");
     case LOOP_SET:
@@ -444,6 +476,8 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
         return translate_shuffle(t, value);
     case LOOP_FOR:
         return translate_for(t, value);
+    case LOOP_CURSOR:
+        return t->values[value->id];
     case LOOP_REPEAT:
         translate_repeat(t, value);
         return NULL;
@@ -478,6 +512,7 @@ void llvm_translate_function(const struct llvm_unit *unit, const struct loop_fun
         .values = ARENA_ARRAY(unit->source->arena, LLVMValueRef, function->value_count),
         .builder = LLVMCreateBuilderInContext(unit->context),
         .function = unit->functions[function->id],
+        .alignments = unit->alignments ? unit->alignments[function->id] : NULL,
     };
     LLVMPositionBuilderAtEnd(t.builder, new_block(&t));
     for (int i = 0; i < function->arguments.count; i++)

@@ -1,6 +1,7 @@
 /* A module's data and the declarations of its functions, as LLVM IR. */
 #include "backend/llvm_translate.h"
 
+#include "loop/alignment.h"
 #include "support/text.h"
 
 #include <llvm-c/Target.h>
@@ -59,7 +60,10 @@ static LLVMValueRef declare_function(const struct llvm_unit *unit,
     if (source->is_exported)
         return function;
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    for (unsigned i = 0; i < count && !source->pointers_may_overlap; i++)
+    /* Told of them, LLVM hoists loads out of loops, for which a small core has no registers. */
+    bool are_apart = !source->pointers_may_overlap &&
+                     !(unit->target->is_microcontroller && unit->target->vector_bytes == 0);
+    for (unsigned i = 0; i < count && are_apart; i++)
         if (source->arguments.at[i]->type.element == DTYPE_NONE)
             add_attribute(unit, function, i + 1, "noalias");
     return function;
@@ -155,6 +159,7 @@ void llvm_translate_module(struct llvm_unit *unit)
         unit->functions[i] = declare_function(unit, source->functions.at[i]);
         add_alias(unit, unit->functions[i], source->functions.at[i]->name);
     }
+    unit->alignments = unit->target->is_microcontroller ? loop_find_alignments(source) : NULL;
     const bool *is_weight = loop_find_weights(source);
     for (int i = 0; i < source->data.count; i++) {
         unit->data[i] = define_data(unit, source->data.at[i]);

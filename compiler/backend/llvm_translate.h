@@ -13,6 +13,7 @@ struct llvm_unit {
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMValueRef *functions, *data; /* by id */
+    int **alignments;               /* as in loop/alignment.h; NULL where they gain nothing */
 };
 
 /* Fills the unit's empty module, whose data layout is set. */

@@ -389,6 +389,32 @@ void loop_end(struct loop_builder *b)
     b->open_blocks.count--;
 }
 
+struct loop_detour loop_before(struct loop_builder *b, struct loop_value *counter)
+{
+    struct loop_detour detour = {counter, b->open_blocks.count};
+    while (current_block(b) != &counter->body)
+        loop_end(b);
+    loop_end(b);
+    current_block(b)->count--;
+    return detour;
+}
+
+struct loop_value *loop_cursor(struct loop_builder *b, struct loop_detour detour,
+                               struct loop_value *start, int64_t bytes)
+{
+    VEC_PUSH(b->arena, current_block(b), detour.loop);
+    b->open_blocks.count++;
+    loop_value_list *body = current_block(b);
+    assert(body == &detour.loop->body);
+    struct loop_value *cursor = append(b, LOOP_CURSOR, LOOP_POINTER, VALUES(start));
+    cursor->number = bytes;
+    for (int i = body->count - 1; i > 0; i--)
+        body->at[i] = body->at[i - 1];
+    body->at[0] = cursor;
+    b->open_blocks.count = detour.depth;
+    return cursor;
+}
+
 void loop_break_unless(struct loop_builder *b, struct loop_value *condition)
 {
     append(b, LOOP_BREAK_UNLESS, statement, VALUES(condition));

@@ -84,6 +84,17 @@ void loop_if(struct loop_builder *b, struct loop_value *condition);
 void loop_else(struct loop_builder *b);
 void loop_end(struct loop_builder *b);
 
+/* Between these two, new values go just before an open for loop. The second makes a cursor of it.
+ */
+struct loop_detour {
+    struct loop_value *loop;
+    int depth;
+};
+
+struct loop_detour loop_before(struct loop_builder *b, struct loop_value *counter);
+struct loop_value *loop_cursor(struct loop_builder *b, struct loop_detour detour,
+                               struct loop_value *start, int64_t bytes);
+
 void loop_break_unless(struct loop_builder *b, struct loop_value *condition);
 struct loop_value *loop_call(struct loop_builder *b, const struct loop_function *callee,
                              struct loop_value *const *arguments);

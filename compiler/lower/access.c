@@ -45,14 +45,63 @@ struct position position_unflatten(struct indexer *ix, const struct index *flat,
     return position;
 }
 
+/* The latest run-time value that an atom depends on. */
+static int newest_value(const struct index_atom *atom)
+{
+    if (atom->kind == ATOM_VALUE)
+        return atom->value->id;
+    int newest = -1;
+    for (int i = 0; i < atom->dividend->term_count; i++)
+        newest = (int)max64(newest, newest_value(atom->dividend->terms[i].atom));
+    return newest;
+}
+
+/* The term of a loop's counter, if nothing else in the address changes within that loop. */
+static const struct index_term *only_moving_term(const struct loop_value *base,
+                                                 const struct index *bytes)
+{
+    const struct index_term *newest = NULL;
+    int others = base->op == LOOP_ARGUMENT ? -1 : base->id;
+    for (int i = 0; i < bytes->term_count; i++) {
+        const struct index_term *term = &bytes->terms[i], *older = term;
+        if (!newest || newest_value(term->atom) > newest_value(newest->atom)) {
+            older = newest;
+            newest = term;
+        }
+        others = older ? (int)max64(others, newest_value(older->atom)) : others;
+    }
+    bool is_counter =
+        newest && newest->atom->kind == ATOM_VALUE && newest->atom->value->op == LOOP_FOR;
+    return is_counter && newest->atom->value->id > others ? newest : NULL;
+}
+
+static struct loop_value *moved_by(struct indexer *ix, struct loop_value *base,
+                                   const struct index *bytes)
+{
+    struct loop_builder *b = ix->b;
+    struct scope_key key = {base, bytes};
+    struct loop_value *known = scope_find(ix, key);
+    if (known)
+        return known;
+    const struct index_term *term =
+        b->target->is_microcontroller ? only_moving_term(base, bytes) : NULL;
+    if (!term)
+        return scope_remember(ix, key, loop_offset(b, base, index_value(ix, bytes)));
+
+    struct loop_value *loop = term->atom->value, *begin = loop->operands[0];
+    struct loop_detour detour = loop_before(b, loop);
+    int depth = b->open_blocks.count;
+    struct loop_value *start = moved_by(ix, base, index_without(ix, bytes, term));
+    start = loop_offset(b, start, loop_with_int(b, LOOP_MUL, begin, term->factor));
+    return scope_remember_at(ix, key, loop_cursor(b, detour, start, term->factor * loop->number),
+                             depth);
+}
+
 /* The base moved by the offset's terms. Its constants go in the instructions that use it. */
 static struct loop_value *moved_base(struct indexer *ix, struct loop_value *base, enum dtype type,
                                      const struct index *offset)
 {
-    struct scope_key key = {base, index_affine(ix, index_terms(ix, offset), dtype_bytes(type), 0)};
-    struct loop_value *known = scope_find(ix, key);
-    return known ? known
-                 : scope_remember(ix, key, loop_offset(ix->b, base, index_value(ix, key.index)));
+    return moved_by(ix, base, index_affine(ix, index_terms(ix, offset), dtype_bytes(type), 0));
 }
 
 static struct loop_value *lane_address(struct indexer *ix, struct loop_value *base, enum dtype type,

@@ -11,6 +11,7 @@ struct band {
     struct emitter *e;
     struct band_stage *stages;
     int count;
+    int64_t ring_bytes;
     struct kernel_operand *layouts; /* by id */
     struct loop_value **rings;      /* by id */
 };
@@ -30,6 +31,7 @@ static void lay_out_values(struct band *band)
     band->layouts[e->root->id] = e->request->result;
     int64_t ring_bytes = lay_out_rings(band->stages, band->count, memory_align(e->target));
     struct loop_value *rings = ring_bytes ? emitter_scratch(e, ring_bytes) : NULL;
+    band->ring_bytes = e->kernel.scratch_bytes;
     for (int i = 0; i < band->count - 1; i++) {
         const struct hlo_node *node = band->stages[i].fusion;
         band->layouts[node->id] = (struct kernel_operand){.strides = dims_strides(node->dims),
@@ -37,6 +39,19 @@ static void lay_out_values(struct band *band)
         band->rings[node->id] =
             loop_offset(e->b, rings, loop_index(e->b, band->stages[i].ring_offset));
     }
+}
+
+/* The stages take turns, so they share the memory after the rings, unless it lies between threads'.
+ */
+static struct loop_value *stage_scratch(const struct band *band, int64_t bytes)
+{
+    struct emitter *e = band->e;
+    int64_t most = e->kernel.scratch_bytes;
+    if (e->extent != EXTENT_SHARE)
+        e->kernel.scratch_bytes = band->ring_bytes;
+    struct loop_value *memory = emitter_scratch(e, bytes);
+    e->kernel.scratch_bytes = max64(e->kernel.scratch_bytes, most);
+    return memory;
 }
 
 static void call_stage(const struct band *band, const struct hlo_node *stage,
@@ -60,7 +75,7 @@ static void call_stage(const struct band *band, const struct hlo_node *stage,
     for (int i = 0; i < kernel.arguments.count; i++) {
         const struct kernel_argument *argument = &kernel.arguments.at[i];
         if (argument->kind == ARGUMENT_SCRATCH)
-            arguments[i + 1] = emitter_scratch(e, kernel.scratch_bytes);
+            arguments[i + 1] = stage_scratch(band, kernel.scratch_bytes);
         else if (argument->kind == ARGUMENT_DATA)
             arguments[i + 1] = emitter_data(e, argument->literal);
         else

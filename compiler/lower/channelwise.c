@@ -137,7 +137,7 @@ bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
     int rows = (int)clamp64(max64(free - weights, free / 2), BEST_ROWS / 2, BEST_ROWS);
     if (prefers_small_code(e, anchor->type))
         rows = 2;
-    if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS)
+    if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS || pads_with_value(anchor))
         return false;
     emit_tiles(e, &work.tiling, rows, &(struct position){0}, true, emit_tile, &work);
     return true;

@@ -20,7 +20,7 @@ enum level { BATCHES, GROUPS, PANELS, TILES };
 struct cursor {
     struct emitter *e;
     const struct contraction_plan *plan;
-    struct loop_value *packed;
+    struct loop_value *packed, *gathered;
     enum level divided; /* among threads */
 
     struct position batch;
@@ -108,6 +108,12 @@ static struct loop_value *load_left(const struct factors *factors, int row,
                                     const struct index *step)
 {
     const struct cursor *at = factors->context;
+    const struct gathering *gathering = &at->plan->gathering;
+    if (at->gathered)
+        return as_factor(at, 0,
+                         access_load(at->e->ix, at->gathered, gathering->type,
+                                     index_affine(at->e->ix, lane_terms(at, 0, step), 1,
+                                                  row * gathering->row_elements)));
     struct position position = left_position(at->e->ix, at->plan, &at->tile->positions[row],
                                              &at->taps, at->group, lane_terms(at, 0, step));
     struct loop_value *value = emit_at(at->e, at->plan->anchor->operands[0], &position);
@@ -203,10 +209,7 @@ static void emit_run(struct cursor at, struct microkernel *tile, uint32_t rows, 
         .right = load_right,
         .context = &at,
         .rows = rows,
-        /* Rows that overlap would share their loads, and keep them in registers that are needed. */
-        .most_unroll = plan->row_distance > 0 && at.tile->rows > 1
-                           ? (int)clamp64(plan->row_distance / group, 1, MAX_LANES)
-                           : 0,
+        .most_unroll = plan_most_unroll(plan, at.tile->rows),
     };
     plan_prefetch(&at, &factors);
     microkernel_run(tile, &factors, first / group, (end - first) / group);
@@ -372,6 +375,8 @@ static void compute_tile(struct emitter *e, const struct tile *tile, const void 
     struct cursor at = *(const struct cursor *)context;
     at.tile = tile;
     struct index_loop groups = group_loop_begin(&at, true);
+    if (at.gathered)
+        emit_gathering(e, &at.plan->tiling, tile, at.group, at.plan->gathering, at.gathered);
     each_panel(&at, compute_panel);
     index_loop_end(e->ix, groups);
 }
@@ -433,6 +438,8 @@ void generate_contraction(struct emitter *e, const struct contraction_plan *plan
                         .plan = plan,
                         .packed = packed_memory(e, plan),
                         .divided = level_to_divide(e, plan)};
+    if (plan->gathering.type != DTYPE_NONE)
+        at.gathered = emitter_scratch(e, plan_gathered_bytes(plan));
     struct index_loop batches = shared_loop_begin(e, plan->packing.batches, at.divided == BATCHES);
 
     at.batch = position_unflatten(ix, batches.counter,

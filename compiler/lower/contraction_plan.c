@@ -11,10 +11,14 @@ enum {
     MOST_ROW_POINTERS = 6, /* where rows are no fixed distance apart, each takes a register */
     L1_WAYS = 7,           /* of eight, one is left for the columns */
     L1_WAY_BYTES = 4096,
+    GATHERED_ROW_UNIT = 4,
+    RAM_BYTE_WORTH = 20, /* in executed instructions */
     TILE_OVERHEAD_CYCLES = 12,
     RUN_OVERHEAD_CYCLES = 3,
-    INSTRUCTIONS_FOR_A_SUM = 8,    /* to clear, finish and store it */
-    FLASH_INSTRUCTION_WORTH = 100, /* executed instructions that one in flash must save */
+    INSTRUCTIONS_FOR_A_SUM = 8, /* to clear, finish and store it */
+    GATHERING_INSTRUCTIONS = 60,
+    LEAST_FLASH_WORTH = 10,
+    MOST_FLASH_WORTH = 100,
 };
 
 struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64_t vectors)
@@ -25,6 +29,24 @@ struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64
                                (int)plan->packing.group,
                                plan->anchor->type,
                                plan->unit};
+}
+
+/* Rows that overlap would share their loads, and keep them in registers that are needed. */
+int plan_most_unroll(const struct contraction_plan *plan, int rows)
+{
+    if (plan->row_distance <= 0 || rows == 1)
+        return 0;
+    return (int)clamp64(plan->row_distance / plan->packing.group, 1, MAX_LANES);
+}
+
+int64_t plan_gathered_bytes(const struct contraction_plan *plan)
+{
+    return plan->rows * plan->gathering.row_elements * dtype_bytes(plan->gathering.type);
+}
+
+static bool gathers(const struct contraction_plan *plan)
+{
+    return plan->gathering.type != DTYPE_NONE;
 }
 
 struct dims run_dims(const struct contraction_plan *plan)
@@ -130,7 +152,7 @@ static void choose_runs(struct emitter *e, struct contraction_plan *plan)
         if (is_cut && (longer.run_axis != tiling->last ||
                        dims_product(run_dims(plan)) % plan->packing.group != 0))
             break;
-        if (window.taps > 1 && left_slope(e, &longer, false) != 1)
+        if (window.taps > 1 && !gathers(plan) && left_slope(e, &longer, false) != 1)
             break;
         plan->run_axis = longer.run_axis;
     }
@@ -163,12 +185,33 @@ static double tile_cycles(const struct emitter *e, const struct contraction_plan
            (plan->row_distance == 0 ? 2 * rows : 0);
 }
 
-/* What a microcontroller's flash is worth: each kind of tile and of panel has its own code. */
-static double code_cost(const struct contraction_plan *plan, int64_t vectors)
+/* The executed instructions that one in flash must save: as many as the weights in its four bytes
+ * take part in, within bounds. */
+static double flash_worth(const struct contraction_plan *plan)
 {
-    int64_t sums = plan->rows * (plan->packing.vectors + vectors % plan->packing.vectors);
-    return (double)(tiling_variants(&plan->tiling, plan->rows) * (sums + 6)) *
-           INSTRUCTIONS_FOR_A_SUM * FLASH_INSTRUCTION_WORTH;
+    int64_t uses = hlo_count(plan->anchor) / hlo_dim(plan->anchor, -1);
+    return (double)clamp64(uses * 4 / dtype_bytes(plan->anchor->operands[1]->type),
+                           LEAST_FLASH_WORTH, MOST_FLASH_WORTH);
+}
+
+/* What a microcontroller's flash is worth: each kind of tile and of panel has its own code. */
+static double code_cost(const struct emitter *e, const struct contraction_plan *plan,
+                        int64_t vectors)
+{
+    const struct packing *packing = &plan->packing;
+    const int64_t kinds[] = {packing->vectors, vectors % packing->vectors};
+    double instructions = 6 * INSTRUCTIONS_FOR_A_SUM;
+    for (size_t i = 0; i < COUNT_OF(kinds) && kinds[i] > 0; i++) {
+        struct tile_shape shape = plan_tile(plan, plan->rows, kinds[i]);
+        instructions += (double)(plan->rows * kinds[i] * INSTRUCTIONS_FOR_A_SUM);
+        if (plan->unit && !prefers_small_code(e, shape.type))
+            instructions += tile_step_cycles(e->target, shape, false) *
+                            unroll_in_flash(shape, plan_most_unroll(plan, plan->rows),
+                                            max64(packing->span / packing->group, 1));
+    }
+    if (gathers(plan))
+        instructions += GATHERING_INSTRUCTIONS;
+    return (double)tiling_variants(&plan->tiling, plan->rows) * instructions * flash_worth(plan);
 }
 
 static double estimate_cycles(const struct emitter *e, const struct contraction_plan *plan,
@@ -185,13 +228,20 @@ static double estimate_cycles(const struct emitter *e, const struct contraction_
                      (rest ? tile_cycles(e, plan, rows, rest, load_cycles) : 0);
         cycles += row * (double)(extra ? counts.wide : counts.narrow);
     }
+    if (gathers(plan))
+        cycles += gathering_cycles(e->target, &plan->tiling, plan->gathering) *
+                  (double)(plan->tiling.length *
+                           ceil_div(vectors, packing->vectors * plan->block_panels));
     cycles *= (double)tiling_repeats(&plan->tiling);
     if (plan->right_source == RIGHT_PACKED_IN_BLOCKS)
         cycles += (double)(packing->runs * packing_steps(packing) * vectors) * (1 + load_cycles);
     if (e->target->is_microcontroller) {
         int64_t padding =
             packing_matrix_size(packing) - packing->runs * packing->span * packing->columns;
-        return cycles + code_cost(plan, vectors) + (double)padding * FLASH_INSTRUCTION_WORTH;
+        return cycles + code_cost(e, plan, vectors) +
+               (double)(plan_gathered_bytes(plan) * RAM_BYTE_WORTH) +
+               (double)(padding * dtype_bytes(plan->anchor->operands[1]->type)) / 4 *
+                   flash_worth(plan);
     }
     if (plan->right_source == RIGHT_PACKED_AHEAD)
         return cycles_with_weights(cycles, packing_matrix_size(packing) *
@@ -206,10 +256,14 @@ static int most_rows(const struct emitter *e, const struct contraction_plan *pla
         plan->tiling.length);
     if (plan->row_distance == 0)
         return (int)min64(rows, MOST_ROW_POINTERS);
+    int element =
+        dtype_bytes(gathers(plan) ? plan->gathering.type : plan->anchor->operands[0]->type);
+    if (gathers(plan) && e->request->is_frugal)
+        rows = min64(rows, 1);
     if (e->target->is_microcontroller)
         return (int)rows;
     /* Rows that are a power of two apart compete for the same cache sets. */
-    int64_t bytes = plan->row_distance * dtype_bytes(plan->anchor->operands[0]->type);
+    int64_t bytes = plan->row_distance * element;
     return (int)min64(rows, L1_WAYS * (L1_WAY_BYTES / gcd64(bytes, L1_WAY_BYTES)));
 }
 
@@ -224,7 +278,9 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
          packing->vectors++) {
         int64_t panel_bytes =
             packing_panel_size(packing) * dtype_bytes(plan.anchor->operands[1]->type);
-        plan.block_panels = max64(e->target->l2_bytes / 4 / panel_bytes, 1);
+        plan.block_panels = is_constant && e->target->is_microcontroller
+                                ? all_vectors
+                                : max64(e->target->l2_bytes / 4 / panel_bytes, 1);
         for (plan.rows = (int)min64(most_rows(e, &plan), most_sums / packing->vectors);
              plan.rows > 0; plan.rows--) {
             bool is_one_tile = plan.rows == plan.tiling.length && tiling_repeats(&plan.tiling) == 1;
@@ -248,14 +304,19 @@ static bool try_group(struct emitter *e, struct contraction_plan plan, int64_t g
     struct packing *packing = &plan.packing;
     packing->group = group;
     choose_runs(e, &plan);
-    if (group > 1 && (group >= 2 * packing->span || left_slope(e, &plan, false) != 1))
+    if (group > 1 &&
+        (group >= 2 * packing->span || (!gathers(&plan) && left_slope(e, &plan, false) != 1)))
         return false;
-    plan.row_distance = plan.tiling.length > 1 ? left_slope(e, &plan, true) : 1;
+    if (gathers(&plan))
+        plan.row_distance = plan.gathering.row_elements =
+            round_up(packing->span, GATHERED_ROW_UNIT);
+    else
+        plan.row_distance = plan.tiling.length > 1 ? left_slope(e, &plan, true) : 1;
     packing->lanes = min64(native_lanes(e->target, plan.anchor->type),
                            power_of_two_above(packing->columns * group));
     if (plan.unit) {
         packing->lanes = group * clamp64(power_of_two_above(packing->columns),
-                                         plan.unit->least_sums, plan.unit->most_sums);
+                                         plan.unit->least_lanes, plan.unit->most_lanes);
         packing->ends_at_span = packing->span > group;
         packing->swaps_middle_terms = plan.unit->swaps_middle_terms;
     }
@@ -269,11 +330,39 @@ static void try_groups(struct emitter *e, struct contraction_plan plan,
     int64_t group = 1;
     while (group <= native_lanes(e->target, plan.anchor->type) && try_group(e, plan, group, best))
         group *= 2;
+    enum dtype left = plan.anchor->operands[0]->type;
     for (int i = 0; i < e->target->dot_unit_count; i++) {
         plan.unit = &e->target->dot_units[i];
-        if (suits_dot_unit(plan.anchor, plan.unit))
+        if (gathers(&plan))
+            plan.gathering.type = plan.unit->stored & stored_as(left) ? left : DTYPE_S16;
+        if (is_narrow_product(plan.anchor) &&
+            plan.unit->stored & stored_as(gathers(&plan) ? plan.gathering.type : left))
             try_group(e, plan, plan.unit->terms, best);
     }
+}
+
+static void try_tilings(struct emitter *e, struct contraction_plan plan,
+                        struct contraction_plan *best)
+{
+    do
+        try_groups(e, plan, best);
+    while (tiling_extend(&plan.tiling));
+}
+
+/* Its tiles then see an input that has no padding. */
+static struct contraction_plan with_gathering(struct emitter *e, struct contraction_plan plan)
+{
+    struct tiling *tiling = &plan.tiling;
+    plan.run_axis = tiling->axis_count - 1;
+    plan.gathering = (struct gathering){.type = plan.anchor->operands[0]->type};
+    for (int axis = 0; axis < tiling->axis_count; axis++) {
+        struct window_axis *window = &tiling->windows[axis];
+        window->input += window->low + window->high;
+        window->low = window->high = 0;
+    }
+    struct window_axis last = tiling->windows[plan.run_axis];
+    plan.gathering.joins_taps = last.dilation == 1 && left_slope(e, &plan, false) == 1;
+    return plan;
 }
 
 struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_node *anchor)
@@ -288,8 +377,9 @@ struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_nod
     packing->columns = hlo_dim(anchor, -1) / packing->groups;
 
     struct contraction_plan best = {.cycles = INFINITY};
-    do
-        try_groups(e, plan, &best);
-    while (tiling_extend(&plan.tiling));
+    if (!pads_with_value(anchor))
+        try_tilings(e, plan, &best);
+    if (is_narrow_product(anchor) && !(best.anchor && e->request->is_frugal))
+        try_tilings(e, with_gathering(e, plan), &best);
     return best;
 }

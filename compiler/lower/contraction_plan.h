@@ -6,6 +6,7 @@
 #ifndef TFCC_LOWER_CONTRACTION_PLAN_H
 #define TFCC_LOWER_CONTRACTION_PLAN_H
 
+#include "lower/gathering.h"
 #include "lower/microkernel.h"
 #include "lower/packing.h"
 #include "lower/tiling.h"
@@ -21,6 +22,7 @@ struct contraction_plan {
     struct tiling tiling;
     struct packing packing;
     const struct dot_unit *unit; /* or NULL */
+    struct gathering gathering;  /* of the left side */
     enum right_source right_source;
     int run_axis; /* the first axis whose taps are part of a run */
     int rows;
@@ -32,6 +34,11 @@ struct contraction_plan {
 struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_node *anchor);
 
 struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64_t vectors);
+
+/* The most steps in a round of the innermost loop, or 0 for any number. */
+int plan_most_unroll(const struct contraction_plan *plan, int rows);
+
+int64_t plan_gathered_bytes(const struct contraction_plan *plan);
 
 /* The taps of a run's axes, and its channels. */
 struct dims run_dims(const struct contraction_plan *plan);

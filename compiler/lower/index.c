@@ -226,6 +226,16 @@ const struct index *index_terms(struct indexer *ix, const struct index *x)
     return intern(ix, &sum);
 }
 
+const struct index *index_without(struct indexer *ix, const struct index *x,
+                                  const struct index_term *term)
+{
+    struct sum sum;
+    sum_start(&sum);
+    sum_add(&sum, x, 1);
+    sum_add_term(&sum, term->atom, -term->factor);
+    return intern(ix, &sum);
+}
+
 /* Writes x as divisor * quotient + remainder, where the quotient takes the terms that the divisor
  * divides. Returns whether the remainder then lies in [0, divisor) in every lane. */
 static bool separate(struct indexer *ix, const struct index *x, int64_t divisor,

@@ -67,6 +67,10 @@ struct index_division index_divide(struct indexer *ix, const struct index *x, in
 /* x without its constant and its lane offsets. */
 const struct index *index_terms(struct indexer *ix, const struct index *x);
 
+/* x without one of its terms. */
+const struct index *index_without(struct indexer *ix, const struct index *x,
+                                  const struct index_term *term);
+
 /* The constant and the offset of one lane. */
 int64_t index_lane_constant(const struct index *x, int lane);
 

@@ -18,14 +18,19 @@ struct loop_value *scope_find(const struct indexer *ix, struct scope_key key)
     return is_visible ? found->value : NULL;
 }
 
-struct loop_value *scope_remember(struct indexer *ix, struct scope_key key,
-                                  struct loop_value *value)
+struct loop_value *scope_remember_at(struct indexer *ix, struct scope_key key,
+                                     struct loop_value *value, int depth)
 {
-    int depth = ix->b->open_blocks.count - 1;
     struct scoped_value scoped = {value, ix->b->open_blocks.at[depth], depth};
     *map_slot(ix->b->arena, &ix->scoped_values, &key, sizeof key) =
         arena_copy(ix->b->arena, &scoped, sizeof scoped);
     return value;
+}
+
+struct loop_value *scope_remember(struct indexer *ix, struct scope_key key,
+                                  struct loop_value *value)
+{
+    return scope_remember_at(ix, key, value, ix->b->open_blocks.count - 1);
 }
 
 static struct loop_value *atom_value(struct indexer *ix, const struct index_atom *atom)

@@ -51,4 +51,8 @@ struct loop_value *scope_find(const struct indexer *ix, struct scope_key key);
 struct loop_value *scope_remember(struct indexer *ix, struct scope_key key,
                                   struct loop_value *value);
 
+/* For a value that lies in an outer block, the outermost being 0. */
+struct loop_value *scope_remember_at(struct indexer *ix, struct scope_key key,
+                                     struct loop_value *value, int depth);
+
 #endif

@@ -296,6 +296,7 @@ static void emit_entry(struct lowering *l, const struct hlo_entry *entry,
     struct loop_builder run =
         begin_export(l, symbols->run, 1 + entry->input_names.count + entry->output_names.count);
     l->buffers = run.function->arguments.at;
+    l->buffers[0]->number = l->program.memory.arena_align;
     l->caller = (struct parallel_caller){.library = &l->library};
     emit_steps(l, &run, schedule);
 

@@ -24,10 +24,12 @@ int tile_registers(const struct target *target, enum dtype type)
 
 static int most_rows_for_unit(const struct target *target, const struct dot_unit *unit, int vectors)
 {
-    int registers = unit->registers ? unit->registers : target->vector_registers;
-    int rows = (registers - unit->held.left - vectors * unit->held.right) / vectors;
     /* A single row uses each vector once, and so holds one at a time. */
-    return (int)max64(rows, vectors + unit->held.left + unit->held.right <= registers);
+    if (unit->most_sums > 0)
+        return vectors <= unit->most_columns ? unit->most_sums / vectors
+                                             : vectors <= unit->most_sums;
+    int free = target->vector_registers - unit->spare_registers;
+    return (int)max64((free - vectors) / vectors, vectors < free);
 }
 
 static int most_plain_rows(const struct target *target, struct tile_shape shape)
@@ -60,14 +62,20 @@ static int sets_for(struct tile_shape shape)
     return (int)clamp64(BUSY_SUMS / (shape.rows * shape.vectors), 1, MOST_UNROLL);
 }
 
+/* Whether a microcontroller has one instruction for both. */
+static bool multiplies_and_adds(const struct target *target, enum dtype type)
+{
+    return dtype_is(type, TYPES_FLOAT) ? target->has_fma : target_has_feature(target, "thumb2");
+}
+
 double tile_step_cycles(const struct target *target, struct tile_shape shape, bool is_far)
 {
     double products = shape.rows * shape.vectors, loads = shape.rows + shape.vectors;
     if (target->is_microcontroller && shape.unit)
-        return products * (shape.unit->spent.sum + 0.1) + shape.rows * shape.unit->spent.left +
-               shape.vectors * shape.unit->spent.right;
+        return products * (shape.unit->sum_cost + 0.1) + shape.rows * shape.unit->row_cost +
+               shape.vectors * shape.unit->column_cost;
     if (target->is_microcontroller)
-        return products * (target->has_fma ? 1.1 : 2.1) + loads;
+        return products * (multiplies_and_adds(target, shape.type) ? 1.1 : 2.1) + loads;
     double cycles = fmax(products * (target->has_fma ? 0.5 : 0.75), loads / 2);
     cycles = fmax(cycles, BUSY_SUMS / 2.0 / sets_for(shape));
     double fetch = is_far ? (double)shape.vectors * target->vector_bytes / FAR_BYTES_PER_CYCLE : 0;
@@ -118,12 +126,14 @@ static void emit_step(struct microkernel *tile, const struct factors *factors,
 }
 
 /* It leaves no steps over, which would be more code. */
-static int unroll_in_flash(struct tile_shape shape, const struct factors *factors, int64_t steps)
+int unroll_in_flash(struct tile_shape shape, int64_t most_unroll, int64_t steps)
 {
-    int64_t unroll =
-        clamp64(FLASH_LOOP_PRODUCTS / (shape.rows * shape.vectors), 1, FLASH_MOST_UNROLL);
-    if (factors->most_unroll > 0)
-        unroll = min64(unroll, factors->most_unroll);
+    /* Sums in the integer registers leave none for a loop's counter. */
+    int64_t unroll = shape.unit ? FLASH_MOST_UNROLL
+                                : clamp64(FLASH_LOOP_PRODUCTS / (shape.rows * shape.vectors), 1,
+                                          FLASH_MOST_UNROLL);
+    if (most_unroll > 0)
+        unroll = min64(unroll, most_unroll);
     while (steps % unroll != 0)
         unroll--;
     return (int)unroll;
@@ -135,7 +145,7 @@ static int choose_unroll(const struct microkernel *tile, const struct factors *f
     if (prefers_small_code(tile->e, tile->shape.type))
         return 1;
     if (tile->e->target->is_microcontroller)
-        return unroll_in_flash(tile->shape, factors, steps);
+        return unroll_in_flash(tile->shape, factors->most_unroll, steps);
     if (tile->sets > 1)
         return tile->sets;
     /* Large tiles need less of it, and leftover steps would only add code. */

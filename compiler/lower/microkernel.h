@@ -31,6 +31,9 @@ int tile_registers(const struct target *target, enum dtype type);
  */
 double tile_step_cycles(const struct target *target, struct tile_shape shape, bool is_far);
 
+/* How many steps a microcontroller's loop takes in a round. A `most_unroll` of 0 is no limit. */
+int unroll_in_flash(struct tile_shape shape, int64_t most_unroll, int64_t steps);
+
 /* The cycles of products, with the wait for their weights to come from memory. */
 double cycles_with_weights(double cycles, int64_t weight_bytes);
 

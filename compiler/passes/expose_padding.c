@@ -14,7 +14,11 @@ enum {
 
 static bool wants_copy(const struct hlo_node *node, int axis, const struct pass_options *options)
 {
-    if (!suits_tiles(node, options->target) || node->attrs->padding_value != 0)
+    if (!suits_tiles(node, options->target))
+        return true;
+    if (is_narrow_product(node) && !is_channelwise(node))
+        return false; /* its kernel can gather each tile's terms */
+    if (pads_with_value(node))
         return true;
     int tiled = tiled_axis(node, 0);
     if (!is_channelwise(node) && node->dims.at[tiled] < SHORTEST_ROW &&

@@ -91,10 +91,18 @@ unsigned stored_as(enum dtype type)
     return members[type];
 }
 
-bool suits_dot_unit(const struct hlo_node *anchor, const struct dot_unit *unit)
+bool is_narrow_product(const struct hlo_node *anchor)
 {
-    return anchor->type == DTYPE_S32 && anchor->operands[1]->type == DTYPE_S8 &&
-           (unit->stored & stored_as(anchor->operands[0]->type));
+    return hlo_class_of(anchor) == HLO_CLASS_CONTRACTION && anchor->type == DTYPE_S32 &&
+           anchor->operands[1]->type == DTYPE_S8 && stored_as(anchor->operands[0]->type);
+}
+
+bool pads_with_value(const struct hlo_node *anchor)
+{
+    for (int axis = 0; axis < hlo_rank(anchor) && anchor->attrs->padding_value != 0; axis++)
+        if (window_is_padded(hlo_window_axis(anchor, axis)))
+            return true;
+    return false;
 }
 
 bool suits_winograd(const struct hlo_node *anchor)

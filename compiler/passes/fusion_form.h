@@ -36,8 +36,11 @@ bool has_one_type(const struct hlo_node *anchor);
 /* The type as a member of a dot unit's set, or 0. */
 unsigned stored_as(enum dtype type);
 
-/* Whether the unit takes the types of a dot or a convolution. */
-bool suits_dot_unit(const struct hlo_node *anchor, const struct dot_unit *unit);
+/* Whether it sums such activations and s8 weights in s32, as a quantized layer does. */
+bool is_narrow_product(const struct hlo_node *anchor);
+
+/* Whether any tap meets padding that is not zero. */
+bool pads_with_value(const struct hlo_node *anchor);
 
 /* Whether it is a convolution of the kind that Winograd's method is for. */
 bool suits_winograd(const struct hlo_node *anchor);

@@ -18,20 +18,19 @@ enum dot_instruction {
 /* Sets of the types in which activations may be stored. Weights are always s8. */
 enum { STORED_S8 = 1, STORED_U8 = 2, STORED_S16 = 4 };
 
-/* What one activation, one vector of weights and one vector of sums each take. */
-struct dot_needs {
-    int left, right, sum;
-};
-
 struct dot_unit {
     enum dot_instruction instruction;
     int terms; /* for each sum, in one step */
     unsigned stored;
-    int least_sums, most_sums; /* the lanes of a register */
-    int registers;             /* for a tile and its operands; 0 means the vector registers */
-    struct dot_needs held;     /* in those registers */
-    struct dot_needs spent;    /* in instructions, where that is what counts */
-    bool swaps_middle_terms;   /* it wants each four weights in the order 0, 2, 1, 3 */
+    int least_lanes, most_lanes; /* the sums in one register */
+    bool swaps_middle_terms;     /* it wants each four weights in the order 0, 2, 1, 3 */
+
+    /* Where sums are vectors: the registers that a step needs beside them and the weights. */
+    int spare_registers;
+    /* Where they are scalars: the largest tile, and the instructions of a step for each of its
+     * rows, its columns and its sums. */
+    int most_sums, most_columns;
+    int row_cost, column_cost, sum_cost;
 };
 
 enum { MOST_DOT_UNITS = 2 };

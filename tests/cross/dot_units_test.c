@@ -4,6 +4,7 @@
 #include "cross/machines.h"
 #include "driver/shell.h"
 #include "harness/random_layer.h"
+#include "hlo/parse.h"
 #include "lower/compiled.h"
 #include "support/text.h"
 
@@ -15,20 +16,14 @@ enum { LAYERS = 12, ROUNDS = 2, MOST_CHANNELS = 24 };
 static const struct machine {
     const char *triple, *cpu;
     enum dtype stored;
-    const char *instruction, *compiler, *emulator;
+    const char *compiler, *emulator;
 } machines[] = {
-    {NULL, "cortex-m4", DTYPE_U8, "smlad", ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"),
-     BOARD("mps2-an386")},
-    {NULL, "cortex-m4", DTYPE_S8, "smlad", ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"),
-     BOARD("mps2-an386")},
-    {NULL, "cortex-m4", DTYPE_S16, "smlad", ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"),
-     BOARD("mps2-an386")},
-    {NULL, "cortex-m55", DTYPE_S8, "vmlava.s8", ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"),
-     BOARD("mps3-an547")},
-    {NULL, "cortex-m55", DTYPE_U8, "vmlava.s16", ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"),
-     BOARD("mps3-an547")},
-    {"aarch64-linux-gnu", "neoverse-n1", DTYPE_S8, "sdot", "aarch64-linux-gnu-gcc -static",
-     "qemu-aarch64"},
+    {NULL, "cortex-m4", DTYPE_U8, ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"), BOARD("mps2-an386")},
+    {NULL, "cortex-m4", DTYPE_S8, ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"), BOARD("mps2-an386")},
+    {NULL, "cortex-m4", DTYPE_S16, ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"), BOARD("mps2-an386")},
+    {NULL, "cortex-m55", DTYPE_S8, ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"), BOARD("mps3-an547")},
+    {NULL, "cortex-m55", DTYPE_U8, ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"), BOARD("mps3-an547")},
+    {"aarch64-linux-gnu", "neoverse-n1", DTYPE_S8, "aarch64-linux-gnu-gcc -static", "qemu-aarch64"},
 };
 
 static const char *array_text(const char *name, int index, const struct literal *literal)
@@ -91,7 +86,36 @@ TEST_EACH(a_dot_unit_matches_the_evaluator, ROUNDS *COUNT_OF(machines))
                                         "%s check.c m.o -o check\n%s ./check",
                                         machine->compiler, machine->emulator));
     ck_assert_str_eq(out, "status 0\n");
+}
+
+static const struct {
+    const char *triple, *cpu, *stored, *instruction;
+} instructions[] = {
+    {NULL, "cortex-m4", "s8", "smlad"},
+    {NULL, "cortex-m7", "u8", "smlad"},
+    {NULL, "cortex-m55", "s8", "vmlava.s8"},
+    {NULL, "cortex-m85", "s8", "vmlava.s8"},
+    {"aarch64-linux-gnu", "neoverse-n1", "s8", "sdot"},
+    {"x86_64-linux-gnu", "x86-64", "s8", "pmaddwd"},
+    {"x86_64-linux-gnu", "x86-64-v3", "u8", "vpmaddwd"},
+    {"x86_64-linux-gnu", "x86-64-v4", "s8", "vpmaddwd"},
+    {"x86_64-linux-gnu", "alderlake", "u8", "vpdpbusd"},
+    {"x86_64-linux-gnu", "znver4", "u8", "vpdpbusd"},
+    {"wasm32-unknown-unknown", "generic", "s8", "i32x4.dot_i16x8_s"},
+};
+
+TEST_EACH(a_layer_uses_the_machines_instruction, COUNT_OF(instructions))
+{
+    struct target target =
+        machine_named(test_arena, (struct machine_names){.triple = instructions[_i].triple,
+                                                         .cpu = instructions[_i].cpu});
+    const char *text =
+        text_format(test_arena, "entry(x: %s[24,64]) { return s32 dot(x, s8[64,32] {3}) }",
+                    instructions[_i].stored);
+    struct program program =
+        lowered(hlo_parse(test_arena, text), (struct lower_options){.target = &target});
+    shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));
     test_assert_contains(
-        shell(text_format(test_arena, "llvm-objdump-19 -d --mcpu=%s m.o", machine->cpu)),
-        machine->instruction);
+        shell(text_format(test_arena, "llvm-objdump-19 -d --mcpu=%s m.o", instructions[_i].cpu)),
+        instructions[_i].instruction);
 }
