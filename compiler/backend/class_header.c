@@ -2,6 +2,7 @@
  * members that clash with no others, or escaped, in a comment or a string. */
 #include "backend/class_header.h"
 
+#include "backend/fingerprint.h"
 #include "backend/header.h"
 #include "backend/identifier.h"
 #include "backend/template.h"
@@ -267,6 +268,13 @@ static const char *status_rows(struct writer *writer)
     return text_string(&text);
 }
 
+/* The name by which a header links only with its own object. NULL stays NULL. */
+static const char *tied_symbol(struct writer *writer, const char *symbol)
+{
+    const char *suffix = fingerprint_suffix(writer->arena, writer->request->interface);
+    return symbol ? text_format(writer->arena, "%s%s", symbol, suffix) : NULL;
+}
+
 static const char *parallel_declarations(struct writer *writer, const char *symbol)
 {
     struct text text = {.arena = writer->arena};
@@ -298,7 +306,7 @@ struct bytes class_header_text(struct arena *arena, const struct class_request *
 
     const struct interface *interface = request->interface;
     const struct entry_symbols *symbols = &interface->symbols.entries[0];
-    const char *parallel = symbols->invoke_parallel;
+    const char *parallel = tied_symbol(&writer, symbols->invoke_parallel);
     int variable_count = request->module->supplied.count;
     const struct template_value values[] = {
         {"qualified_name", request->name.qualified},
@@ -310,8 +318,8 @@ struct bytes class_header_text(struct arena *arena, const struct class_request *
         {"base_class", template_xla_compiled_cpu_function},
         {"includes", writer.uses_complex ? "\n#include <complex>\n" : ""},
         {"flag_checks", flag_checks_text(arena, request->target, interface->name)},
-        {"init", interface->symbols.init},
-        {"invoke", symbols->invoke},
+        {"init", tied_symbol(&writer, interface->symbols.init)},
+        {"invoke", tied_symbol(&writer, symbols->invoke)},
         {"parallel", parallel_declarations(&writer, parallel)},
         {"invoke_parallel", parallel ? text_format(arena, "::%s", parallel) : "nullptr"},
         {"open_namespaces", namespace_lines(&writer, true)},

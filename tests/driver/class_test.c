@@ -135,6 +135,28 @@ TEST(keys_that_come_to_one_name_are_refused)
                          "'a/b' and 'a_b' would both be named 'feed_a_b'");
 }
 
+TEST(a_stale_header_does_not_link)
+{
+    write_main("", "M m;");
+    struct outcome outcome = shell_try(
+        "compile() { " AOT_COMPILE "--dir " FIXTURES
+        "/keras --output_prefix out --cpp_class M $1; }\n"
+        "compile --batch=1; mv out.h old.h; compile --batch=2; mv old.h out.h; $CXX main.cc out.o");
+    test_assert_contains(outcome.err, "undefined reference to `_xla_out_M_init_");
+}
+
+TEST(a_model_that_cannot_start_aborts_with_the_reason)
+{
+    write_main("", "auto data = M::StaticData();\n"
+                   "data.init = [](void *) { return 1; };\n"
+                   "tensorflow::XlaCompiledCpuFunction model(data);");
+    struct outcome outcome = shell_try(
+        AOT_COMPILE "--dir " FIXTURES "/keras --batch 1 --output_prefix out --cpp_class M\n"
+                    "$CXX main.cc out.o; ulimit -c 0; ./a.out || kill -l $?");
+    test_assert_contains(outcome.err, "M cannot start: the arena is misaligned\n");
+    ck_assert_str_eq(outcome.out, "ABRT\n");
+}
+
 /* It has the one member of Eigen's that the class calls, and runs the tasks last first. */
 static const char device[] =
     "struct Cost { Cost(double, double, double) {} };\n"

@@ -96,9 +96,7 @@ static const char *const spellings[] = {
 
 TEST_EACH(each_spelling_gives_the_same_header, COUNT_OF(spellings))
 {
-    run(text_format(test_arena,
-                    "cli; mv p q; (%s)\ngrep -v _init p/m.h >a; grep -v _init q/m.h | cmp - a",
-                    spellings[_i]));
+    run(text_format(test_arena, "cli; mv p q; (%s); cmp p/m.h q/m.h", spellings[_i]));
 }
 
 TEST(multithreading_is_on_for_any_other_word)
