@@ -78,8 +78,10 @@ class ArenaChart {
       content.name, content.label, `${plural(buffer.bytes, "byte")} at offset ${exact(buffer.offset)}`,
       `steps ${first} to ${buffer.last_step}`,
     ]).join("\n"));
+    const meetsLetter = this.letters.has(buffer) && bottom - top < 54;
+    const room = (meetsLetter ? this.x(this.run.peak.id + 0.5) - 8 : topRight) - topLeft - 6;
     const lines = present([bottom - top > 34 && content.label, bottom - top > 17 && size(buffer.bytes)])
-      .filter((text) => text.length * 6.4 < topRight - topLeft - 6);
+      .filter((text) => text.length * 6.4 < room);
     return {
       shape: svg(`path.buffer.${buffer.look}${isUsed ? ".chosen" : ""}${gap ? "" : ".narrow"}`, { d }, tip),
       labels: lines.map((text, i) => svg("text.label", { x: topLeft + 5, y: top + 14 + 14 * i }, text)),
@@ -90,7 +92,7 @@ class ArenaChart {
     const { peak } = this.run, bottom = this.y(buffer.offset), top = this.y(buffer.offset + buffer.bytes);
     const drains = buffer.drainsSlowly && buffer.last_step === peak.id;
     const fills = buffer.fillsSlowly && buffer.first_step === peak.id;
-    const x = this.x(peak.id + (drains ? 0.1 : fills ? 0.9 : 0.5));
+    const x = this.x(peak.id + (drains ? 0 : fills ? 0.8 : 0.5));
     const y = drains ? (top + bottom) / 2 : Math.max((top + bottom) / 2, bottom - 13);
     return bottom - top >= 14 && svg("g.letter", { transform: `translate(${x} ${y})` },
       svg("circle", { r: 8 }), svg("text", { y: 3.5 }, letter));

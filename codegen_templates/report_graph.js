@@ -2,11 +2,12 @@
 
 const FEWEST_STEPS_TO_FOLD = 30, LONGEST_PERIOD = 100, FEWEST_FOLDED = 6, PAGE_ROWS = 600;
 
-// Two steps with the same key do the same work on the same shapes.
+// Two steps with the same key do the same kind and amount of work.
 function repeatKey(step) {
   if (step.kind !== "kernel" && step.kind !== "copy") return step.id;
-  const work = (kernel) => `${kernel.generator} ${kernel.description} ${kernel.ops}`;
-  return `${[step, ...(step.stages ?? [])].map(work)} ${shapeText(step.writes)}`;
+  const work = (kernel) =>
+    [kernel.generator, kernel.multiply_adds, kernel.ops?.filter((op) => op !== "reshape")];
+  return `${[step, ...(step.stages ?? [])].map(work)} ${step.writes.type} ${step.writes.bytes}`;
 }
 
 // Stretches where the same steps come again and again, as {first, period, times}.
@@ -36,10 +37,10 @@ function stageLine(stage) {
     html("span.muted", {}, stage.ring_rows ? `keeps ${stage.ring_rows}/${stage.rows} rows` : "result"));
 }
 
-function stateNotes(run, step) {
-  const isState = (use) => run.buffers[use?.buffer]?.kind === "state";
-  const words = present([step.reads.some(isState) && "reads", isState(step.writes) && "writes"]);
-  return words.length > 0 && html("span.tag", {}, `${words.join(", ")} state`);
+function stateTag(run, step) {
+  const holdsState = (use) => run.buffers[use?.buffer]?.kind === "state";
+  const verb = holdsState(step.writes) ? "writes" : step.reads.some(holdsState) && "reads";
+  return verb && html("span.tag", {}, `${verb} state`);
 }
 
 function rowContent(run, step) {
@@ -50,7 +51,7 @@ function rowContent(run, step) {
       html("span.number", {}, step.id),
       html("span.title", {}, step.title),
       isBrief && tensor && code(shapeText(tensor)),
-      stateNotes(run, step),
+      stateTag(run, step),
       step.share > 0 && shareBar(step.share, run.largestShare)),
     !isBrief && html("span.line.second", {}, clippedName(step.name), code(shapeText(tensor))),
     step.stages && html("span.stages", {}, step.stages.map(stageLine)),

@@ -23,7 +23,7 @@ function showSchedule(index, firstStep) {
   const views = [new Graph(run, select), arenaChart, new KernelTable(run, select)];
 
   const heaviest = run.steps.find((step) => step.share === run.largestShare);
-  if (heaviest) show(run.steps[firstStep] ?? heaviest, true);
+  if (heaviest) show(run.steps[firstStep] ?? heaviest, firstStep in run.steps);
 }
 
 const firstSchedule = clamp(parseInt(address.get("schedule"), 10) || 0, 0, report.schedules.length - 1);

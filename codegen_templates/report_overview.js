@@ -22,7 +22,7 @@ function showTotals(run) {
       bands.length ? `${plural(layers, "layer")} in ${plural(bands.length, "band")}`
                    : `from ${plural(functions, "function")}`),
     bytes("Arena", report.arena_bytes, " of RAM"),
-    bytes("Weights", report.weight_bytes, ", read-only"),
+    bytes("Weights", report.weight_bytes, ""),
     bytes("Code", report.code_bytes, ""),
     bytes("Stack", report.stack_bytes, " at most"));
 }

@@ -2,10 +2,11 @@
 
 const PEAK_LETTERS = "ABCDEF";
 
+const isState = (buffer) => buffer.kind === "state";
 const largestFirst = (buffers) => [...buffers].sort((a, b) => b.bytes - a.bytes);
 
 function peakLetters(run) {
-  const buffers = run.peak ? largestFirst(liveAt(run, run.peak)) : [];
+  const buffers = largestFirst(run.peak ? liveAt(run, run.peak).filter((buffer) => !isState(buffer)) : []);
   return new Map(buffers.slice(0, PEAK_LETTERS.length).map((buffer, i) => [buffer, PEAK_LETTERS[i]]));
 }
 
@@ -35,7 +36,6 @@ function whyWaiting(run, buffer, link) {
 
 function whyLive(run, buffer, link) {
   const { peak } = run;
-  if (buffer.kind === "state") return "State, which lasts from run to run.";
   if (buffer.kind === "scratch")
     return peak.stages ? "The last few rows of each tensor between the band's layers."
                        : "The kernel's own working space.";
@@ -49,7 +49,10 @@ function whyLive(run, buffer, link) {
 }
 
 function peakList(run, live, link) {
-  const letters = peakLetters(run), rest = live.filter((buffer) => !letters.has(buffer));
+  const letters = peakLetters(run), state = live.filter(isState);
+  const rest = live.filter((buffer) => !letters.has(buffer) && !isState(buffer));
+  const group = (buffers, words) => buffers.length > 0 && html("li", {}, html("span"),
+    html("span.figure", {}, size(sum(buffers, (buffer) => buffer.bytes))), html("span.muted", {}, words));
   const item = ([buffer, letter]) => {
     const { label, name } = contentOf(buffer, run.peak.id);
     return html("li", {},
@@ -58,9 +61,8 @@ function peakList(run, live, link) {
         html("span.muted", {}, whyLive(run, buffer, link))));
   };
   return html("ul.peak-list", {}, [...letters].map(item),
-    rest.length > 0 && html("li", {}, html("span"),
-      html("span.figure", {}, size(sum(rest, (buffer) => buffer.bytes))),
-      html("span.muted", {}, `in ${plural(rest.length, "smaller buffer")}`)));
+    group(rest, `In ${plural(rest.length, "more buffer")}.`),
+    group(state, `In ${plural(state.length, "variable")} of state, kept from run to run.`));
 }
 
 function peakSentences(run, live, link) {
@@ -70,7 +72,7 @@ function peakSentences(run, live, link) {
     "The most is in use at ", link(run.peak), ` (${run.peak.title.toLowerCase()}): `,
     html("strong", {}, plural(used, "byte")), ` in ${plural(live.length, "buffer")}`,
     used === report.arena_bytes ? ", which is the whole arena." : `, of an arena of ${exact(report.arena_bytes)}.`,
-    shared > 0 && ` The band writes its result over the input rows that it has finished with, as the slanted sides show, which saves ${size(shared)}.`,
+    shared > 0 && ` The band writes its result over the input rows that it has finished with, as the slanted sides show. That saves ${size(shared)}.`,
     top > used && ` Alignment, and gaps between buffers that live at different times, add ${size(top - used)}.`,
     report.arena_bytes > top && " The arena is shared with another entry point, which needs more.",
   ];
@@ -92,7 +94,7 @@ function adviceFor(run, live) {
   const floats = bytesOf((buffer) => contentOf(buffer, run.peak.id).type === "float32");
   const looped = bytesOf((buffer) => buffer.kind === "tensor" && isHeldByLoop(run, buffer));
   const waiting = bytesOf((buffer) => isWaiting(buffer, run.peak) && !isHeldByLoop(run, buffer));
-  const state = bytesOf((buffer) => buffer.kind === "state");
+  const state = bytesOf(isState);
   const rings = run.peak.stages && run.peak.is_threaded ? bytesOf((buffer) => buffer.kind === "scratch") : 0;
   const outside = options.io_in_arena ? 0 : sum([...inputs, ...outputs], (tensor) => tensor.bytes);
   return present([
