@@ -73,6 +73,15 @@ static LLVMValueRef add_pairs(const struct dot *dot, const char *name)
     return LLVMBuildAdd(dot->builder, dot->sums, call(dot, name, arguments, 2, NULL, 0), "");
 }
 
+/* LLVM would regroup the sums of several steps, and run out of registers. This costs no
+ * instruction. */
+static LLVMValueRef fenced(const struct dot *dot, LLVMValueRef sums)
+{
+    LLVMTypeRef floats = LLVMVectorType(LLVMFloatTypeInContext(dot->unit->context), dot->lanes);
+    return LLVMBuildBitCast(dot->builder, call(dot, "llvm.arithmetic.fence", &sums, 1, &floats, 1),
+                            LLVMTypeOf(dot->sums), "");
+}
+
 static LLVMValueRef add_quads(const struct dot *dot, const char *name, size_t type_count)
 {
     LLVMValueRef arguments[] = {dot->sums, left_for_all(dot, 8), dot->right};
@@ -150,9 +159,9 @@ LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef bui
     };
     switch (value->unit->instruction) {
     case DOT_PMADDWD:
-        return add_pairs(&dot, dot.lanes == 4   ? "llvm.x86.sse2.pmadd.wd"
-                               : dot.lanes == 8 ? "llvm.x86.avx2.pmadd.wd"
-                                                : "llvm.x86.avx512.pmaddw.d.512");
+        return fenced(&dot, add_pairs(&dot, dot.lanes == 4   ? "llvm.x86.sse2.pmadd.wd"
+                                            : dot.lanes == 8 ? "llvm.x86.avx2.pmadd.wd"
+                                                             : "llvm.x86.avx512.pmaddw.d.512"));
     case DOT_WASM:
         return add_pairs(&dot, "llvm.wasm.dot");
     case DOT_VPDPBUSD:

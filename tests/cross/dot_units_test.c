@@ -101,7 +101,7 @@ static const struct {
     {"x86_64-linux-gnu", "x86-64-v4", "s8", "vpmaddwd"},
     {"x86_64-linux-gnu", "alderlake", "u8", "vpdpbusd"},
     {"x86_64-linux-gnu", "znver4", "u8", "vpdpbusd"},
-    {"wasm32-unknown-unknown", "generic", "s8", "i32x4.dot_i16x8_s"},
+    {"wasm32-unknown-unknown", NULL, "s8", "i32x4.dot_i16x8_s"},
 };
 
 TEST_EACH(a_layer_uses_the_machines_instruction, COUNT_OF(instructions))
@@ -116,6 +116,6 @@ TEST_EACH(a_layer_uses_the_machines_instruction, COUNT_OF(instructions))
         lowered(hlo_parse(test_arena, text), (struct lower_options){.target = &target});
     shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));
     test_assert_contains(
-        shell(text_format(test_arena, "llvm-objdump-19 -d --mcpu=%s m.o", instructions[_i].cpu)),
+        shell(text_format(test_arena, "llvm-objdump-19 -d --mcpu=%s m.o", target.cpu)),
         instructions[_i].instruction);
 }
