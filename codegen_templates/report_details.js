@@ -76,6 +76,8 @@ function showDetails(run, step, select) {
       fact(step.kind === "input" ? "Holds" : "Writes", step.writes && writeLine(run, step, select)),
       fact("Arena", report.arena_bytes > 0 && `${size(run.inUse[step.id])} in use`,
         report.arena_bytes > 0 && step === run.peak && ", the peak"),
+      fact("Error", list(step.layerErrors.map((layer) =>
+        html("li", {}, `signal to noise ${decibels(layer.snr_db)} after `, modelName(layer.name))))),
       fact("Generator", step.generator && [code(step.generator), step.method && `: ${step.method}`]),
       fact("Shapes", isPlainKernel && step.description.includes("*") && code(step.description)),
       fact("Fused ops", isPlainKernel && step.ops.join(", ")),

@@ -20,7 +20,9 @@ function showSchedule(index, firstStep) {
   showOverview(run);
   showPeak(run, select);
   arenaChart = new ArenaChart(run, select);
-  const views = [new Graph(run, select), arenaChart, new KernelTable(run, select)];
+  const views = [
+    new Graph(run, select), arenaChart, new KernelTable(run, select), new QuantizationView(run, select),
+  ];
 
   const heaviest = run.steps.find((step) => step.share === run.largestShare);
   if (heaviest) show(run.steps[firstStep] ?? heaviest, firstStep in run.steps);

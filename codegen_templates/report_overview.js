@@ -46,6 +46,7 @@ function optionWords() {
   return present([
     options.small_code && "-Os",
     options.io_in_arena && "--io-in-arena",
+    options.profile && "--profile",
     options.blis && "--blis",
     options.threads !== null && `--threads ${options.threads}`,
     options.ram_limit !== null && `--ram-limit ${options.ram_limit}`,

@@ -62,7 +62,7 @@ function peakList(run, live, link) {
   };
   return html("ul.peak-list", {}, [...letters].map(item),
     group(rest, `In ${plural(rest.length, "more buffer")}.`),
-    group(state, `In ${plural(state.length, "variable")} of state, kept from run to run.`));
+    group(state, "State, which is kept from run to run."));
 }
 
 function peakSentences(run, live, link) {
@@ -105,7 +105,7 @@ function adviceFor(run, live) {
     matters(waiting) &&
       `${size(waiting)} only wait for other steps. A model with shorter or narrower skip connections holds less.`,
     matters(looped) && `A loop holds ${size(looped)}. What spans its sequence shrinks with fewer rounds.`,
-    matters(state) && `${size(state)} are state, which only a change to the model can shrink.`,
+    matters(state) && `${size(state)} are state. No plan can reuse those bytes.`,
     matters(outside) &&
       [`The caller holds another ${size(outside)} of inputs and outputs. `, code("--io-in-arena"),
         " reuses their memory: the arena may grow, but RAM as a whole usually falls."],

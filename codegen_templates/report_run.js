@@ -104,7 +104,7 @@ function linkSteps(steps, buffers) {
 function contentOf(buffer, at) {
   if (buffer.kind === "state") {
     const variable = report.variables[buffer.variable];
-    return { label: shapeText(variable), name: variable.name };
+    return variable ? { label: shapeText(variable), name: variable.name } : { label: "tfcc's own state" };
   }
   if (buffer.kind === "scratch") return { label: buffer.owner.stages ? "rings of rows" : "scratch" };
   const writer = buffer.writers.findLast((step) => step.id <= at) ?? buffer.writers[0];
@@ -141,7 +141,8 @@ function markOverlap(band, buffers) {
 
 function studyRun(schedule) {
   const signature = report.signatures[schedule.signature];
-  const steps = schedule.steps.map((step, id) => ({ nodes: [], ...step, id, readers: [] }));
+  const steps = schedule.steps.map((step, id) =>
+    ({ nodes: [], ...step, id, readers: [], layerErrors: [] }));
   const buffers = schedule.buffers.map((buffer, id) => ({ ...buffer, id, readers: [], writers: [] }));
   for (const step of steps) describeStep(step, signature);
   nestSteps(steps);

@@ -11,15 +11,16 @@
 extern const char template_report_page[], template_report_style[], template_report_common[],
     template_report_run[], template_report_overview[], template_report_rails[],
     template_report_graph[], template_report_details[], template_report_peak[],
-    template_report_arena[], template_report_kernels[], template_report_main[];
+    template_report_arena[], template_report_kernels[], template_report_quantization[],
+    template_report_main[];
 
 static const char *page_text(struct arena *arena, const char *data)
 {
     const char *const scripts[] = {
-        template_report_common, template_report_run,   template_report_overview,
-        template_report_rails,  template_report_graph, template_report_details,
-        template_report_peak,   template_report_arena, template_report_kernels,
-        template_report_main,
+        template_report_common,       template_report_run,   template_report_overview,
+        template_report_rails,        template_report_graph, template_report_details,
+        template_report_peak,         template_report_arena, template_report_kernels,
+        template_report_quantization, template_report_main,
     };
     struct text script = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
@@ -44,7 +45,8 @@ struct output_file report_file(struct arena *arena, const struct compilation *co
         json_object(&json, NULL);
         json_integer(&json, "signature", i);
         add_schedule_members(&json, compiled->module->entries.at[i],
-                             compiled->program.schedules.at[i]);
+                             compiled->program.schedules.at[i],
+                             compiled->program.memory.state_bytes);
         json_end(&json);
     }
     const char *text = is_data ? json_finish(&json) : page_text(arena, json_finish(&json));

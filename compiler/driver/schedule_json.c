@@ -232,7 +232,7 @@ static bool is_input(const struct writer *w, const struct buffer *buffer)
            w->schedule->parameters[buffer->id].address.buffer == buffer;
 }
 
-static void add_buffers(const struct writer *w)
+static void add_buffers(const struct writer *w, int64_t state_bytes)
 {
     int end = w->timeline.count - 1;
     json_array(w->json, "buffers");
@@ -243,8 +243,14 @@ static void add_buffers(const struct writer *w)
         add_buffer(w, buffer, buffer->value ? "tensor" : "scratch",
                    is_input(w, buffer) ? 0 : event_of(w, buffer->first_step), last);
     }
-    for (int i = 0; i < w->entry->graph->module->variables.count; i++)
+    struct buffer rest = {0}; /* of the state, beyond the variables */
+    for (int i = 0; i < w->entry->graph->module->variables.count; i++) {
         add_buffer(w, state_buffer(w, i), "state", 0, end);
+        rest.offset = state_buffer(w, i)->offset + state_buffer(w, i)->bytes;
+    }
+    rest.bytes = state_bytes - rest.offset;
+    if (rest.bytes > 0)
+        add_buffer(w, &rest, "state", 0, end);
     json_end(w->json);
 }
 
@@ -259,13 +265,13 @@ static void add_peak(const struct writer *w)
 }
 
 void add_schedule_members(struct json *json, const struct hlo_entry *entry,
-                          const struct schedule *schedule)
+                          const struct schedule *schedule, int64_t state_bytes)
 {
     struct writer w = {json, json->text.arena, entry, schedule, timeline_of(entry, schedule)};
     json_array(json, "steps");
     for (int at = 0; at < w.timeline.count; at++)
         add_event(&w, at);
     json_end(json);
-    add_buffers(&w);
+    add_buffers(&w, state_bytes);
     add_peak(&w);
 }

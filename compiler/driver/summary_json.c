@@ -35,6 +35,7 @@ static void add_options(struct json *json, const struct options *options)
     json_string(json, "emit", options->emits_c ? "c" : "object");
     json_bool(json, "small_code", options->small_code);
     json_bool(json, "io_in_arena", options->io_in_arena);
+    json_bool(json, "profile", options->counts_kernels);
     json_bool(json, "blis", options->uses_blis);
     add_count_if(json, "threads", options->threads > 0, options->threads);
     add_count_if(json, "ram_limit", options->ram_limit > 0, options->ram_limit);
@@ -66,6 +67,60 @@ static void add_signature(struct json *json, const struct compilation *compiled,
     json_end(json);
 }
 
+static void add_errors(struct json *json, const struct quantize_report *report)
+{
+    json_integer(json, "samples", report->sample_count);
+    json_array(json, "outputs");
+    for (int i = 0; i < report->outputs.count; i++) {
+        const struct output_error *output = &report->outputs.at[i];
+        json_object(json, NULL);
+        json_string(json, "name", output->name);
+        json_number(json, "snr_db", output->snr);
+        json_number(json, "largest_error", output->largest);
+        if (output->agreement < 0)
+            json_null(json, "agreement");
+        else
+            json_number(json, "agreement", output->agreement);
+        json_end(json);
+    }
+    json_end(json);
+    json_array(json, "layers");
+    for (int i = 0; i < report->layers.count; i++) {
+        json_object(json, NULL);
+        json_string(json, "name", report->layers.at[i].name);
+        json_number(json, "snr_db", report->layers.at[i].snr);
+        json_number(json, "added_noise", report->layers.at[i].added);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void add_quantization(struct json *json, const struct quantize_report *report)
+{
+    static const char *const modes[] = {[QUANTIZE_INT8] = "int8",
+                                        [QUANTIZE_DYNAMIC] = "dynamic",
+                                        [QUANTIZE_WEIGHTS] = "weights",
+                                        [QUANTIZE_FP16] = "fp16"};
+    if (report->mode == QUANTIZE_NONE) {
+        json_null(json, "quantization");
+        return;
+    }
+    json_object(json, "quantization");
+    json_string(json, "mode", modes[report->mode]);
+    json_object(json, "products");
+    json_integer(json, "fixed_ranges", report->fixed_products);
+    json_integer(json, "dynamic_ranges", report->dynamic_products);
+    json_integer(json, "narrow_weights", report->narrow_products);
+    json_integer(json, "unchanged", report->float_products);
+    json_end(json);
+    json_array(json, "float_nodes");
+    for (int i = 0; i < report->float_nodes.count; i++)
+        json_string(json, NULL, report->float_nodes.at[i]);
+    json_end(json);
+    add_errors(json, report);
+    json_end(json);
+}
+
 void add_summary_members(struct json *json, const struct compilation *compiled,
                          const struct options *options, const struct target *target)
 {
@@ -89,6 +144,7 @@ void add_summary_members(struct json *json, const struct compilation *compiled,
     add_count_if(json, "code_bytes", !options->emits_c, compiled->code_bytes);
     json_integer(json, "weight_bytes", loop_weight_bytes(compiled->program.code));
 
+    add_quantization(json, &compiled->quantization);
     json_array(json, "assumptions");
     for (int i = 0; i < compiled->module->assumptions.count; i++)
         json_string(json, NULL, compiled->module->assumptions.at[i]);

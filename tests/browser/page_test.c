@@ -33,7 +33,7 @@ TEST(each_signature_is_shown_with_the_state)
                              500);
     test_assert_contains(text, "m_train_run");
     test_assert_contains(text, "m_predict_run");
-    test_assert_contains(text, "of state, kept from run to run.");
+    test_assert_contains(text, "State, which is kept from run to run.");
 }
 
 TEST(a_loop_counts_its_rounds)
