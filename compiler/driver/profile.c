@@ -176,7 +176,7 @@ enum status run_profile(struct invocation *invocation)
     struct arena *arena = invocation->arena;
     struct options *options = &invocation->options;
     tensor_file_list inputs = tensor_files_read(arena, options->input_files);
-    tensor_files_offer_sizes(arena, inputs, &options->import);
+    tensor_files_offer_sizes(arena, inputs, options);
     options->counts_kernels = true;
     struct compilation compiled = compile_to_loops(arena, options, &invocation->target, NULL);
 

@@ -188,7 +188,7 @@ enum status run_run(struct invocation *invocation)
     struct options *options = &invocation->options;
     tensor_file_list inputs = tensor_files_read(arena, options->input_files);
     tensor_file_list expected = tensor_files_read(arena, options->expected_files);
-    tensor_files_offer_sizes(arena, inputs, &options->import);
+    tensor_files_offer_sizes(arena, inputs, options);
     struct compilation compiled = compile_to_loops(arena, options, &invocation->target,
                                                    options->verifies ? KERNEL_CHECK_HOOK : NULL);
 

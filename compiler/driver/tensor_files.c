@@ -34,12 +34,15 @@ tensor_file_list tensor_files_read(struct arena *arena, string_list words)
     return files;
 }
 
-void tensor_files_offer_sizes(struct arena *arena, tensor_file_list inputs,
-                              struct import_options *options)
+void tensor_files_offer_sizes(struct arena *arena, tensor_file_list inputs, struct options *options)
 {
-    for (int i = 0; i < inputs.count; i++)
-        VEC_PUSH(arena, &options->examples,
-                 ((struct input_example){inputs.at[i].name, inputs.at[i].values->dims}));
+    for (int i = 0; i < inputs.count; i++) {
+        struct dims dims = inputs.at[i].values->dims;
+        if (options->steps > 1 && dims.count > 0 && dims.at[0] == options->steps)
+            dims = dims_remove(dims, 0);
+        VEC_PUSH(arena, &options->import.examples,
+                 ((struct input_example){inputs.at[i].name, dims}));
+    }
 }
 
 static const char *names_text(struct arena *arena, const interface_tensor_list *tensors)

@@ -3,7 +3,7 @@
 #define TFCC_DRIVER_TENSOR_FILES_H
 
 #include "backend/interface.h"
-#include "frontend/frontend.h"
+#include "driver/options.h"
 
 struct tensor_file {
     const char *name; /* NULL where its position tells */
@@ -16,9 +16,10 @@ typedef VEC(struct tensor_file) tensor_file_list;
 tensor_file_list tensor_files_named(struct arena *arena, string_list words);
 tensor_file_list tensor_files_read(struct arena *arena, string_list words);
 
-/* Lets the files decide the sizes that the model leaves open. */
+/* Lets the files decide the sizes that the model leaves open. A first axis that is as long as
+ * --steps is taken for the steps. */
 void tensor_files_offer_sizes(struct arena *arena, tensor_file_list inputs,
-                              struct import_options *options);
+                              struct options *options);
 
 /* A file for each tensor, with a NULL path where it has none. `role` is "input" or "output". */
 struct tensor_file *tensor_files_match(struct arena *arena, tensor_file_list files,

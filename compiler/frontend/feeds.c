@@ -125,7 +125,7 @@ void op_note_default(const struct op *op)
                                     op->site->step->node->name));
 }
 
-/* The example may lack the batch, or have an axis of steps, so its last axes count. */
+/* The example may lack the batch, so its last axes count. */
 static void take_open_sizes(struct dims *dims, const struct dims *example, int first_axis)
 {
     int shift = example->count - dims->count;

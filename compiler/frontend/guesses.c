@@ -39,10 +39,12 @@ string_list guess_outputs(const struct graph_index *index, const struct entry_po
         graph_index_spread(index, index->users, graph_index_select(index, is_data_source), NULL);
     const bool *trains =
         graph_index_spread(index, index->users, graph_index_select(index, is_training), NULL);
-    string_list all = {0}, likely = {0};
+    string_list all = {0}, plausible = {0}, likely = {0};
     for (int i = 0; i < usual->fetches.count; i++) {
         int at = graph_index_position(index, usual->fetches.at[i].tensor.node);
         VEC_PUSH(index->arena, &all, usual->fetches.at[i].name);
+        if (!trains[at] && !is_op(index->graph->node[at], "Assign"))
+            VEC_PUSH(index->arena, &plausible, usual->fetches.at[i].name);
         if (from_data[at] && !trains[at])
             VEC_PUSH(index->arena, &likely, usual->fetches.at[i].name);
     }
@@ -51,7 +53,7 @@ string_list guess_outputs(const struct graph_index *index, const struct entry_po
         if (from_data[at] && !trains[at] &&
             is_op(index->graph->node[at], "Softmax Sigmoid BiasAdd Add AddV2 MatMul Conv2D"))
             VEC_PUSH(index->arena, &likely, index->graph->node[at]->name);
-    return likely.count ? likely : all;
+    return likely.count ? likely : plausible.count ? plausible : all;
 }
 
 static string_list tensors_before(const struct graph_index *index, const bool *unsupported,
@@ -191,17 +193,50 @@ struct partial_shape guess_shape(const struct graph_index *index, const struct f
     return shape.has_rank ? shape : whole_shape(NO_DIMS);
 }
 
-struct dims guess_sizes(struct dims open, int attempt)
+/* What the first weights in the graph take in, or else 1. */
+static int64_t first_feature_count(const struct graph_index *index)
 {
-    static const struct {
-        int64_t side, channels;
-    } guesses[SIZE_GUESSES] = {{224, 3}, {224, 1}, {256, 3}, {299, 3}, {128, 3},
-                               {64, 3},  {32, 3},  {28, 1},  {1, 1}};
-    bool is_one_image = open.count == 3 && open.at[1] == UNKNOWN_SIZE && open.at[2] == 3;
-    for (int axis = is_one_image ? 0 : 1; axis < open.count; axis++) {
-        bool is_channel = open.count > 2 && axis == open.count - 1;
-        if (open.at[axis] == UNKNOWN_SIZE)
-            open.at[axis] = is_channel ? guesses[attempt].channels : guesses[attempt].side;
+    for (int at = 0; at < index->count; at++) {
+        const Tf__AttrValue *value =
+            node_attr(index->graph->node[at], "value", TF__ATTR_VALUE__VALUE_TENSOR);
+        const Tf__Shape *shape = value ? value->tensor->tensor_shape : NULL;
+        if (shape && shape->n_dim >= 2 &&
+            dtype_is(dtype_from_tf(value->tensor->dtype), TYPES_FLOAT))
+            return shape->dim[shape->n_dim - 2]->size;
     }
-    return open;
+    return 1;
+}
+
+static const struct {
+    int64_t side, channels;
+} usual_sizes[] = {{224, 3}, {224, 1}, {256, 3}, {299, 3}, {128, 3},
+                   {64, 3},  {32, 3},  {28, 1},  {1, 1}};
+
+/* The last resort, where not even the rank is known: images, rows and sequences. */
+static struct dims usual_shape(const struct graph_index *index, int attempt)
+{
+    int64_t features = first_feature_count(index);
+    const struct dims shapes[] = {
+        DIMS(UNKNOWN_SIZE, features),    DIMS(UNKNOWN_SIZE, 128, features), DIMS(128, features),
+        DIMS(UNKNOWN_SIZE, 224, 224, 3), DIMS(UNKNOWN_SIZE, 224, 224, 1),   DIMS(UNKNOWN_SIZE, 784),
+    };
+    _Static_assert(COUNT_OF(usual_sizes) + COUNT_OF(shapes) == SHAPE_GUESSES,
+                   "a guess is left out");
+    return shapes[attempt];
+}
+
+struct dims guess_sizes(const struct graph_index *index, const struct feed *feed, struct dims hint,
+                        int attempt)
+{
+    int count = (int)COUNT_OF(usual_sizes);
+    if (attempt >= count && !feed->shape.has_rank)
+        return usual_shape(index, attempt - count);
+    attempt = attempt < count ? attempt : count - 1;
+    bool is_one_image = hint.count == 3 && hint.at[1] == UNKNOWN_SIZE && hint.at[2] == 3;
+    for (int axis = is_one_image ? 0 : 1; axis < hint.count; axis++) {
+        bool is_channel = hint.count > 2 && axis == hint.count - 1;
+        if (hint.at[axis] == UNKNOWN_SIZE)
+            hint.at[axis] = is_channel ? usual_sizes[attempt].channels : usual_sizes[attempt].side;
+    }
+    return hint;
 }

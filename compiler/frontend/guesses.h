@@ -23,9 +23,10 @@ const char *guess_pin(const Tf__NodeDef *node, const struct feed *feed);
 /* Adds what the input's kind and its first user suggest to its open shape. */
 struct partial_shape guess_shape(const struct graph_index *index, const struct feed *feed);
 
-enum { SIZE_GUESSES = 9 };
+enum { SHAPE_GUESSES = 15 };
 
-/* Fills every open size but a batch. */
-struct dims guess_sizes(struct dims open, int attempt);
+/* Fills every open size but a batch, in one of those ways. `hint` is from guess_shape. */
+struct dims guess_sizes(const struct graph_index *index, const struct feed *feed, struct dims hint,
+                        int attempt);
 
 #endif

@@ -121,6 +121,22 @@ static void add_sources(struct search *s, struct map *taken)
         }
 }
 
+/* A graph that is not frozen is usually saved beside its checkpoint. */
+static void find_checkpoint(struct search *s)
+{
+    struct import_options *options = &s->proposal.options;
+    bool needs_values = false;
+    for (int i = 0; i < s->index->count; i++)
+        needs_values |= s->proposal.needed[i] && word_position("VarHandleOp VariableV2 Variable",
+                                                               s->index->graph->node[i]->op) >= 0;
+    int length = (int)(file_name(options->model_path) - options->model_path);
+    const char *list = text_format(s->arena, "%.*scheckpoint", length, options->model_path);
+    if (!needs_values || s->model || options->checkpoint_path || !file_exists(list))
+        return;
+    options->checkpoint_path = list;
+    add_guess(s->arena, &s->proposal, "the checkpoint beside the graph holds its variables");
+}
+
 static void study(void *context)
 {
     struct search *s = context;
@@ -132,6 +148,7 @@ static void study(void *context)
         s->proposal.entry = chosen_entry(s);
     }
     find_needed(s);
+    find_checkpoint(s);
 
     struct map taken = {0};
     feed_list given = s->proposal.entry.feeds;
@@ -165,7 +182,8 @@ static struct proposal with_inputs(const struct search *s, int attempt)
         const struct input *input = &s->inputs.at[i];
         const char *word = input->feed.name;
         if (attempt >= 0 && input->hint.has_rank) {
-            word = input_word(arena, word, guess_sizes(input->hint.dims, attempt));
+            word = input_word(arena, word,
+                              guess_sizes(s->index, &input->feed, input->hint.dims, attempt));
             add_guess(arena, &proposal,
                       text_format(arena, "the sizes of '%s', which the model leaves open",
                                   input->feed.name));
@@ -211,7 +229,7 @@ static struct proposal try_sizes(const struct search *s)
     for (int i = 0; i < s->inputs.count; i++)
         has_open_sizes |= s->inputs.at[i].hint.has_rank;
     struct proposal last = tried(s->arena, with_inputs(s, -1));
-    for (int attempt = 0; attempt < SIZE_GUESSES && has_open_sizes && !last.imports; attempt++) {
+    for (int attempt = 0; attempt < SHAPE_GUESSES && has_open_sizes && !last.imports; attempt++) {
         struct proposal next = with_inputs(s, attempt);
         if (!same_words(next.options.inputs, last.options.inputs))
             last = tried(s->arena, next);
@@ -247,11 +265,24 @@ static struct proposal propose_for_entry(const struct graph_index *index,
     return part.imports ? part : whole;
 }
 
+/* One with no input only reads the state, so it comes last. */
+static string_list keys_to_try(struct arena *arena, const Tf__MetaGraph *model)
+{
+    string_list all = signature_keys(arena, model), keys = {0};
+    for (int round = 0; round < 2; round++)
+        for (int i = 0; i < all.count; i++) {
+            const Tf__SignatureDef *def = find_signature(model, all.at[i]);
+            if ((def && def->n_inputs > 0) == (round == 0))
+                VEC_PUSH(arena, &keys, all.at[i]);
+        }
+    return keys;
+}
+
 struct proposal propose_options(const struct graph_index *index, const Tf__MetaGraph *model,
                                 const struct import_options *given)
 {
     bool is_free = model && !given->config_path && given->signatures.count == 0;
-    string_list keys = is_free ? signature_keys(index->arena, model) : (string_list){0};
+    string_list keys = is_free ? keys_to_try(index->arena, model) : (string_list){0};
     struct proposal first = {0};
     if (keys.count == 0 || find_signature(model, DEFAULT_SIGNATURE))
         first = propose_for_entry(index, model, given);

@@ -16,3 +16,12 @@ target_link_options(firmware PRIVATE
   -Wl,--gc-sections,--print-memory-usage)
 set_target_properties(firmware PROPERTIES
   SUFFIX .elf LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/board.ld)
+
+# The same model with counters, in a program that prints where the time goes.
+if(PROFILE)
+  tfcc_add_model(timed MODEL ../digits/digits.pb OPTIONS --output probabilities --profile)
+  add_executable(profile profile.c startup.c)
+  target_link_libraries(profile PRIVATE timed)
+  target_link_options(profile PRIVATE $<TARGET_PROPERTY:firmware,LINK_OPTIONS>)
+  set_target_properties(profile PROPERTIES SUFFIX .elf)
+endif()

@@ -69,7 +69,8 @@ TEST_EACH(another_machine_agrees_with_the_host, COUNT_OF(machines) * COUNT_OF(mo
 
 TEST(the_firmware_sample_reads_digits)
 {
-    const char *out = shell("OUT=$PWD \"$SOURCE/samples/firmware/run\" cortex-m55");
+    const char *out = shell("PROFILE=ON OUT=$PWD \"$SOURCE/samples/firmware/run\" cortex-m55");
+    test_assert_contains(out, " 100%  all\n");
     test_assert_contains(out, "Shown 1, it reads 1 (98%).\n");
     test_assert_contains(out, "Shown 9, it reads 9 (100%).\n");
     /* tfcc_add_model has found Helium in the toolchain's flags. */

@@ -35,7 +35,7 @@ static const struct {
     {LINEAR "-o m.o --emit c", 2, "-o names a C file"},
     {LINEAR "-o 'a\"b.c' --emit c", 2, "-o names a C file that #include can spell"},
     {LINEAR "-o m.c", 2, "add --emit c"},
-    {"\"$TFCC\" profile \"$MODELS/linear.pbtxt\" --blis", 2, "takes none of"},
+    {"\"$TFCC\" profile \"$MODELS/linear.pbtxt\" --blis", 2, "takes no --blis"},
     {LINEAR "-o m.o --set gain", 2, "--set gain: expected NAME=VALUE"},
     {LINEAR "-o m.o --input x=1x3", 2, "--input x=1x3: expected"},
     {LINEAR "-o m.o --name my-model", 2, "a C identifier, such as 'my_model'"},
