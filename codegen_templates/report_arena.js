@@ -1,7 +1,7 @@
 // The arena over time: steps run to the right, and addresses upward.
 
 const LOOKS = { tensor: "Tensor", edge: "Input or output", scratch: "Kernel's scratch", state: "State" };
-const ZOOMED_STEPS = 32;
+const ZOOMED_STEPS = 32, MOST_UNZOOMED_STEPS = 1000;
 
 const swatchOf = (look) =>
   svg("svg.swatch", { "aria-hidden": true }, svg(`rect.buffer.${look}`, { x: 0.5, y: 0.5, width: 17, height: 12 }));
@@ -20,7 +20,8 @@ class ArenaChart {
     Object.assign(this, { run, select, root: byId("arena"), letters: peakLetters(run) });
     byId("arena-view").hidden = run.filled.length === 0;
     byId("zoom-label").hidden = run.steps.length <= 2 * ZOOMED_STEPS;
-    Object.assign(byId("zoom"), { checked: false, onchange: () => this.draw() });
+    byId("zoom").checked = run.steps.length > MOST_UNZOOMED_STEPS;
+    byId("zoom").onchange = () => this.draw();
     fill(byId("arena-legend"), Object.entries(LOOKS).map(([look, label]) =>
       run.filled.some((buffer) => buffer.look === look) && html("li", {}, swatchOf(look), label)));
     this.root.setAttribute("aria-valuemax", run.steps.length - 1);

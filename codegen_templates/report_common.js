@@ -72,6 +72,9 @@ const modelName = (name) => html("bdi.name", { dir: "ltr" }, name);
 // The end of a name says the most, so a long one loses its start.
 const clippedName = (name) => html("span.clipped", { title: name }, modelName(name));
 
+// In full, with its lines broken after slashes.
+const wrappedName = (name) => modelName(name.split(/(?<=\/)/).map((part) => [part, html("wbr")]));
+
 const separated = (items, separator) => items.map((item, i) => [i > 0 && separator, item]);
 
 function shareBar(share, largest) {

@@ -82,6 +82,6 @@ function showDetails(run, step, select) {
       fact("Shapes", isPlainKernel && step.description.includes("*") && code(step.description)),
       fact("Fused ops", isPlainKernel && step.ops.join(", ")),
       fact("Function", step.function && codeLine(run, step)),
-      fact("Nodes", list(step.nodes.map((name) => html("li", {}, modelName(name)))))));
+      fact("Nodes", list(step.nodes.map((name) => html("li", {}, wrappedName(name)))))));
   panel.scrollTop = 0;
 }

@@ -31,10 +31,23 @@ function findRepeats(steps) {
   return repeats;
 }
 
-function stageLine(stage) {
-  return html("span.stage", {}, iconOf(stage), html("span.title", {}, stage.title),
-    code(`[${stage.shape}]`),
-    html("span.muted", {}, stage.ring_rows ? `keeps ${stage.ring_rows}/${stage.rows} rows` : "result"));
+// A band's layers are a small graph of their own.
+function stageGraph(stages) {
+  const LINE_HEIGHT = 19;
+  const edges = stages.flatMap((stage, to) => stage.from.map((from) => ({ from, to })));
+  const rails = layOutRails(stages.length, edges, { margin: 12, widest: 44, pitch: 11 });
+  const { points, lines } = rails.draw(stages.map((_, row) => (row + 0.5) * LINE_HEIGHT));
+  const line = (stage) =>
+    html("span.stage", {}, html("span.title", {}, stage.title), code(`[${stage.shape}]`),
+      html("span.muted", {}, stage.ring_rows ? `keeps ${stage.ring_rows}/${stage.rows} rows` : "result"));
+  return html("span.stages", { style: `padding-left:${rails.width}px;line-height:${LINE_HEIGHT}px` },
+    stages.map(line), railsImage(rails.width, lines, stages, points, 0.7));
+}
+
+function railsImage(width, lines, steps, points, scale) {
+  const mark = (step, row) =>
+    markOf(step, { transform: `translate(${points[row].x} ${points[row].y}) scale(${scale})` });
+  return svg("svg.rails", { width, "aria-hidden": true }, lines, steps.map(mark));
 }
 
 function stateTag(run, step) {
@@ -54,7 +67,7 @@ function rowContent(run, step) {
       stateTag(run, step),
       step.share > 0 && shareBar(step.share, run.largestShare)),
     !isBrief && html("span.line.second", {}, clippedName(step.name), code(shapeText(tensor))),
-    step.stages && html("span.stages", {}, step.stages.map(stageLine)),
+    step.stages && stageGraph(step.stages),
   ];
 }
 
@@ -133,7 +146,8 @@ class Graph {
   // The element of a loop, a branch or a repeat, which is made when its first row needs it.
   frameOf(owner, block) {
     if (!this.frames.has(owner)) {
-      const frame = owner.kind ? html("div.frame") : html("div.frame.repeat", {}, this.repeatHeader(owner));
+      const frame = owner.period ? html("div.frame.repeat", {}, this.repeatHeader(owner))
+                                 : html("div.frame");
       (block ? this.frameOf(block, block.block) : this.frames.get(null)).append(frame);
       this.frames.set(owner, frame);
     }
@@ -150,7 +164,8 @@ class Graph {
   }
 
   draw() {
-    const all = this.visibleSteps(), start = clamp(this.page, 0, (all.length - 1) / PAGE_ROWS | 0) * PAGE_ROWS;
+    const all = this.visibleSteps(), lastPage = Math.ceil(all.length / PAGE_ROWS) - 1;
+    const start = clamp(this.page, 0, lastPage) * PAGE_ROWS;
     const steps = all.slice(start, start + PAGE_ROWS), sheet = html("div.sheet");
     const turnPage = (label, step) => step && button(label, () => this.select(step), { class: "page" });
     this.frames = new Map([[null, sheet]]);
@@ -158,7 +173,8 @@ class Graph {
     this.rows = steps.map((step) => this.addRow(step));
     this.edges = this.findEdges(this.rowOf);
 
-    const rails = layOutRails(steps.length, this.edges), scrolled = this.root.scrollTop;
+    const rails = layOutRails(steps.length, this.edges, { margin: 18, widest: 120, pitch: 16 });
+    const scrolled = this.root.scrollTop;
     sheet.style.setProperty("--rails", `${rails.width}px`);
     sheet.style.setProperty("--digits", String(this.run.steps.length).length);
     fill(this.root, turnPage("Earlier steps", all[start - 1]), sheet,
@@ -167,8 +183,7 @@ class Graph {
     const { points, lines } =
       rails.draw(this.rows.map((row) => middleOf(row.firstChild.getBoundingClientRect())));
     this.lines = lines;
-    sheet.append(svg("svg.rails", { width: rails.width, "aria-hidden": true }, lines,
-      steps.map((step, row) => markOf(step, { transform: `translate(${points[row].x} ${points[row].y})` }))));
+    sheet.append(railsImage(rails.width, lines, steps, points, 1));
     this.root.scrollTop = scrolled;
     this.highlight();
   }

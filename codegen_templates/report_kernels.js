@@ -3,15 +3,18 @@
 const FIRST_TABLE_ROWS = 15, MORE_TABLE_ROWS = 200;
 
 const perRun = (member) => (steps) => sum(steps, (step) => step[member] * step.runs);
+const shareOf = (steps) => sum(steps, (step) => step.share);
+const generatorOf = ([step]) => step.generator ?? "copy";
 
+const ARITHMETIC_COLUMN = { label: "≈ Arithmetic", value: shareOf };
 const COLUMNS = [
   { label: "Step", ascends: true, value: (steps) => steps[0].id },
   { label: "Kernel", ascends: true, isText: true, value: ([step]) => `${step.title} ${step.name}` },
-  { label: "Generator", ascends: true, isText: true, value: ([step]) => step.generator ?? "copy" },
+  ARITHMETIC_COLUMN,
   { label: "Multiply-adds", value: perRun("multiply_adds"), format: amount },
   { label: "Weights", value: (steps) => sum(steps, (step) => step.weight_bytes), format: size },
   { label: "≈ Traffic", value: perRun("estimated_bytes"), format: size },
-  { label: "≈ Arithmetic", value: (steps) => sum(steps, (step) => step.share) },
+  { label: "Generator", ascends: true, isText: true, value: generatorOf },
 ];
 
 function searchText(kernel) {
@@ -20,9 +23,10 @@ function searchText(kernel) {
 }
 
 function kernelCell(kernel, remark) {
+  const { shape } = kernel.writes ?? kernel;
   return [
     html("span.line", {}, iconOf(kernel), html("span.title", {}, kernel.title),
-      remark && html("span.tag", {}, remark), code(`[${(kernel.writes ?? kernel).shape}]`)),
+      remark && html("span.tag", {}, remark), shape.length > 0 && code(`[${shape}]`)),
     html("span.line.second", {}, clippedName(kernel.name),
       kernel.nodes.length > 1 && html("span.muted", {}, `+${kernel.nodes.length - 1}`)),
   ];
@@ -31,7 +35,7 @@ function kernelCell(kernel, remark) {
 class KernelTable {
   constructor(run, select) {
     const steps = run.steps.filter((step) => step.kind === "kernel" || step.kind === "copy");
-    const column = COLUMNS[COLUMNS.length - 1];
+    const column = ARITHMETIC_COLUMN;
     Object.assign(this, { steps, select, column, ascends: false, limit: FIRST_TABLE_ROWS });
     this.texts = new Map(steps.flatMap((step) => [step, ...(step.stages ?? [])])
       .map((kernel) => [kernel, searchText(kernel)]));
@@ -85,9 +89,9 @@ class KernelTable {
     return html(spec, {},
       html("td", {}, first),
       html("td.text.wide", {}, kernelCell(kernel, remark)),
-      html("td.text", {}, code(COLUMNS[2].value(group))),
+      html("td", {}, shareBar(shareOf(group), this.largestShare)),
       COLUMNS.filter((column) => column.format).map(figure),
-      html("td", {}, shareBar(sum(group, (step) => step.share), this.largestShare)));
+      html("td.text", {}, code(generatorOf(group))));
   }
 
   body(group) {
@@ -104,7 +108,7 @@ class KernelTable {
   draw() {
     const groups = this.findGroups();
     this.shown = groups.filter((group, i) => i < this.limit || group.includes(this.selected));
-    this.largestShare = most(groups, (group) => sum(group, (step) => step.share));
+    this.largestShare = most(groups, shareOf);
     this.bodies = this.shown.map((group) => this.body(group));
     fill(byId("kernels"),
       html("thead", {}, html("tr", {}, COLUMNS.map((column, i) => this.header(column, i)))), this.bodies);

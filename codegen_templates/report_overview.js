@@ -41,6 +41,11 @@ function tensorList(title, tensors) {
         html("ul", {}, rest.map(item))));
 }
 
+function ramLimitOption() {
+  const bytes = report.options.ram_limit;
+  return `--ram-limit ${bytes % 1024 === 0 ? `${bytes / 1024}K` : bytes}`;
+}
+
 function optionWords() {
   const options = report.options;
   return present([
@@ -49,7 +54,7 @@ function optionWords() {
     options.profile && "--profile",
     options.blis && "--blis",
     options.threads !== null && `--threads ${options.threads}`,
-    options.ram_limit !== null && `--ram-limit ${options.ram_limit}`,
+    options.ram_limit !== null && ramLimitOption(),
     report.quantization && `--quantize ${report.quantization.mode}`,
   ]);
 }

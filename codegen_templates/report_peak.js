@@ -34,11 +34,18 @@ function whyWaiting(run, buffer, link) {
   return [origin, reader && [", and waiting for ", link(reader)], "."];
 }
 
+function ringWords(band) {
+  const rings = band.stages.map((stage) => ({ stage, bytes: (stage.bytes / stage.rows) * stage.ring_rows }));
+  const [{ stage, bytes }] = largestFirst(rings);
+  return [
+    "The last few rows of each tensor between the band's layers. The largest ring, ",
+    `${size(bytes)}, is ${plural(stage.ring_rows, "row")} from `, modelName(stage.name), ".",
+  ];
+}
+
 function whyLive(run, buffer, link) {
   const { peak } = run;
-  if (buffer.kind === "scratch")
-    return peak.stages ? "The last few rows of each tensor between the band's layers."
-                       : "The kernel's own working space.";
+  if (buffer.kind === "scratch") return hasRings(peak) ? ringWords(peak) : "The kernel's own working space.";
   if (isWaiting(buffer, peak)) return whyWaiting(run, buffer, link);
   if (buffer.writers.includes(peak)) {
     if (buffer.readers.includes(peak)) return "This step rewrites it in place.";
@@ -80,11 +87,11 @@ function peakSentences(run, live, link) {
 
 function planningAdvice() {
   if (report.options.ram_limit !== null)
-    return ["tfcc chose the fastest code that fits ", code(`--ram-limit ${report.options.ram_limit}`),
+    return ["tfcc chose the fastest code that fits ", code(ramLimitOption()),
       ". A lower limit may fit too; where it does not, the error gives the least arena."];
-  return report.target.has_operating_system &&
-    ["tfcc planned for speed. With ", code("--ram-limit SIZE"),
-      " it reorders kernels, runs layers in bands and gives up scratch memory, as far as the model allows."];
+  if (!report.target.has_operating_system) return "tfcc has already planned for the least arena.";
+  return ["tfcc planned for speed. With ", code("--ram-limit SIZE"),
+    " it reorders kernels, runs layers in bands and gives up scratch memory, as far as the model allows."];
 }
 
 function adviceFor(run, live) {

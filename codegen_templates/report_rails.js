@@ -47,14 +47,13 @@ function carriedPath(from, to, x) {
 const arrowPath = (to) => `M${to.x - 12} ${to.y - 3}l4 3l-4 3`;
 
 // Returns the width that the lanes need, and a function that draws them for the rows' heights.
-function layOutRails(rowCount, edges) {
-  const WIDEST = 120, MARGIN = 18;
+function layOutRails(rowCount, edges, room) {
   const lanes = forwardLanes(rowCount, edges.filter((edge) => !edge.isCarried));
   const carried = carriedLanes(edges.filter((edge) => edge.isCarried));
   const lastLane = most(lanes, (lane) => lane);
   const carriedPitch = Math.min(6, 30 / Math.max(carried.count, 1));
-  const left = MARGIN + (carried.count ? 10 + carried.count * carriedPitch : 0);
-  const pitch = Math.min(16, (WIDEST - left) / Math.max(lastLane, 1));
+  const left = room.margin + (carried.count ? 10 + carried.count * carriedPitch : 0);
+  const pitch = Math.min(room.pitch, (room.widest - left) / Math.max(lastLane, 1));
 
   const draw = (heights) => {
     const points = lanes.map((lane, row) => ({ x: left + lane * pitch, y: heights[row] }));
@@ -67,5 +66,5 @@ function layOutRails(rowCount, edges) {
     });
     return { points, lines };
   };
-  return { width: left + lastLane * pitch + 14, draw };
+  return { width: left + lastLane * pitch + room.margin - 3, draw };
 }

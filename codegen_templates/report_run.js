@@ -100,13 +100,18 @@ function linkSteps(steps, buffers) {
   }
 }
 
+const hasRings = (step) => step.stages?.length > 1;
+
 // What the buffer holds at that step. Work in place puts one tensor after another in it.
 function contentOf(buffer, at) {
   if (buffer.kind === "state") {
     const variable = report.variables[buffer.variable];
     return variable ? { label: shapeText(variable), name: variable.name } : { label: "tfcc's own state" };
   }
-  if (buffer.kind === "scratch") return { label: buffer.owner.stages ? "rings of rows" : "scratch" };
+  if (buffer.kind === "scratch") {
+    const { owner } = buffer;
+    return hasRings(owner) ? { label: "rings of rows", type: owner.stages[0].type } : { label: "scratch" };
+  }
   const writer = buffer.writers.findLast((step) => step.id <= at) ?? buffer.writers[0];
   const whole = [writer?.writes, ...buffer.readers.flatMap((step) => step.reads)]
     .find((use) => use?.buffer === buffer.id && use.bytes === buffer.bytes);

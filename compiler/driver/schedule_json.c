@@ -107,6 +107,17 @@ static int64_t constant_bytes(const struct step *step, struct hlo_node *const *v
     return bytes;
 }
 
+static void add_stage_sources(const struct writer *w, const struct band_stage *stages, int reader)
+{
+    const struct hlo_node *fusion = stages[reader].fusion;
+    json_array(w->json, "from");
+    for (int source = 0; source < reader; source++)
+        for (int i = 0; i < fusion->operand_count; i++)
+            if (fusion->operands[i] == stages[source].fusion)
+                json_integer(w->json, NULL, source);
+    json_end(w->json);
+}
+
 /* A band's function calls each stage's from one place, in order. */
 static void add_stages(const struct writer *w, const struct step *band)
 {
@@ -120,6 +131,7 @@ static void add_stages(const struct writer *w, const struct step *band)
         json_object(w->json, NULL);
         add_kernel_members(w, callees.at[i], fusion->attrs->graphs[0]);
         add_nodes(w, kernel_sources(w->arena, fusion->attrs->graphs[0]));
+        add_stage_sources(w, stages, i);
         add_shape_members(w->json, fusion->type, fusion->dims);
         json_integer(w->json, "bytes", hlo_bytes(fusion));
         json_integer(w->json, "weight_bytes",

@@ -54,6 +54,14 @@ const char *kernel_shape_text(struct arena *arena, const struct hlo_graph *body)
     return text_string(&text);
 }
 
+/* Equal constants are merged, with their broadcasts, under the name of whichever came first. */
+static bool names_its_work(const struct hlo_node *node)
+{
+    bool is_shared = node->is_known || node->op == HLO_BROADCAST;
+    return node->source && hlo_class_of(node) != HLO_CLASS_SOURCE &&
+           (!is_shared || node == node->graph->results.at[0]);
+}
+
 source_list kernel_sources(struct arena *arena, const struct hlo_graph *body)
 {
     const struct hlo_node *anchor = fusion_anchor(body);
@@ -61,7 +69,7 @@ source_list kernel_sources(struct arena *arena, const struct hlo_graph *body)
     struct map seen = {0};
     for (int id = anchor ? -1 : 0; id < body->nodes.count; id++) {
         const struct hlo_node *node = id < 0 ? anchor : body->nodes.at[id];
-        if (hlo_class_of(node) == HLO_CLASS_SOURCE || !node->source || map_get(&seen, node->source))
+        if (!names_its_work(node) || map_get(&seen, node->source))
             continue;
         map_put(arena, &seen, node->source, &seen);
         VEC_PUSH(arena, &sources, node->source);

@@ -1,5 +1,6 @@
 /* --report and --json as files and text. tests/browser looks at the page itself. */
 #include "driver/shell.h"
+#include "harness/graphs.h"
 #include "harness/harness.h"
 #include "support/text.h"
 
@@ -103,4 +104,12 @@ TEST_EACH(a_report_takes_no_other_files_place, COUNT_OF(collisions))
                     collisions[_i].options));
     ck_assert_int_eq(outcome.status, 2);
     test_assert_contains(outcome.err, collisions[_i].message);
+}
+
+TEST(a_shared_constant_does_not_name_another_kernel)
+{
+    shell_write("m.pbtxt", graph_text("x = input f32[8,8]; first = Softmax(x)\n"
+                                      "p = MatMul(first, x); second = Softmax(p)"));
+    test_assert_contains(shell("\"$TFCC\" m.pbtxt -o m.o --report m.json; tr -d ' \\n' <m.json"),
+                         "\"nodes\":[\"second\"]");
 }
