@@ -216,7 +216,7 @@ struct hlo_module *import_for_class(struct arena *arena, const struct import_opt
     if (import.point->fetches.count == 0)
         diag_raise(arena->diag, "%s: the signature '%s' has no outputs", request->path,
                    import.point->name);
-    request->takes_shapeless_as_scalar = !import.by_signature;
+    request->shapes_as_tfcompile = !import.by_signature;
     if (!import.by_signature)
         resolve_shared_names(arena, request);
     else if (import.feeds_all)

@@ -139,8 +139,10 @@ static void complete_shape(struct importer *importer, struct feed *feed,
 {
     struct arena *arena = importer->arena;
     struct dims *dims = &feed->shape.dims;
-    bool may_be_scalar = feed->pinned || importer->request->takes_shapeless_as_scalar;
-    if (may_be_scalar && !feed->shape.has_rank && !declared.has_rank)
+    bool as_tfcompile = importer->request->shapes_as_tfcompile;
+    if (as_tfcompile && shape_is_whole(feed->shape))
+        declared = feed->shape;
+    if ((feed->pinned || as_tfcompile) && !feed->shape.has_rank && !declared.has_rank)
         declared = whole_shape(NO_DIMS);
     if (!feed->shape.has_rank)
         feed->shape = declared.has_rank || !example ? declared : whole_shape(*example);

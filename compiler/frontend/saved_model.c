@@ -82,8 +82,9 @@ static bool tags_within(struct arena *arena, const char *some, const char *all)
 }
 
 static const Tf__MetaGraph *choose_graph(struct arena *arena, const Tf__SavedModel *saved,
-                                         const char *tags, const char *path)
+                                         const struct import_options *options, const char *path)
 {
+    const char *tags = options->tags;
     if (!tags && saved->n_meta_graphs == 1)
         return saved->meta_graphs[0];
     tags = tags ? tags : "serve";
@@ -94,8 +95,8 @@ static const Tf__MetaGraph *choose_graph(struct arena *arena, const Tf__SavedMod
             return saved->meta_graphs[i];
         text_printf(&known, "%s'%s'", i ? ", " : "", own);
     }
-    diag_raise(arena->diag, "%s: no graph has the tags '%s'; give --tags one of %s", path, tags,
-               text_string(&known));
+    diag_raise(arena->diag, "%s: no graph has the tags '%s'; give %s one of %s", path, tags,
+               options->for_class ? "--tag_set" : "--tags", text_string(&known));
 }
 
 /* A Config names nodes, and so must the options where there is no signature to go by. */
@@ -117,7 +118,7 @@ struct saved_graph read_saved_graph(struct arena *arena, const struct import_opt
     if (file_is_folder(path))
         path = file_in_folder(arena, path);
     const Tf__SavedModel *saved = read_saved_model(arena, path);
-    struct saved_graph graph = {path, .model = choose_graph(arena, saved, options->tags, path)};
+    struct saved_graph graph = {path, .model = choose_graph(arena, saved, options, path)};
     if (!graph.model->graph_def || graph.model->graph_def->n_node == 0)
         diag_raise(arena->diag, "%s: its graph has no nodes", path);
     for (size_t i = 0; i < saved->n_meta_graphs; i++)

@@ -6,8 +6,9 @@
 #define TFCOMPILE "\"$TFCC\" tfcompile --target_triple= "
 #define AOT_COMPILE "\"$TFCC\" aot_compile_cpu --target_triple '' "
 #define FIXTURES "\"$SOURCE\"/tests/fixtures/saved_models"
-#define STRICT \
-    "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast -Wcast-qual -Werror "
+#define STRICT                                                                     \
+    "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast -Wcast-qual " \
+    "-Wnon-virtual-dtor -Werror "
 
 /* Its statements see assert, and the header out.h. */
 static void write_main(const char *before, const char *statements)

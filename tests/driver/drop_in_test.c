@@ -57,6 +57,14 @@ TEST_EACH(tf_librarys_triples_are_taken, COUNT_OF(bazels_triples))
     test_assert_contains(run(script), bazels_triples[_i][1]);
 }
 
+TEST(a_configs_shape_stands_above_the_graphs)
+{
+    shell_write("c", "feed { id { node_name: 'value' } shape { dim { size: 5 } } }\n"
+                     "fetch { id { node_name: 'value' } }");
+    test_assert_contains(run("tfcompile --graph=\"$MODELS/checked.pbtxt\" --config=c; cat out.h"),
+                         "Result 0: float32[5]");
+}
+
 TEST(the_fetched_nodes_need_only_the_config)
 {
     shell_write("c", "fetch { id { node_name: 'b' } } fetch { id { node_name: 'a' } }\n"
@@ -110,6 +118,21 @@ TEST(the_links_have_help)
     test_assert_contains(run("\"$bin/saved_model_cli\" -h"), "--tag_set LIST");
 }
 
+/* What Bazel's macros run, with echo for tfcc. */
+#define FOR_TOOLCHAIN(flags)                                                           \
+    "\"$BUILD/lib/tfcc/for_toolchain.sh\" echo '' --target --features clang-19 " flags \
+    " --end-of-compiler model.pb"
+
+TEST(bazel_compiles_for_the_c_compilers_target)
+{
+    ck_assert_str_eq(shell(FOR_TOOLCHAIN("--target=aarch64-linux-gnu")),
+                     "--target=aarch64-unknown-linux-gnu --features= model.pb\n");
+    test_assert_contains(shell(FOR_TOOLCHAIN("--target=x86_64-linux-gnu -march=x86-64-v2")),
+                         "+sse3,+ssse3,+sse4.1,+sse4.2 model.pb");
+    test_assert_contains(shell_try(FOR_TOOLCHAIN("--target=arm-none-eabi")).err,
+                         "cannot tell the target");
+}
+
 #define WITH_CONFIG(text) "echo \"" text "\" >c; tfcompile --config=c"
 #define FETCH "fetch { id { node_name: 'x' } "
 
@@ -134,6 +157,9 @@ static const struct {
     {"\"$bin/tfcompile\" --config=c", 2, "--graph is missing"},
     {"\"$bin/saved_model_cli\" show --all", 2, "has only the command aot_compile_cpu"},
     {"\"$bin/saved_model_cli\"", 2, "no command was given"},
+    {"cli --ouput_prefix m", 2, "did you mean '--output_prefix'"},
+    {"XLA_FLAGS=absent cli", 2, "XLA_FLAGS: cannot read 'absent'"},
+    {"cli --tag_set gpu", 1, "give --tag_set one of 'serve'"},
     {"cli --dir", 2, "--dir needs a value"},
     {"cli --output_prefix p/", 2, "as in 'p/model'"},
     {"echo --flagfile=c >c; cli --flagfile=c", 2, "'c' includes itself"},

@@ -137,38 +137,46 @@ static void take_subcommand(struct respelling *r, const char *word)
     r->wants_subcommand = false;
 }
 
+/* As "--dir", for "-dir=a". */
+static const char *flag_name(struct arena *arena, const char *word)
+{
+    word += 1 + (word[1] == '-');
+    const char *name = text_format(arena, "--%.*s", (int)strcspn(word, "="), word);
+    return word_position("--h --helpshort --helpfull", name) >= 0 ? "--help" : name;
+}
+
+static bool is_xla_flag(const char *word)
+{
+    return strncmp(word, "--xla_", strlen("--xla_")) == 0;
+}
+
 /* Returns whether it took `next`, which may be NULL, for the flag's value. */
 static bool take_flag(struct respelling *r, const char *word, const char *next, int depth)
 {
-    struct arena *arena = r->arena;
-    const char *equals = strchr(word, '='), *start = word + 1 + (word[1] == '-');
-    const char *name = text_format(arena, "--%.*s", (int)strcspn(start, "="), start);
-    if (word_position("--h --helpshort --helpfull", name) >= 0)
-        name = "--help";
+    const char *name = flag_name(r->arena, word), *equals = strchr(word, '=');
     const struct option_row *row = row_named(r, name);
+    if (!row && (is_xla_flag(name) || word_position(logging_switches, name) >= 0))
+        return false;
     r->informs |= row && row->group == GROUP_INFORMATION;
-    bool is_boolean = row && row->choices && strcmp(row->choices, BOOLEAN_CHOICES) == 0;
-    bool is_file = strcmp(name, "--flagfile") == 0;
-    bool is_logging = word_position(logging_values, name) >= 0;
-    bool takes_next = !equals && (is_file || is_logging || (row && row->value && !is_boolean));
-    if (takes_next && !next)
-        diag_raise(arena->diag, "%s needs a value", word);
 
-    const char *value = equals ? equals + 1 : takes_next ? next : is_boolean ? "true" : NULL;
-    if (is_file)
+    bool is_boolean = row && row->choices && strcmp(row->choices, BOOLEAN_CHOICES) == 0;
+    bool takes_next = !equals && next && (!row || (row->value && !is_boolean));
+    const char *value = takes_next ? next : NULL;
+    if (equals || is_boolean)
+        value = equals ? equals + 1 : "true";
+
+    /* What is unknown, or lacks its value, is kept for the parser to refuse. */
+    if (value && strcmp(name, "--flagfile") == 0)
         take_flag_file(r, value, depth);
-    else if (row)
-        keep(r, value ? text_format(arena, "%s=%s", name, value) : name);
-    else if (!is_logging && word_position(logging_switches, name) < 0 &&
-             strncmp(name, "--xla_", strlen("--xla_")) != 0)
-        keep(r, text_format(arena, "--%s", start)); /* for the parser to refuse */
+    else if (!value || word_position(logging_values, name) < 0)
+        keep(r, value ? text_format(r->arena, "%s=%s", name, value) : name);
     return takes_next;
 }
 
 static void take_words(struct respelling *r, string_list words, int depth)
 {
     for (int i = 0; i < words.count; i++) {
-        if (words.at[i][0] != '-')
+        if (words.at[i][0] != '-' || !words.at[i][1])
             take_subcommand(r, words.at[i]);
         else if (strcmp(words.at[i], "--") != 0)
             i += take_flag(r, words.at[i], i + 1 < words.count ? words.at[i + 1] : NULL, depth);
@@ -186,7 +194,7 @@ static void take_xla_flags(struct respelling *r, const char *text)
         struct text bare = {.arena = r->arena};
         for (const char *c = words.at[i]; *c; c++)
             text_append(&bare, c, *c != '"' && *c != '\'');
-        if (strncmp(text_string(&bare), "--xla_", strlen("--xla_")) == 0)
+        if (is_xla_flag(text_string(&bare)))
             take_flag(r, text_string(&bare), "", 0);
     }
 }
@@ -199,7 +207,9 @@ void drop_in_respell(struct invocation *invocation, const struct command *comman
                                                strcmp(command->link, command->name) != 0};
     keep(&r, invocation->argv[0]);
     const char *xla_flags = getenv("XLA_FLAGS");
+    arena->diag->subject = "XLA_FLAGS";
     take_xla_flags(&r, xla_flags ? xla_flags : "");
+    arena->diag->subject = NULL;
     string_list words = {0};
     for (int i = 1; i < invocation->argc; i++)
         VEC_PUSH(arena, &words, invocation->argv[i]);

@@ -272,20 +272,22 @@ private:
     const char *error_ = "";
 };
 
-/* Before C++17, only a template can define its constants in a header. */
-template <std::size_t args, std::size_t results, std::size_t variables> struct XlaCounts {
+/* Adds the counts, since before C++17 only a template can define its constants in a header. */
+template <std::size_t args, std::size_t all_results, std::size_t all_variables>
+struct CountedFunction : XlaCompiledCpuFunction {
+    using XlaCompiledCpuFunction::XlaCompiledCpuFunction;
     static constexpr std::size_t kNumArgs = args;
-    static constexpr std::size_t kNumResults = results;
-    static constexpr std::size_t kNumVariables = variables;
+    static constexpr std::size_t kNumResults = all_results;
+    static constexpr std::size_t kNumVariables = all_variables;
 };
 
 #if __cplusplus < 201703L
 template <std::size_t a, std::size_t r, std::size_t v>
-constexpr std::size_t XlaCounts<a, r, v>::kNumArgs;
+constexpr std::size_t CountedFunction<a, r, v>::kNumArgs;
 template <std::size_t a, std::size_t r, std::size_t v>
-constexpr std::size_t XlaCounts<a, r, v>::kNumResults;
+constexpr std::size_t CountedFunction<a, r, v>::kNumResults;
 template <std::size_t a, std::size_t r, std::size_t v>
-constexpr std::size_t XlaCounts<a, r, v>::kNumVariables;
+constexpr std::size_t CountedFunction<a, r, v>::kNumVariables;
 #endif
 
 } // namespace tfcc
