@@ -9,6 +9,7 @@ static const char *const status_texts[] = {
     [TFCC_ERROR_INDEX_OUT_OF_RANGE] = "an index was out of range",
     [TFCC_ERROR_DIVISION_BY_ZERO] = "an integer was divided by zero",
     [TFCC_ERROR_INVALID_ARGUMENT] = "an op refused its input",
+    [TFCC_ERROR_UNSUPPORTED_CPU] = "this CPU lacks instructions that the model was compiled for",
 };
 
 static const char *const type_names[] = {
@@ -21,7 +22,7 @@ static const char *const type_names[] = {
 
 const char *tfcc_status_text(int status)
 {
-    if (status < TFCC_OK || status > TFCC_ERROR_INVALID_ARGUMENT)
+    if (status < TFCC_OK || status > TFCC_ERROR_UNSUPPORTED_CPU)
         return "unknown status";
     return status_texts[status];
 }

@@ -30,7 +30,8 @@ enum tfcc_status {
     TFCC_ERROR_NOT_FINITE = 3,
     TFCC_ERROR_INDEX_OUT_OF_RANGE = 4,
     TFCC_ERROR_DIVISION_BY_ZERO = 5,
-    TFCC_ERROR_INVALID_ARGUMENT = 6
+    TFCC_ERROR_INVALID_ARGUMENT = 6,
+    TFCC_ERROR_UNSUPPORTED_CPU = 7
 };
 
 enum tfcc_type {
@@ -58,6 +59,9 @@ typedef struct tfcc_tensor {
     const int64_t *dims; /* NULL for rank 0 */
     size_t count, bytes;
     size_t offset; /* in the arena: of a variable, and with --io-in-arena, of any tensor */
+
+    /* From version 2. */
+    size_t row_bytes; /* for each row of `invoke_batch`; 0 in a tensor that all rows share */
 } tfcc_tensor;
 
 typedef void tfcc_task(void *context, size_t index);
@@ -80,6 +84,12 @@ typedef struct tfcc_signature {
     /* NULL unless the model was compiled with --threads. */
     int (*invoke_parallel)(tfcc_pool *pool, void *arena, const void *const inputs[],
                            void *const outputs[]);
+
+    /* From version 2: the same for `count` rows. NULL unless --batch had a list. */
+    int (*invoke_batch)(void *arena, size_t count, const void *const inputs[],
+                        void *const outputs[]);
+    int (*invoke_batch_parallel)(tfcc_pool *pool, void *arena, size_t count,
+                                 const void *const inputs[], void *const outputs[]);
 } tfcc_signature;
 
 /* Each object exports one, as NAME_descriptor. */

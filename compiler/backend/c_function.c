@@ -298,7 +298,10 @@ static void write_heading(struct writer *w, const struct loop_function *function
     if (function->comment && *function->comment)
         LINE(w, "/* Computes %s. */", comment_text(w->arena, function->comment));
     write_list(w,
-               text_format(w->arena, "%s %s(", function->is_exported ? "int" : "static void",
+               text_format(w->arena, "%s %s(",
+                           function->is_hidden     ? "static int"
+                           : function->is_exported ? "int"
+                                                   : "static void",
                            function->name),
                declarations, count, count ? ")\n{" : "void)\n{");
 }

@@ -23,6 +23,12 @@ static const struct c_parameter invoke_parameters[] = {
     {"void *const ", "outputs", "[]"},
 };
 
+static const struct c_parameter batch_parameters[] = {
+    {"tfcc_pool *", "pool", ""},       {"void *", "arena", ""},
+    {"size_t ", "count", ""},          {"const void *const ", "inputs", "[]"},
+    {"void *const ", "outputs", "[]"},
+};
+
 const char *c_data_name(struct arena *arena, const struct loop_data *data)
 {
     return data->symbol ? data->symbol : text_format(arena, "data%d", data->id);
@@ -30,16 +36,17 @@ const char *c_data_name(struct arena *arena, const struct loop_data *data)
 
 static const struct c_parameter *run_parameters(struct arena *arena,
                                                 const struct interface *interface,
-                                                const struct interface_entry *entry)
+                                                const struct interface_entry *entry, bool has_count)
 {
     int inputs = entry->inputs.count, count = inputs + entry->outputs.count;
-    struct c_parameter *parameters = ARENA_ARRAY(arena, struct c_parameter, 1 + count);
-    parameters[0] = invoke_parameters[1];
+    struct c_parameter *parameters = ARENA_ARRAY(arena, struct c_parameter, 2 + count);
+    parameters[0] = batch_parameters[1];
+    parameters[1] = batch_parameters[2];
     for (int i = 0; i < count; i++) {
         bool is_input = i < inputs;
         int index = is_input ? i : i - inputs;
         enum dtype type = (is_input ? entry->inputs : entry->outputs).at[index].type;
-        parameters[1 + i] = (struct c_parameter){
+        parameters[1 + has_count + i] = (struct c_parameter){
             text_format(arena, "%s%s *", is_input ? "const " : "",
                         header_type(arena, interface, type)),
             text_format(arena, "%s%d", is_input ? "input" : "output", index), ""};
@@ -59,8 +66,13 @@ static const struct c_parameter *parameters_of(struct arena *arena,
 {
     for (int i = 0; i < interface->entries.count; i++) {
         const struct entry_symbols *symbols = &interface->symbols.entries[i];
-        if (is_named(function, symbols->run))
-            return run_parameters(arena, interface, &interface->entries.at[i]);
+        bool has_count = is_named(function, symbols->run_batch);
+        if (is_named(function, symbols->run) || has_count)
+            return run_parameters(arena, interface, &interface->entries.at[i], has_count);
+        if (is_named(function, symbols->invoke_batch_parallel))
+            return batch_parameters;
+        if (is_named(function, symbols->invoke_batch))
+            return batch_parameters + 1;
         if (is_named(function, symbols->invoke_parallel))
             return invoke_parameters;
         if (is_named(function, symbols->invoke) || is_named(function, interface->symbols.init))
@@ -149,7 +161,7 @@ static void write_record(struct text *out, const struct loop_data *data)
 static const char *aliases_text(const struct loop_module *code, const struct interface *interface)
 {
     struct text out = {.arena = code->arena};
-    symbol_list symbols = interface_symbols(code->arena, interface);
+    string_list symbols = interface_symbols(code->arena, interface);
     for (int i = 0; i < symbols.count; i++)
         text_printf(&out,
                     "extern __typeof__(%s) %s_plainly __asm__(\"%s\")\n"

@@ -15,6 +15,7 @@ SAME_CODE(NOT_FINITE);
 SAME_CODE(INDEX_OUT_OF_RANGE);
 SAME_CODE(DIVISION_BY_ZERO);
 SAME_CODE(INVALID_ARGUMENT);
+SAME_CODE(UNSUPPORTED_CPU);
 
 static const enum tfcc_type public_types[DTYPE_COUNT] = {
     [DTYPE_BOOL] = TFCC_BOOL,   [DTYPE_S8] = TFCC_INT8,       [DTYPE_S16] = TFCC_INT16,
@@ -83,6 +84,7 @@ static struct loop_field tensors_field(struct loop_module *code,
             size_field(tensor->count),
             size_field(tensor->bytes),
             size_field(offsets ? offsets[i] : 0),
+            size_field(interface_row_bytes(tensor)),
         };
         pointers[i] = record_field(code, "tfcc_tensor", fields, COUNT_OF(fields));
     }
@@ -108,6 +110,8 @@ static struct loop_field signatures_field(struct loop_module *code,
             tensors_field(code, &entry->outputs, offsets ? offsets + entry->inputs.count : NULL),
             function_field(code, interface->symbols.entries[i].invoke),
             function_field(code, interface->symbols.entries[i].invoke_parallel),
+            function_field(code, interface->symbols.entries[i].invoke_batch),
+            function_field(code, interface->symbols.entries[i].invoke_batch_parallel),
         };
         pointers[i] = record_field(code, "tfcc_signature", fields, COUNT_OF(fields));
     }

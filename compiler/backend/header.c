@@ -6,6 +6,7 @@
 #include "backend/identifier.h"
 #include "backend/profile_header.h"
 #include "backend/template.h"
+#include "target/cpu_check.h"
 #include "target/flag_checks.h"
 
 #include <inttypes.h>
@@ -118,6 +119,9 @@ static void write_tensors(struct writer *writer, struct text *out, const char *s
         if (offsets)
             text_printf(out, "#define %s_OFFSET %" PRId64 "\n", macro_stem(writer, stem, role, i),
                         offsets[i]);
+        if (writer->interface->batch_sizes.count)
+            text_printf(out, "#define %s_ROW_BYTES %" PRId64 "\n",
+                        macro_stem(writer, stem, role, i), interface_row_bytes(&tensors->at[i]));
     }
 }
 
@@ -134,10 +138,12 @@ static const char *parameter_name(struct writer *writer, struct map *taken,
 }
 
 static const char *run_prototype(struct writer *writer, const struct interface_entry *entry,
-                                 const char *symbol)
+                                 const char *symbol, bool has_count)
 {
     struct arena *arena = writer->arena;
     struct map taken = {0};
+    if (has_count)
+        identifier_claim(arena, &taken, "count");
     identifier_claim(arena, &taken, "arena");
     identifier_claim(arena, &taken, text_format(arena, "%s_complex64", writer->interface->name));
     identifier_claim(arena, &taken, text_format(arena, "%s_complex128", writer->interface->name));
@@ -145,7 +151,7 @@ static const char *run_prototype(struct writer *writer, const struct interface_e
     struct text text = {.arena = arena};
     text_printf(&text, "int %s(", symbol);
     size_t indent = text.length, line_start = 0;
-    text_printf(&text, "void *arena");
+    text_printf(&text, "void *arena%s", has_count ? ", size_t count" : "");
     for (int i = 0; i < entry->inputs.count + entry->outputs.count; i++) {
         bool is_input = i < entry->inputs.count;
         const struct interface_tensor *tensor =
@@ -164,21 +170,46 @@ static const char *run_prototype(struct writer *writer, const struct interface_e
     return text.bytes;
 }
 
-static void write_parallel_entry(struct writer *writer, struct text *out, const char *symbol)
+/* Blanks, as wide as the symbol. */
+static const char *indent_for(struct writer *writer, const char *symbol)
 {
+    return text_format(writer->arena, "%*s", (int)strlen(symbol), "");
+}
+
+/* `symbol` is NULL without --threads. */
+static void write_parallel_entry(struct writer *writer, struct text *out, const char *source,
+                                 const char *symbol)
+{
+    if (!symbol)
+        return;
     const struct template_value values[] = {
-        {"invoke_parallel", identifier_claim(writer->arena, &writer->taken, symbol)},
-        {"indent", text_format(writer->arena, "%*s", (int)strlen(symbol), "")},
+        {"invoke_parallel", symbol},
+        {"indent", indent_for(writer, symbol)},
     };
-    template_fill(out, template_parallel, values, COUNT_OF(values));
+    template_fill(out, source, values, COUNT_OF(values));
+}
+
+static void write_batch_entry(struct writer *writer, struct text *out,
+                              const struct interface_entry *entry,
+                              const struct entry_symbols *symbols)
+{
+    const struct dims *sizes = &writer->interface->batch_sizes;
+    const struct template_value values[] = {
+        {"STEM", upper(writer, entry->stem)},
+        {"size_count", number(writer, sizes->count)},
+        {"sizes", text_format(writer->arena, "{%s}", joined_dims(writer, sizes))},
+        {"run_prototype", run_prototype(writer, entry, symbols->run_batch, true)},
+        {"invoke", symbols->invoke_batch},
+        {"indent", indent_for(writer, symbols->invoke_batch)},
+    };
+    template_fill(out, template_batch, values, COUNT_OF(values));
+    write_parallel_entry(writer, out, template_batch_parallel, symbols->invoke_batch_parallel);
 }
 
 static void write_entry(struct writer *writer, struct text *out, int index)
 {
     const struct interface_entry *entry = &writer->interface->entries.at[index];
     const struct entry_symbols *symbols = &writer->interface->symbols.entries[index];
-    identifier_claim(writer->arena, &writer->taken, symbols->run);
-    identifier_claim(writer->arena, &writer->taken, symbols->invoke);
 
     struct text tensors = {.arena = writer->arena};
     const int64_t *offsets =
@@ -193,12 +224,13 @@ static void write_entry(struct writer *writer, struct text *out, int index)
         {"input_count", number(writer, entry->inputs.count)},
         {"output_count", number(writer, entry->outputs.count)},
         {"tensors", text_string(&tensors)},
-        {"run_prototype", run_prototype(writer, entry, symbols->run)},
+        {"run_prototype", run_prototype(writer, entry, symbols->run, false)},
         {"invoke", symbols->invoke},
     };
     template_fill(out, template_entry, values, COUNT_OF(values));
-    if (symbols->invoke_parallel)
-        write_parallel_entry(writer, out, symbols->invoke_parallel);
+    write_parallel_entry(writer, out, template_parallel, symbols->invoke_parallel);
+    if (symbols->run_batch)
+        write_batch_entry(writer, out, entry, symbols);
 }
 
 static const char *accessor_name(struct writer *writer, const char *verb,
@@ -242,8 +274,9 @@ static const char *complex_types(struct writer *writer)
 static const char *includes(struct writer *writer)
 {
     return text_format(
-        writer->arena, "%s#include <stdint.h>\n%s%s",
+        writer->arena, "%s%s#include <stdint.h>\n%s%s",
         writer->uses_type[DTYPE_BOOL] ? "#include <stdbool.h>\n" : "",
+        writer->interface->batch_sizes.count ? "#include <stddef.h>\n" : "",
         writer->interface->variables.count || writer->interface->symbols.clock
             ? "#include <string.h>\n"
             : "",
@@ -262,11 +295,28 @@ static const char *stack_bound_text(struct writer *writer, const char *macro)
     return text_string(&text);
 }
 
+static const char *cpu_choice_text(struct writer *writer)
+{
+    const string_list *cpus = &writer->interface->cpus;
+    struct text text = {.arena = writer->arena}, names = {.arena = writer->arena};
+    for (int i = 0; i < cpus->count; i++)
+        text_printf(&names, "%s%s", i ? ", " : "", quoted(writer, cpus->at[i]));
+    const struct template_value values[] = {
+        {"name", writer->interface->name},
+        {"names", text_format(writer->arena, "{%s}", text_string(&names))},
+        {"offset", number(writer, writer->memory->cpu_choice_offset)},
+        {"count", number(writer, cpus->count)},
+    };
+    if (cpus->count > 0)
+        template_fill(&text, template_cpu_choice, values, COUNT_OF(values));
+    return text_string(&text);
+}
+
 /* A line for each symbol, which gives it its second name. */
 static const char *renamings(struct writer *writer, const char *directive)
 {
     struct text text = {.arena = writer->arena};
-    symbol_list symbols = interface_symbols(writer->arena, writer->interface);
+    string_list symbols = interface_symbols(writer->arena, writer->interface);
     const char *suffix = fingerprint_suffix(writer->arena, writer->interface);
     for (int i = 0; i < symbols.count; i++) {
         const char *symbol = symbols.at[i];
@@ -282,6 +332,9 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
 {
     struct writer writer = {.arena = arena, .interface = interface, .memory = memory};
     struct text entries = {.arena = arena}, variables = {.arena = arena}, out = {.arena = arena};
+    string_list symbols = interface_symbols(arena, interface);
+    for (int i = 0; i < symbols.count; i++)
+        identifier_claim(arena, &writer.taken, symbols.at[i]);
     for (int i = 0; i < interface->entries.count; i++)
         write_entry(&writer, &entries, i);
     for (int i = 0; i < interface->variables.count; i++)
@@ -293,7 +346,7 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"NAME", macro},
         {"version", TFCC_VERSION},
         {"triple", target->triple},
-        {"cpu", target->cpu},
+        {"cpu", cpu_list_text(arena, target)},
         {"first_run", interface->symbols.entries[0].run},
         {"tensor_rules", memory->tensor_offsets ? rules_in_arena : rules_outside},
         {"flag_checks", flag_checks_text(arena, target, interface->name)},
@@ -306,6 +359,7 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"stack_bound", stack_bound_text(&writer, macro)},
         {"state_bytes", number(&writer, memory->state_bytes)},
         {"arena_length", memory->arena_bytes ? text_format(arena, "%s_ARENA_BYTES", macro) : "1"},
+        {"cpu_choice", cpu_choice_text(&writer)},
         {"complex_types", complex_types(&writer)},
         {"entries", text_string(&entries)},
         {"variable_count", number(&writer, interface->variables.count)},

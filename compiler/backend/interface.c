@@ -6,7 +6,11 @@
 static struct interface_tensor describe(const char *name, enum dtype type, struct dims dims)
 {
     int64_t count = dims_product(dims);
-    return (struct interface_tensor){name, type, dims, count, count * dtype_bytes(type)};
+    return (struct interface_tensor){.name = name,
+                                     .type = type,
+                                     .dims = dims,
+                                     .count = count,
+                                     .bytes = count * dtype_bytes(type)};
 }
 
 static interface_tensor_list describe_nodes(struct arena *arena, struct hlo_node *const *nodes,
@@ -61,18 +65,54 @@ struct interface interface_of(const struct hlo_module *module, const char *name,
     return interface;
 }
 
+static void find_rows(const interface_tensor_list *tensors, struct hlo_node *const *next,
+                      int64_t rows)
+{
+    for (int i = 0; i < tensors->count; i++)
+        if (tensors->at[i].count != hlo_count(next[i]))
+            tensors->at[i].rows = rows;
+}
+
+void interface_add_batches(struct interface *interface, const struct hlo_module *next,
+                           struct dims sizes)
+{
+    struct arena *arena = next->arena;
+    struct entry_symbols *symbols = arena_copy(arena, interface->symbols.entries,
+                                               (size_t)interface->entries.count * sizeof *symbols);
+    interface->symbols.entries = symbols;
+    interface->batch_sizes = sizes;
+    for (int i = 0; i < interface->entries.count; i++) {
+        const struct interface_entry *entry = &interface->entries.at[i];
+        const struct hlo_graph *graph = next->entries.at[i]->graph;
+        find_rows(&entry->inputs, graph->parameters.at, sizes.at[0]);
+        find_rows(&entry->outputs, graph->results.at, sizes.at[0]);
+        symbols[i].run_batch = text_format(arena, "%s_run_batch", entry->stem);
+        symbols[i].invoke_batch = text_format(arena, "%s_invoke_batch", entry->stem);
+        if (symbols[i].invoke_parallel)
+            symbols[i].invoke_batch_parallel =
+                text_format(arena, "%s_invoke_batch_parallel", entry->stem);
+    }
+}
+
+int64_t interface_row_bytes(const struct interface_tensor *tensor)
+{
+    return tensor->rows ? tensor->bytes / tensor->rows : 0;
+}
+
 const char *interface_descriptor(struct arena *arena, const struct interface *interface)
 {
     return text_format(arena, "%s_descriptor", interface->name);
 }
 
-symbol_list interface_symbols(struct arena *arena, const struct interface *interface)
+string_list interface_symbols(struct arena *arena, const struct interface *interface)
 {
-    symbol_list symbols = {0};
+    string_list symbols = {0};
     VEC_PUSH(arena, &symbols, interface->symbols.init);
     for (int i = 0; i < interface->entries.count; i++) {
         const struct entry_symbols *entry = &interface->symbols.entries[i];
-        const char *const functions[] = {entry->run, entry->invoke, entry->invoke_parallel};
+        const char *const functions[] = {
+            entry->run,       entry->invoke,       entry->invoke_parallel,
+            entry->run_batch, entry->invoke_batch, entry->invoke_batch_parallel};
         for (size_t j = 0; j < COUNT_OF(functions); j++)
             if (functions[j])
                 VEC_PUSH(arena, &symbols, functions[j]);

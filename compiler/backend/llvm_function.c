@@ -489,6 +489,8 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
         return NULL;
     case LOOP_CALL:
         return call_with_operands(t, t->unit->functions[value->callee->id], value);
+    case LOOP_ASK_CPU:
+        return llvm_ask_cpu(t->unit, builder, (int)value->number);
     case LOOP_RETURN:
         LLVMBuildRet(builder, operand(t, value, 0));
         LLVMPositionBuilderAtEnd(builder, new_block(t));

@@ -57,11 +57,12 @@ static LLVMValueRef declare_function(const struct llvm_unit *unit,
     /* So that --gc-sections can drop it. Mach-O and WebAssembly need no help. */
     if (unit->target->format == FORMAT_ELF)
         LLVMSetSection(function, text_format(unit->source->arena, ".text.%s", source->name));
-    if (source->is_exported)
-        return function;
-    LLVMSetLinkage(function, LLVMInternalLinkage);
+    if (source->target)
+        llvm_set_cpu(unit->source->arena, function, source->target);
+    if (!source->is_exported || source->is_hidden)
+        LLVMSetLinkage(function, LLVMInternalLinkage);
     /* Told of them, LLVM hoists loads out of loops, for which a small core has no registers. */
-    bool are_apart = !source->pointers_may_overlap &&
+    bool are_apart = !source->is_exported && !source->pointers_may_overlap &&
                      !(unit->target->is_microcontroller && unit->target->vector_bytes == 0);
     for (unsigned i = 0; i < count && are_apart; i++)
         if (source->arguments.at[i]->type.element == DTYPE_NONE)
@@ -168,6 +169,10 @@ void llvm_translate_module(struct llvm_unit *unit)
         if (section)
             LLVMSetSection(unit->data[i], section);
     }
-    for (int i = 0; i < source->functions.count; i++)
-        llvm_translate_function(unit, source->functions.at[i]);
+    for (int i = 0; i < source->functions.count; i++) {
+        struct llvm_unit own = *unit;
+        if (source->functions.at[i]->target)
+            own.target = source->functions.at[i]->target;
+        llvm_translate_function(&own, source->functions.at[i]);
+    }
 }

@@ -24,6 +24,11 @@ void llvm_translate_function(const struct llvm_unit *unit, const struct loop_fun
 LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                 const struct loop_value *value, const LLVMValueRef *operands);
 
+LLVMValueRef llvm_ask_cpu(const struct llvm_unit *unit, LLVMBuilderRef builder, int query);
+
+/* Limits a function to the target's features. The CPU's name only tunes it. */
+void llvm_set_cpu(struct arena *arena, LLVMValueRef function, const struct target *target);
+
 /* `types` are those by which it is overloaded. */
 LLVMValueRef llvm_intrinsic(const struct llvm_unit *unit, const char *name, LLVMTypeRef *types,
                             size_t type_count);

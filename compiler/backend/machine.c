@@ -10,6 +10,7 @@
 #include "support/suggest.h"
 #include "support/text.h"
 #include "support/vec.h"
+#include "target/cpu_check.h"
 
 #include <errno.h>
 #include <llvm-c/Core.h>
@@ -188,7 +189,7 @@ static void apply_float_abi(struct arena *arena, struct target *target, const ch
                    target->cpu);
 }
 
-struct target machine_named(struct arena *arena, struct machine_names names)
+static struct target machine_of_one_cpu(struct arena *arena, struct machine_names names)
 {
     const char *host = llvm_take_message(arena, LLVMGetDefaultTargetTriple());
     const char *features = names.features;
@@ -232,6 +233,23 @@ struct target machine_named(struct arena *arena, struct machine_names names)
     struct target target = target_describe(triple, cpu, all.bytes);
     apply_float_abi(arena, &target, names.float_abi);
     return target;
+}
+
+struct target machine_named(struct arena *arena, struct machine_names names)
+{
+    if (!names.cpu || !strchr(names.cpu, ','))
+        return machine_of_one_cpu(arena, names);
+    VEC(struct target) targets = {0};
+    string_list cpus = text_items(arena, names.cpu);
+    const char *list = names.cpu;
+    for (int i = 0; i < cpus.count; i++) {
+        names.cpu = cpus.at[i];
+        if (!*names.cpu)
+            diag_raise(arena->diag, "--cpu takes names with a comma between them, but found '%s'",
+                       list);
+        VEC_PUSH(arena, &targets, machine_of_one_cpu(arena, names));
+    }
+    return cpu_list_of(arena, targets.at, targets.count);
 }
 
 struct target machine_resolve(struct arena *arena, const char *triple, const char *cpu,

@@ -7,7 +7,8 @@
 
 /* With no triple it is the one that the CPU implies, or else the host's; with no CPU either, or
  * with "native", it is the host's own CPU. A triple alone means its baseline. `features` go on top,
- * as "+fma,-avx2". A name that LLVM does not know raises an error. */
+ * as "+fma,-avx2". A name that LLVM does not know raises an error. The CPU may be a list, with
+ * commas. */
 struct target machine_named(struct arena *arena, struct machine_names names);
 
 /* The same, with the float ABI and the FPU left to their defaults. */

@@ -25,8 +25,15 @@ enum library_use library_use_of(const char *undefined_symbol)
 struct walk {
     const int64_t *frames;
     int64_t *depths; /* by id; negative until it is known */
-    int64_t call_bytes;
+    const struct target *target;
 };
+
+/* A frame's size leaves out the return address that x86 pushes, and what realigning skips. */
+static int64_t call_bytes(const struct target *target)
+{
+    return target->is_microcontroller ? target->vector_bytes
+                                      : target->pointer_bytes + max64(target->vector_bytes, 16);
+}
 
 static int64_t depth_of(struct walk *walk, const struct loop_function *function);
 
@@ -47,19 +54,17 @@ static int64_t depth_of(struct walk *walk, const struct loop_function *function)
 {
     int64_t *depth = &walk->depths[function->id];
     if (*depth < 0)
-        *depth =
-            walk->frames[function->id] + walk->call_bytes + deepest_callee(walk, &function->body);
+        *depth = walk->frames[function->id] +
+                 call_bytes(function->target ? function->target : walk->target) +
+                 deepest_callee(walk, &function->body);
     return *depth;
 }
 
 int64_t stack_bound(const struct loop_module *module, const struct target *target,
                     const int64_t *frames, enum library_use use)
 {
-    /* A frame's size leaves out the return address that x86 pushes, and what realigning skips. */
     struct walk walk = {frames, ARENA_ARRAY(module->arena, int64_t, module->functions.count),
-                        target->is_microcontroller
-                            ? target->vector_bytes
-                            : target->pointer_bytes + max64(target->vector_bytes, 16)};
+                        target};
     for (int id = 0; id < module->functions.count; id++)
         walk.depths[id] = -1;
     int64_t bound = 0;

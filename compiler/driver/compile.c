@@ -10,9 +10,9 @@
 #include "driver/report.h"
 #include "driver/summary.h"
 #include "driver/summary_json.h"
+#include "driver/variants.h"
 #include "hlo/print.h"
 #include "loop/print.h"
-#include "passes/passes.h"
 #include "support/text.h"
 
 #include <assert.h>
@@ -39,19 +39,19 @@ static struct compilation compile_within(struct arena *arena, const struct optio
 {
     struct compilation compiled = {.dump = {.arena = arena, .folder = options->dump_folder}};
 
-    struct hlo_module *module = import_model(arena, &options->import);
-    dump_hlo(&compiled.dump, "import", module);
-    compiled.interface = interface_of(module, options->name, options->threads > 0);
-    if (options->counts_kernels)
-        compiled.interface.symbols.clock = text_format(arena, "%s_profile_clock", options->name);
+    struct hlo_module **modules = import_sizes(arena, options);
+    dump_hlo(&compiled.dump, "import", modules[0]);
+    compiled.module = modules[0];
+    compiled.interface = interface_of_sizes(modules, options);
 
-    run_passes(module, &(struct pass_options){.target = target,
-                                              .small_code = options->small_code,
-                                              .io_in_arena = options->io_in_arena,
-                                              .memory_budget = memory_budget,
-                                              .observe = dump_hlo,
-                                              .context = &compiled.dump});
-    assert(module->variables.count == compiled.interface.variables.count);
+    struct pass_options passes = {.target = target,
+                                  .small_code = options->small_code,
+                                  .io_in_arena = options->io_in_arena,
+                                  .memory_budget = memory_budget,
+                                  .observe = dump_hlo,
+                                  .context = &compiled.dump};
+    struct variants variants = make_variants(modules, options, passes, &compiled.interface);
+    assert(compiled.module->variables.count == compiled.interface.variables.count);
 
     struct lower_options lowering = {.target = target,
                                      .small_code = options->small_code,
@@ -60,8 +60,7 @@ static struct compilation compile_within(struct arena *arena, const struct optio
                                      .uses_blis = options->uses_blis,
                                      .memory_budget = memory_budget,
                                      .trace_hook = trace_hook};
-    compiled.program = lower_module(module, &compiled.interface.symbols, &lowering);
-    compiled.module = module;
+    compiled.program = lower_variants(&variants, &compiled.interface.symbols, &lowering);
     compiled.program.code->small_code = options->small_code;
     compiled.program.code->weights_section = options->weights_section;
     fingerprint_add(&compiled.program, &compiled.interface, target);
@@ -97,6 +96,8 @@ static struct memory_layout try_budget(struct arena *arena, int64_t budget, cons
 struct compilation compile_to_loops(struct arena *arena, const struct options *options,
                                     const struct target *target, const char *trace_hook)
 {
+    if (trace_hook)
+        refuse_lists(arena, options, target, "where kernels are watched one by one");
     struct trial trial = {*options, target};
     trial.options.dump_folder = NULL;
     int64_t budget = options->ram_limit

@@ -45,8 +45,10 @@ const struct option_row option_rows[] = {
      .kind = VALUE_FILE},
     {"--set", "NAME=VALUE", GROUP_MODEL, READERS, "pin a scalar input and fold it away; repeatable",
      STORE(import.pins)},
-    {"--batch", "N", GROUP_MODEL, READERS, "the size of each unknown leading dimension. Default: 1",
-     STORE(import.batch)},
+    {"--batch", "N[,N...]", GROUP_MODEL, READERS,
+     "the size of each unknown leading dimension. A list, such as 1,8,64, adds an entry point for "
+     "any count. Default: 1",
+     STORE_BY(read_counts, batch_sizes)},
     {"--signature", "KEY", GROUP_MODEL, READERS,
      "a SavedModel's signature; repeatable. Default: serving_default", STORE(import.signatures)},
     {"--tags", "LIST", GROUP_MODEL, READERS,
@@ -119,9 +121,13 @@ const struct option_row option_rows[] = {
 
     {"--target", "TRIPLE", GROUP_MACHINE, "compile",
      "the architecture and system; alone, their baseline CPU", STORE(machine.triple)},
-    {"--cpu", "CPU", GROUP_MACHINE, GENERATORS,
-     "such as x86-64-v3, znver4, cortex-m4 or native. A microcontroller's core needs no --target",
+    {"--cpu", "CPU[,CPU...]", GROUP_MACHINE, GENERATORS,
+     "such as x86-64-v3, znver4, cortex-m4 or native. A microcontroller's core needs no --target. "
+     "With a list, the model's init picks the best that the machine has",
      STORE(machine.cpu)},
+    {"--no-cpu-check", NULL, GROUP_MACHINE, GENERATORS,
+     "the model's init does not ask what the CPU has, as where that is forbidden",
+     STORE(skips_cpu_check)},
     {"--features", "LIST", GROUP_MACHINE, GENERATORS,
      "changes to the CPU's features, such as +fma,-avx512f", STORE(machine.features),
      .may_be_empty = true},

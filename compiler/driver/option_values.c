@@ -45,6 +45,24 @@ void read_count(struct arena *arena, const char *option, const char *text, void 
     *(int64_t *)field = parse_count(arena, option, text, INT64_MAX);
 }
 
+void read_counts(struct arena *arena, const char *option, const char *text, void *field)
+{
+    struct dims *counts = field;
+    string_list items = text_items(arena, text);
+    if (items.count > MAX_RANK)
+        diag_raise(arena->diag, "%s takes up to %d numbers, but found %d", option, MAX_RANK,
+                   items.count);
+    for (int i = 0; i < items.count; i++) {
+        int64_t count = parse_count(arena, option, items.at[i], INT64_MAX);
+        if (dims_find(*counts, count) >= 0)
+            diag_raise(arena->diag, "%s lists %s twice", option, items.at[i]);
+        int place = 0;
+        while (place < counts->count && counts->at[place] < count)
+            place++;
+        *counts = dims_insert(*counts, place, count);
+    }
+}
+
 void read_threads(struct arena *arena, const char *option, const char *text, void *field)
 {
     *(int *)field = (int)parse_count(arena, option, text, TFCC_MAX_THREADS);

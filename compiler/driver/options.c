@@ -3,6 +3,7 @@
 #include "backend/machine.h"
 #include "driver/option_table.h"
 #include "driver/shared_library.h"
+#include "driver/variants.h"
 #include "support/file.h"
 #include "support/suggest.h"
 #include "support/text.h"
@@ -179,6 +180,8 @@ struct options options_parse(struct arena *arena, const struct command *command,
     store(&parser, true);
     if (command_is_model(options))
         return parse_with_model(arena, argc, argv);
+    if (options->batch_sizes.count > 0)
+        options->import.batch = options->batch_sizes.at[0];
     if (command->reads_model && !options->import.model_path)
         diag_raise(arena->diag, "no model was given, as in: %s model.pb%s",
                    command_words(arena, command), command == default_command ? " -o model.o" : "");
@@ -215,6 +218,7 @@ static void check_weights_section(struct arena *arena, const char *name,
 struct target options_target(struct arena *arena, const struct options *options)
 {
     struct target target = machine_named(arena, options->machine);
+    check_variant_options(arena, options, &target);
     if (options->emits_c)
         target = target_portable(options->machine.triple || options->machine.cpu ? &target : NULL);
     if (options->container == CONTAINER_SHARED_LIBRARY)

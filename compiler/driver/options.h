@@ -28,6 +28,7 @@ struct options {
     bool help, version, print_cflags, print_libs; /* with any of these, only switches are filled */
 
     struct import_options import;
+    struct dims batch_sizes; /* of --batch, ascending. The first is also in `import` */
     struct drop_in_options drop_in;
     const char *object_path, *header_path;
     enum container container; /* what the object is put in, by the ending of its path */
@@ -35,6 +36,7 @@ struct options {
     const char *report_path;  /* or NULL */
     const char *name;         /* a C identifier */
     struct machine_names machine;
+    bool skips_cpu_check;
     const char *weights_section; /* or NULL */
     bool quiet, prints_json;
     bool io_in_arena;

@@ -66,7 +66,7 @@ const char *summary_text(struct arena *arena, const struct compilation *compiled
     struct text out = {.arena = arena};
     text_printf(&out, "%s", text_printable(arena, options->object_path));
     if (compiled->code_bytes)
-        text_printf(&out, ", for %s (%s)", target->triple, target->cpu);
+        text_printf(&out, ", for %s (%s)", target->triple, cpu_list_text(arena, target));
     text_printf(&out, ":\n");
 
     for (int i = 0; i < compiled->interface.entries.count; i++)

@@ -24,7 +24,7 @@ static void add_target(struct json *json, const struct options *options,
 {
     json_object(json, "target");
     json_string(json, "triple", options->emits_c ? NULL : target->triple);
-    json_string(json, "cpu", options->emits_c ? NULL : target->cpu);
+    json_string(json, "cpu", options->emits_c ? NULL : cpu_list_text(json->text.arena, target));
     json_bool(json, "has_operating_system", target->has_operating_system);
     json_end(json);
 }

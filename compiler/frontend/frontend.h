@@ -3,8 +3,7 @@
 #define TFCC_FRONTEND_FRONTEND_H
 
 #include "hlo/graph.h"
-
-typedef VEC(const char *) string_list;
+#include "support/text.h"
 
 /* The sizes of a tensor that is at hand for an input. They decide those that are left open. */
 struct input_example {

@@ -18,6 +18,7 @@ enum hlo_failure {
     HLO_FAILURE_INDEX_OUT_OF_RANGE = 4,
     HLO_FAILURE_DIVISION_BY_ZERO = 5,
     HLO_FAILURE_INVALID_ARGUMENT = 6, /* such as a singular matrix */
+    HLO_FAILURE_UNSUPPORTED_CPU = 7,
 };
 
 /* ops.def says which fields an op uses. The others are zero. */

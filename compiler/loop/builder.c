@@ -443,6 +443,13 @@ struct loop_value *loop_external_value(struct loop_builder *b, const char *name,
     return call;
 }
 
+struct loop_value *loop_ask_cpu(struct loop_builder *b, int query)
+{
+    struct loop_value *answer = append(b, LOOP_ASK_CPU, (struct loop_type){DTYPE_U32, 4}, NULL, 0);
+    answer->number = query;
+    return answer;
+}
+
 void loop_return(struct loop_builder *b, struct loop_value *status)
 {
     assert(b->function->is_exported && status->type.element == DTYPE_S32);

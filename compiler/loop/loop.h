@@ -52,8 +52,9 @@ struct loop_function {
      * and what it writes through one pointer it does not reach through another. */
     bool is_exported;
     bool is_hidden; /* it has the form of an exported function, but only its module calls it */
-    bool pointers_may_overlap;   /* in a kernel that is spared that rule */
-    const struct target *target; /* its own CPU, or NULL for the module's */
+    bool pointers_may_overlap; /* in a kernel that is spared that rule */
+    const struct target
+        *target; /* with all that it may use, as in cpu_check.h; or NULL for the module's */
     loop_value_list arguments, locals, body;
     int value_count;
     int id; /* within its module */

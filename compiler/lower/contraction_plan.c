@@ -1,5 +1,6 @@
 #include "lower/contraction_plan.h"
 
+#include "lower/shared_weights.h"
 #include "passes/fusion_form.h"
 #include "support/integer.h"
 
@@ -281,6 +282,8 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
         plan.block_panels = is_constant && e->target->is_microcontroller
                                 ? all_vectors
                                 : max64(e->target->l2_bytes / 4 / panel_bytes, 1);
+        double penalty = layout_penalty(e->request->library,
+                                        emitter_literal(e, plan.anchor->operands[1]), packing);
         for (plan.rows = (int)min64(most_rows(e, &plan), most_sums / packing->vectors);
              plan.rows > 0; plan.rows--) {
             bool is_one_tile = plan.rows == plan.tiling.length && tiling_repeats(&plan.tiling) == 1;
@@ -288,7 +291,7 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
                 is_one_tile || e->request->is_frugal ? RIGHT_IN_PLACE : RIGHT_PACKED_IN_BLOCKS;
             if (is_constant)
                 plan.right_source = RIGHT_PACKED_AHEAD;
-            plan.cycles = estimate_cycles(e, &plan, is_consecutive);
+            plan.cycles = estimate_cycles(e, &plan, is_consecutive) * penalty;
             if (plan.cycles < best->cycles &&
                 tiling_variants(&plan.tiling, plan.rows) <= MOST_VARIANTS)
                 *best = plan;

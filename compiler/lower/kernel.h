@@ -19,6 +19,10 @@ struct kernel_library {
     struct loop_module *code;
     const struct lower_options *options;
     struct map by_text, packings, tasks;
+    struct map data;      /* the code's, by its elements' address */
+    struct map *literals; /* with these, see shared_weights.h. NULL for a lone variant */
+    struct map layouts;
+    bool settles_layouts;
 };
 
 /* How much of the result one call computes. A kernel's first arguments say which part. */

@@ -1,400 +1,154 @@
-/* Schedules each entry point, plans the arena, and writes the functions that a program calls. */
+/* Joins a model's variants into one program: their state, their weights, and the functions that a
+ * caller sees. Those run on the architecture's baseline, and pick a variant's own. */
 #include "lower/lower.h"
 
-#include "loop/builder.h"
-#include "lower/counters.h"
-#include "lower/parallel.h"
-#include "lower/profile.h"
-#include "lower/scheduler.h"
-#include "passes/band_form.h"
+#include "lower/batch_loop.h"
+#include "lower/cpu_choice.h"
+#include "lower/state.h"
+#include "lower/variant.h"
 #include "support/integer.h"
-#include "support/text.h"
 
-enum { CLEARED_AT_ONCE = 16 };
-
-struct lowering {
-    const struct hlo_module *module;
+struct joiner {
+    const struct variants *variants;
+    const struct program_symbols *symbols;
+    struct lower_options options; /* with the target of the code being written */
     struct kernel_library library;
+    struct variant *lowered; /* as the modules are ordered */
+    struct cpu_choice choice;
     struct program program;
-    int entry;       /* being lowered */
-    struct map data; /* by literal */
-    const char *clock;
-
-    /* The function being written. */
-    struct loop_value **buffers; /* the arena, the inputs and the outputs */
-    struct parallel_caller caller;
-    int call; /* the next, among the program's */
 };
 
-static struct loop_builder begin_export(const struct lowering *l, const char *name, int pointers)
+/* Gives the functions that have no target yet the current one. */
+static void claim_functions(const struct joiner *j)
 {
-    struct loop_builder b = loop_begin_function(l->module->arena, l->library.options->target, name);
-    b.function->is_exported = true;
-    for (int i = 0; i < pointers; i++)
-        loop_argument(&b, LOOP_POINTER);
-    return b;
+    const struct loop_module *code = j->library.code;
+    for (int id = 0; id < code->functions.count && j->variants->cpus.baseline; id++)
+        if (!code->functions.at[id]->target)
+            code->functions.at[id]->target = j->options.target;
 }
 
-static struct loop_value *status(struct loop_builder *b, int64_t code)
+/* The largest size comes first, and so chooses how the weights are packed. */
+static void lower_for_cpu(struct joiner *j, int cpu, struct memory_layout state)
 {
-    return loop_int(b, (struct loop_type){DTYPE_S32, 1}, code);
+    int sizes = j->variants->batch_sizes.count;
+    j->options.target = &j->variants->cpus.variants.at[cpu].target;
+    j->library = (struct kernel_library){.code = j->library.code,
+                                         .options = &j->options,
+                                         .data = j->library.data,
+                                         .literals = j->library.literals,
+                                         .settles_layouts = sizes > 1};
+    for (int at = (cpu + 1) * sizes - 1; at >= cpu * sizes; at--)
+        j->lowered[at] = lower_variant(j->variants->modules.at[at], &j->library, j->symbols, state);
+    claim_functions(j);
 }
 
-static struct loop_value *constant_pointer(struct lowering *l, struct loop_builder *b,
-                                           const struct literal *literal)
+/* The first variant's, with room for any. */
+static struct program joined_program(const struct joiner *j)
 {
-    const void *key[] = {literal->data};
-    const struct loop_data *const *known = map_find(&l->data, (const void *)key, sizeof key);
-    if (known && literal_bytes((*known)->literal) >= literal_bytes(literal))
-        return loop_address(b, *known);
-    int align = (int)buffer_align((int64_t)literal_bytes(literal), l->program.memory.arena_align);
-    const struct loop_data *data[] = {loop_add_literal(l->library.code, literal, align)};
-    *map_slot(b->arena, &l->data, (const void *)key, sizeof key) =
-        arena_copy(b->arena, (const void *)data, sizeof data);
-    return loop_address(b, data[0]);
+    struct program program = j->lowered[0].program;
+    for (int at = 1; at < j->variants->modules.count; at++)
+        if (j->lowered[at].program.memory.arena_bytes > program.memory.arena_bytes)
+            program.memory = j->lowered[at].program.memory;
+    return program;
 }
 
-static struct loop_value *pointer_to(struct lowering *l, struct loop_builder *b,
-                                     struct address address)
+static struct loop_function *for_any_cpu(struct joiner *j, int entry, enum entry_form form,
+                                         int size)
 {
-    const struct buffer *buffer = address.buffer;
-    struct loop_value *base =
-        buffer->literal ? constant_pointer(l, b, buffer->literal) : l->buffers[buffer->argument];
-    return loop_offset(b, base, loop_index(b, buffer->offset + address.offset));
+    int cpus = j->variants->cpus.variants.count, sizes = j->variants->batch_sizes.count;
+    struct loop_function **by_cpu =
+        ARENA_ARRAY(j->library.code->arena, struct loop_function *, cpus);
+    for (int cpu = 0; cpu < cpus; cpu++)
+        by_cpu[cpu] = j->lowered[cpu * sizes + size].entries[form][entry];
+    return cpu_choice_add_switch(&j->choice, form, by_cpu);
 }
 
-static void emit_trace(struct lowering *l, struct loop_builder *b, int slot,
-                       const struct place *place)
+static struct loop_function *for_any_count(struct joiner *j, int entry, enum entry_form form,
+                                           struct loop_function *const *by_size)
 {
-    struct loop_value *arguments[] = {l->buffers[0], status(b, l->call), status(b, slot),
-                                      pointer_to(l, b, place->address)};
-    loop_external(b, l->library.options->trace_hook, arguments, (int)COUNT_OF(arguments));
+    const struct variants *variants = j->variants;
+    struct memory_layout *memory = &j->program.memory;
+    int64_t used = 0;
+    for (int at = 0; at < variants->modules.count; at += variants->batch_sizes.count)
+        used = max64(used, j->lowered[at].program.memory.arena_bytes);
+    struct batch_loop plan = batch_loop_plan(variants->modules.at[0]->entries.at[entry],
+                                             variants->modules.at[1]->entries.at[entry],
+                                             variants->batch_sizes, used, memory->arena_align);
+    memory->arena_bytes = max64(memory->arena_bytes, plan.arena_end);
+    return batch_loop_add(j->library.code, j->options.target, &plan, form, by_size);
 }
 
-static struct loop_value *counter_of_call(const struct lowering *l, struct loop_builder *b)
+static void export_function(struct joiner *j, int entry, struct loop_function *function,
+                            const char *typed, const char *with_arrays)
 {
-    int64_t offset = l->call * (int64_t)sizeof(struct kernel_counter);
-    return loop_offset(b, l->buffers[0], loop_index(b, l->program.memory.counters_offset + offset));
+    if (typed)
+        entry_export(function, typed);
+    entry_export_with_arrays(j->library.code, j->options.target,
+                             j->variants->modules.at[0]->entries.at[entry], function, with_arrays);
 }
 
-static void emit_call(struct lowering *l, struct loop_builder *b, const struct step *step,
-                      struct loop_value **pointers)
+static void export_entry(struct joiner *j, int entry, enum entry_form form)
 {
-    bool is_traced = l->library.options->trace_hook && !l->caller.pool;
-    for (int i = 0; is_traced && i < step->body->parameters.count; i++)
-        emit_trace(l, b, i, &step->operands[i]);
-    struct loop_value *start = l->clock ? counters_read_clock(b, l->clock) : NULL;
-    if (step->kind == STEP_SHARE)
-        call_shared_kernel(b, &l->caller, step->kernel, pointers);
-    else
-        loop_call(b, step->kernel, pointers);
-    if (start)
-        counters_add_call(b, l->clock, start, counter_of_call(l, b));
-    if (is_traced)
-        emit_trace(l, b, step->body->parameters.count, step->result);
-    l->call++;
+    const struct entry_symbols *symbols = &j->symbols->entries[entry];
+    bool is_serial = form == FORM_SERIAL;
+    struct loop_function *by_size[MAX_RANK] = {0};
+    for (int size = 0; size < j->variants->batch_sizes.count; size++)
+        by_size[size] = for_any_cpu(j, entry, form, size);
+    export_function(j, entry, by_size[0], is_serial ? symbols->run : NULL,
+                    is_serial ? symbols->invoke : symbols->invoke_parallel);
+    if (j->variants->batch_sizes.count > 1)
+        export_function(j, entry, for_any_count(j, entry, form, by_size),
+                        is_serial ? symbols->run_batch : NULL,
+                        is_serial ? symbols->invoke_batch : symbols->invoke_batch_parallel);
 }
 
-static void emit_step(struct lowering *l, struct loop_builder *b, const struct step *step)
+static void export_all(struct joiner *j, const struct hlo_module *module)
 {
-    struct loop_value **pointers = ARENA_ARRAY(b->arena, struct loop_value *, step->address_count);
-    for (int i = 0; i < step->address_count; i++)
-        pointers[i] = pointer_to(l, b, step->addresses[i]);
-    struct loop_type flag = {DTYPE_BOOL, 1}, number = {DTYPE_S32, 1};
-    switch (step->kind) {
-    case STEP_CALL:
-    case STEP_SHARE:
-        emit_call(l, b, step, pointers);
-        break;
-    case STEP_COPY:
-        loop_copy(b, pointers[0], pointers[1], step->number);
-        break;
-    case STEP_CHECK:
-        loop_if(b, loop_with_int(b, LOOP_XOR, loop_load(b, flag, pointers[0], 0), 1));
-        loop_return(b, status(b, step->number));
-        loop_end(b);
-        break;
-    case STEP_WHILE:
-        loop_repeat(b);
-        loop_break_unless(b, loop_load(b, flag, pointers[0], 0));
-        break;
-    case STEP_IF:
-        loop_if(b, loop_with_int(b, LOOP_EQ, loop_load(b, number, pointers[0], 0), step->number));
-        break;
-    case STEP_ELSE:
-        loop_else(b);
-        break;
-    case STEP_END:
-        loop_end(b);
-        break;
+    const struct cpu_plan *cpus = &j->variants->cpus;
+    if (cpus->baseline)
+        j->options.target = cpus->baseline;
+    j->choice =
+        (struct cpu_choice){j->library.code, cpus, j->program.memory.cpu_choice_offset, NULL};
+    cpu_choice_add_check(&j->choice);
+    for (int entry = 0; entry < module->entries.count; entry++) {
+        export_entry(j, entry, FORM_SERIAL);
+        if (j->options.threads > 0)
+            export_entry(j, entry, FORM_PARALLEL);
     }
+    add_init(module, &j->library, j->symbols, &j->program.memory, j->choice.check);
+    claim_functions(j);
 }
 
-/* For an entry's parameters or results: the caller's tensors, and then the state. */
-static struct place *interface_places(const struct lowering *l, const hlo_node_list *nodes,
-                                      struct buffer model, struct buffer *state)
+struct program lower_variants(const struct variants *variants,
+                              const struct program_symbols *symbols,
+                              const struct lower_options *options)
 {
-    struct arena *arena = l->module->arena;
-    struct place *places = ARENA_ARRAY(arena, struct place, nodes->count);
-    int own = nodes->count - l->module->variables.count;
-    for (int i = 0; i < nodes->count; i++, model.argument++) {
-        model.bytes = hlo_bytes(nodes->at[i]);
-        places[i] = dense_place(i < own ? buffer_new(arena, model) : &state[i - own], nodes->at[i]);
-    }
-    return places;
-}
-
-static int64_t *offsets_of(struct arena *arena, const struct hlo_entry *entry,
-                           const struct place *inputs, const struct place *outputs)
-{
-    int first_output = entry->input_names.count, count = first_output + entry->output_names.count;
-    int64_t *offsets = ARENA_ARRAY(arena, int64_t, count);
-    for (int i = 0; i < count; i++)
-        offsets[i] =
-            (i < first_output ? inputs[i] : outputs[i - first_output]).address.buffer->offset;
-    return offsets;
-}
-
-static const char *describe_buffer(struct arena *arena, const struct hlo_entry *entry,
-                                   const struct schedule *schedule, const struct buffer *buffer)
-{
-    const struct hlo_node *value = buffer->value;
-    if (!value) {
-        const struct hlo_graph *body = schedule->steps.at[buffer->first_step].body;
-        return text_format(arena, "%s for %s", is_band(body) ? "rows" : "scratch",
-                           kernel_sources_text(arena, body, 1));
-    }
-    if (value->op == HLO_PARAMETER && value->graph == entry->graph &&
-        value->attrs->index < entry->input_names.count)
-        return text_format(arena, "%s, the input '%s'", hlo_shape_text(value),
-                           entry->input_names.at[value->attrs->index]);
-    return value->source ? text_format(arena, "%s from '%s'", hlo_shape_text(value), value->source)
-                         : hlo_shape_text(value);
-}
-
-static void describe_peak(struct arena *arena, struct memory_layout *memory,
-                          const struct hlo_entry *entry, const struct schedule *schedule)
-{
-    buffer_list buffers = peak_buffers(arena, schedule);
-    memory->peak.count = 0;
-    for (int i = 0; i < buffers.count; i++) {
-        struct peak_part part = {buffers.at[i]->bytes,
-                                 describe_buffer(arena, entry, schedule, buffers.at[i])};
-        VEC_PUSH(arena, &memory->peak, part);
-    }
-}
-
-static void schedule_entry(struct lowering *l, const struct hlo_entry *entry)
-{
-    struct arena *arena = l->module->arena;
-    struct buffer *state = ARENA_ARRAY(arena, struct buffer, l->module->variables.count);
-    for (int i = 0; i < l->module->variables.count; i++)
-        state[i] =
-            (struct buffer){.kind = BUFFER_STATE,
-                            .id = i,
-                            .bytes = (int64_t)literal_bytes(l->module->variables.at[i].initial),
-                            .offset = l->program.memory.variable_offsets[i]};
-    int inputs = entry->input_names.count;
-    struct place *parameters = interface_places(
-        l, &entry->graph->parameters, (struct buffer){.kind = BUFFER_INPUT, .argument = 1}, state);
-    struct place *slots =
-        interface_places(l, &entry->graph->results,
-                         (struct buffer){.kind = BUFFER_OUTPUT, .argument = 1 + inputs}, state);
-
-    struct scheduler s = {.arena = arena, .library = &l->library};
-    bool io_in_arena = l->library.options->io_in_arena;
-    for (int i = 0; io_in_arena && i < inputs; i++)
-        parameters[i] = scratch_place(&s, entry->graph->parameters.at[i]);
-    for (int i = 0; io_in_arena && i < entry->output_names.count; i++)
-        slots[i].address.buffer = NULL;
-    schedule_graph(&s, entry->graph, parameters, slots);
-    for (int i = 0; i < entry->output_names.count; i++)
-        schedule_keep(&s, slots[i].address.buffer);
-    s.schedule.parameters = parameters;
-    s.schedule.results = slots;
-    VEC_PUSH(arena, &l->program.schedules, arena_copy(arena, &s.schedule, sizeof s.schedule));
-    for (int i = 0; i < s.schedule.steps.count; i++) {
-        const struct step *step = &s.schedule.steps.at[i];
-        if (step->kind == STEP_CALL || step->kind == STEP_SHARE)
-            VEC_PUSH(arena, &l->program.calls,
-                     ((struct kernel_call){step->kernel, step->body, l->entry, step}));
-    }
-}
-
-/* A model with no kernel still has one counter, so that the header's readers stay in bounds. */
-static void reserve_counters(struct program *program)
-{
-    struct memory_layout *memory = &program->memory;
-    memory->counted = program->calls;
-    memory->counters_offset = round_up(memory->state_bytes, sizeof(uint64_t));
-    memory->state_bytes = memory->counters_offset +
-                          max64(program->calls.count, 1) * (int64_t)sizeof(struct kernel_counter);
-}
-
-static void plan_entry(struct lowering *l, const struct hlo_entry *entry,
-                       const struct schedule *schedule)
-{
-    struct arena *arena = l->module->arena;
-    struct memory_layout *memory = &l->program.memory;
-    int64_t end = plan_memory(arena, schedule, memory->state_bytes, memory->arena_align);
-    if (end > memory->arena_bytes) {
-        memory->arena_bytes = end;
-        describe_peak(arena, memory, entry, schedule);
-    }
-    if (l->library.options->io_in_arena)
-        memory->tensor_offsets[l->entry] =
-            offsets_of(arena, entry, schedule->parameters, schedule->results);
-}
-
-/* The code knows the offsets, so it would silently ignore a tensor that lay anywhere else. */
-static void refuse_misplaced_tensors(struct lowering *l, struct loop_builder *b)
-{
-    const struct hlo_entry *entry = l->module->entries.at[l->entry];
-    int inputs = entry->input_names.count;
-    for (int i = 0; i < inputs + entry->output_names.count; i++) {
-        if (hlo_count(i < inputs ? entry->graph->parameters.at[i]
-                                 : entry->graph->results.at[i - inputs]) == 0)
-            continue;
-        struct loop_value *offset =
-            loop_binary(b, LOOP_SUB, loop_convert(b, l->buffers[1 + i], b->index_type),
-                        loop_convert(b, l->buffers[0], b->index_type));
-        loop_if(b,
-                loop_with_int(b, LOOP_NE, offset, l->program.memory.tensor_offsets[l->entry][i]));
-        loop_return(b, status(b, HLO_FAILURE_INVALID_ARGUMENT));
-        loop_end(b);
-    }
-}
-
-static void emit_steps(struct lowering *l, struct loop_builder *b, const struct schedule *schedule)
-{
-    if (l->library.options->io_in_arena)
-        refuse_misplaced_tensors(l, b);
-    for (int i = 0; i < schedule->steps.count; i++)
-        emit_step(l, b, &schedule->steps.at[i]);
-    loop_add_function(l->library.code, b->function);
-}
-
-/* The arena and each tensor, from the arguments (arena, inputs[], outputs[]). */
-static struct loop_value **unpack_buffers(struct loop_builder *b, const struct hlo_entry *entry,
-                                          struct loop_value *const *given)
-{
-    int inputs = entry->input_names.count, tensors = inputs + entry->output_names.count;
-    struct loop_value **buffers = ARENA_ARRAY(b->arena, struct loop_value *, 1 + tensors);
-    buffers[0] = given[0];
-    for (int64_t i = 0; i < tensors; i++)
-        buffers[1 + i] = loop_load(b, LOOP_POINTER, given[i < inputs ? 1 : 2],
-                                   (i < inputs ? i : i - inputs) * b->target->pointer_bytes);
-    return buffers;
-}
-
-static void emit_entry(struct lowering *l, const struct hlo_entry *entry,
-                       const struct entry_symbols *symbols)
-{
-    const struct schedule *schedule = l->program.schedules.at[l->entry];
-    int first_call = l->call;
-    plan_entry(l, entry, schedule);
-    struct loop_builder run =
-        begin_export(l, symbols->run, 1 + entry->input_names.count + entry->output_names.count);
-    l->buffers = run.function->arguments.at;
-    l->buffers[0]->number = l->program.memory.arena_align;
-    l->caller = (struct parallel_caller){.library = &l->library};
-    emit_steps(l, &run, schedule);
-
-    struct loop_builder b = begin_export(l, symbols->invoke, 3);
-    loop_return(&b,
-                loop_call(&b, run.function, unpack_buffers(&b, entry, b.function->arguments.at)));
-    loop_add_function(l->library.code, b.function);
-    if (l->library.options->threads == 0)
-        return;
-
-    b = begin_export(l, symbols->invoke_parallel, 4);
-    l->buffers = unpack_buffers(&b, entry, b.function->arguments.at + 1);
-    l->caller.pool = b.function->arguments.at[0];
-    l->caller.pointers = loop_stack(&b, (int64_t)MOST_SHARED_POINTERS * b.target->pointer_bytes);
-    l->call = first_call;
-    emit_steps(l, &b, schedule);
-}
-
-/* Zeros take no room among the weights. */
-static void emit_initial_value(struct lowering *l, struct loop_builder *b, struct loop_value *to,
-                               const struct literal *initial)
-{
-    struct literal bytes = {DTYPE_U8, .count = (int64_t)literal_bytes(initial),
-                            .data = initial->data};
-    int64_t cleared = literal_is_uniform(&bytes) && literal_int(&bytes, 0) == 0 ? bytes.count : 0;
-    if (cleared < CLEARED_AT_ONCE) {
-        loop_copy(b, to, constant_pointer(l, b, initial), bytes.count);
-        return;
-    }
-    struct loop_value *zeros = loop_int(b, (struct loop_type){DTYPE_U8, CLEARED_AT_ONCE}, 0);
-    struct loop_value *at =
-        loop_for(b, loop_index(b, 0), loop_index(b, cleared - CLEARED_AT_ONCE), CLEARED_AT_ONCE);
-    loop_store(b, zeros, loop_offset(b, to, at), 0);
-    loop_end(b);
-    loop_store(b, zeros, to, cleared - CLEARED_AT_ONCE);
-}
-
-static void emit_init(struct lowering *l, const char *name)
-{
-    struct loop_builder b = begin_export(l, name, 1);
-    struct loop_value *arena = b.function->arguments.at[0];
-    struct loop_value *excess = loop_with_int(&b, LOOP_AND, loop_convert(&b, arena, b.index_type),
-                                              l->program.memory.arena_align - 1);
-    loop_if(&b, loop_with_int(&b, LOOP_NE, excess, 0));
-    loop_return(&b, status(&b, HLO_FAILURE_MISALIGNED_ARENA));
-    loop_end(&b);
-    for (int i = 0; i < l->module->variables.count; i++)
-        emit_initial_value(
-            l, &b, loop_offset(&b, arena, loop_index(&b, l->program.memory.variable_offsets[i])),
-            l->module->variables.at[i].initial);
-    if (l->clock) {
-        int64_t bytes = l->program.memory.state_bytes - l->program.memory.counters_offset;
-        emit_initial_value(
-            l, &b, loop_offset(&b, arena, loop_index(&b, l->program.memory.counters_offset)),
-            literal_new(b.arena, DTYPE_U8, DIMS(bytes)));
-    }
-    loop_add_function(l->library.code, b.function);
-}
-
-static struct memory_layout lay_out_state(const struct hlo_module *module,
-                                          const struct target *target)
-{
-    struct memory_layout memory = {
-        .arena_align = memory_align(target),
-        .variable_offsets = ARENA_ARRAY(module->arena, int64_t, module->variables.count),
+    const struct hlo_module *module = variants->modules.at[0];
+    struct arena *arena = module->arena;
+    struct joiner j = {
+        .variants = variants,
+        .symbols = symbols,
+        .options = *options,
+        .library = {.code = loop_module_new(arena, options->target->pointer_bytes),
+                    .literals = variants->modules.count > 1 ? ARENA_NEW(arena, struct map) : NULL},
+        .lowered = ARENA_ARRAY(arena, struct variant, variants->modules.count),
     };
-    for (int i = 0; i < module->variables.count; i++) {
-        int64_t bytes = (int64_t)literal_bytes(module->variables.at[i].initial);
-        memory.variable_offsets[i] =
-            round_up(memory.state_bytes, buffer_align(bytes, memory.arena_align));
-        memory.state_bytes = memory.variable_offsets[i] + bytes;
-    }
-    return memory;
+    struct memory_layout state = lay_out_state(module, &variants->cpus);
+    for (int cpu = 0; cpu < variants->cpus.variants.count; cpu++)
+        lower_for_cpu(&j, cpu, state);
+    j.program = joined_program(&j);
+    export_all(&j, module);
+    if ((uint64_t)j.program.memory.arena_bytes > dtype_highest(j.library.code->index_type))
+        diag_raise(module->diag, "the model needs more working memory than the target can address; "
+                                 "use a smaller batch or smaller inputs");
+    return j.program;
 }
 
 struct program lower_module(const struct hlo_module *module, const struct program_symbols *symbols,
                             const struct lower_options *options)
 {
-    struct lowering l = {
-        .module = module,
-        .library = {.code = loop_module_new(module->arena, options->target->pointer_bytes),
-                    .options = options},
-        .clock = symbols->clock,
-        .program.memory = lay_out_state(module, options->target),
-    };
-    if (options->io_in_arena)
-        l.program.memory.tensor_offsets =
-            ARENA_ARRAY(module->arena, int64_t *, module->entries.count);
-    for (l.entry = 0; l.entry < module->entries.count; l.entry++)
-        schedule_entry(&l, module->entries.at[l.entry]);
-    if (l.clock)
-        reserve_counters(&l.program);
-    for (l.entry = 0; l.entry < module->entries.count; l.entry++)
-        emit_entry(&l, module->entries.at[l.entry], &symbols->entries[l.entry]);
-    emit_init(&l, symbols->init);
-    if ((uint64_t)l.program.memory.arena_bytes > dtype_highest(l.library.code->index_type))
-        diag_raise(module->diag, "the model needs more working memory than the target can address; "
-                                 "use a smaller batch or smaller inputs");
-    l.program.code = l.library.code;
-    return l.program;
+    struct variants lone = {.batch_sizes = DIMS(1)};
+    VEC_PUSH(module->arena, &lone.cpus.variants, (struct cpu_variant){.target = *options->target});
+    VEC_PUSH(module->arena, &lone.modules, module);
+    return lower_variants(&lone, symbols, options);
 }

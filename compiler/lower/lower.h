@@ -4,7 +4,7 @@
 
 #include "hlo/graph.h"
 #include "loop/loop.h"
-#include "target/target.h"
+#include "target/cpu_check.h"
 
 struct lower_options {
     const struct target *target;
@@ -39,6 +39,7 @@ struct memory_layout {
     int64_t arena_bytes, arena_align, state_bytes;
     int64_t stack_bytes;        /* a bound, which only a back end can set */
     int64_t *variable_offsets;  /* for each of the module's variables */
+    int64_t cpu_choice_offset;  /* in the state, with a list of CPUs: see cpu_choice.h */
     int64_t **tensor_offsets;   /* of each entry's inputs, then outputs; NULL unless io_in_arena */
     VEC(struct peak_part) peak; /* what is in use together where most is, the largest first */
 
@@ -47,6 +48,7 @@ struct memory_layout {
     int64_t counters_offset;
 };
 
+/* Of several variants, the calls and the schedules are those of the first. */
 struct program {
     struct loop_module *code;
     kernel_call_list calls;                 /* in the order of the code */
@@ -59,6 +61,8 @@ struct entry_symbols {
     const char *run;    /* int (void *arena, inputs..., outputs...) */
     const char *invoke; /* int (void *arena, const void *const inputs[], void *const outputs[]) */
     const char *invoke_parallel; /* the same after a `tfcc_pool *`; only with threads */
+    /* Those three with a size_t after the arena; only where the batch has several sizes. */
+    const char *run_batch, *invoke_batch, *invoke_batch_parallel;
 };
 
 struct program_symbols {
@@ -67,6 +71,19 @@ struct program_symbols {
     const char *clock; /* uint32_t (void), which the program defines; NULL without --profile */
 };
 
+/* The model after the passes, for each CPU and each batch size. All have the same variables. */
+struct variants {
+    struct cpu_plan cpus;
+    struct dims batch_sizes;                /* ascending; one at least */
+    VEC(const struct hlo_module *) modules; /* by CPU, and within that by size */
+};
+
+/* The targets are the variants' own, and not that of the options. */
+struct program lower_variants(const struct variants *variants,
+                              const struct program_symbols *symbols,
+                              const struct lower_options *options);
+
+/* A lone variant, which does not check its CPU. */
 struct program lower_module(const struct hlo_module *module, const struct program_symbols *symbols,
                             const struct lower_options *options);
 

@@ -1,5 +1,6 @@
 #include "lower/packing.h"
 
+#include "lower/shared_weights.h"
 #include "support/integer.h"
 
 #include <string.h>
@@ -83,5 +84,6 @@ const struct literal *pack_weights(const struct kernel_request *request,
         }
     *map_slot(request->library->code->arena, &request->library->packings, &key, sizeof key) =
         packed;
+    settle_layout(request->library, source, packing);
     return packed;
 }

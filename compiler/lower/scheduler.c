@@ -1,6 +1,7 @@
 #include "lower/scheduler.h"
 
 #include "hlo/builder.h"
+#include "lower/shared_weights.h"
 #include "passes/band_form.h"
 
 struct buffer *buffer_new(struct arena *arena, struct buffer model)
@@ -34,6 +35,7 @@ struct place scratch_place(struct scheduler *s, const struct hlo_node *value)
 
 struct place constant_place(struct scheduler *s, const struct literal *literal)
 {
+    literal = shared_literal(s->library, literal);
     struct buffer model = {
         .kind = BUFFER_CONSTANT, .bytes = (int64_t)literal_bytes(literal), .literal = literal};
     return (struct place){{buffer_new(s->arena, model), 0}, dims_strides(literal->dims)};

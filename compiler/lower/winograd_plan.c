@@ -1,6 +1,7 @@
 #include "lower/winograd_plan.h"
 
 #include "lower/microkernel.h"
+#include "lower/shared_weights.h"
 #include "support/integer.h"
 
 #include <math.h>
@@ -106,7 +107,9 @@ struct winograd_plan plan_winograd(const struct emitter *e, const struct hlo_nod
                                                                    .type = DTYPE_F32}),
                      MOST_ROWS);
                  plan.rows > 0; plan.rows--) {
-                plan.cycles = estimate_cycles(e->target, &plan);
+                plan.cycles = estimate_cycles(e->target, &plan) *
+                              layout_penalty(e->request->library,
+                                             emitter_literal(e, anchor->operands[1]), packing);
                 if (plan.cycles < best.cycles)
                     best = plan;
             }

@@ -15,7 +15,7 @@ struct pass_options {
     void *context;
 };
 
-/* Runs the whole pipeline. The result is what lower_module takes. */
+/* Runs the whole pipeline. The result is what lower.h takes. */
 void run_passes(struct hlo_module *module, const struct pass_options *options);
 
 /* Afterwards, no op but a while or a conditional has an empty operand. */

@@ -88,3 +88,17 @@ int word_position(const char *words, const char *word)
     }
     return -1;
 }
+
+string_list text_items(struct arena *arena, const char *list)
+{
+    string_list items = {0};
+    do {
+        list += strspn(list, " ");
+        size_t length = strcspn(list, ","), kept = length;
+        while (kept > 0 && list[kept - 1] == ' ')
+            kept--;
+        VEC_PUSH(arena, &items, arena_copy(arena, list, kept));
+        list += length;
+    } while (*list++);
+    return items;
+}

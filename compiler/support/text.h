@@ -2,7 +2,9 @@
 #ifndef TFCC_SUPPORT_TEXT_H
 #define TFCC_SUPPORT_TEXT_H
 
-#include "support/arena.h"
+#include "support/vec.h"
+
+typedef VEC(const char *) string_list;
 
 struct text {
     struct arena *arena;
@@ -22,6 +24,9 @@ int word_position(const char *words, const char *word);
 
 /* The string as one word of a shell's command. */
 const char *text_shell_word(struct arena *arena, const char *string);
+
+/* What stands between the commas, without the blanks around it. An item may be empty. */
+string_list text_items(struct arena *arena, const char *list);
 
 /* One formatted string. */
 const char *text_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);

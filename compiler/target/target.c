@@ -43,11 +43,11 @@ static const char *const operating_systems[] = {
     "netbsd", "haiku",  "openbsd", "fuchsia", "dragonfly", "solaris", "hurd",    "android",
 };
 
-enum { MOST_DECIDING_FEATURES = 11 };
+enum { MOST_DECIDING_FEATURES = 16 };
 
 #define X86_FEATURES                                                                              \
     "sse2", "sse4.1", "avx", "fma", "f16c", "avx2", "avxvnni", "avx512f", "avx512bw", "avx512vl", \
-        "avx512vnni"
+        "avx512vnni", "sse3", "ssse3", "sse4.2", "avx512dq", "avx512vbmi"
 
 static const struct family {
     const char *name;

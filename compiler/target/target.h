@@ -36,6 +36,8 @@ struct target {
     bool is_microcontroller;
 
     int64_t l1_bytes, l2_bytes; /* of data, for one core */
+
+    const struct target *better; /* the next CPU of a list, or NULL */
 };
 
 /* A family of machines, all little-endian. The first row that fits a triple stands. */

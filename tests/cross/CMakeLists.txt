@@ -1,7 +1,7 @@
 # These tests run code for other machines, and need the tools that scripts/test installs.
 set(missing "")
 foreach(tool IN ITEMS arm-none-eabi-gcc aarch64-linux-gnu-gcc riscv64-linux-gnu-gcc
-                      qemu-system-arm qemu-aarch64 ld.lld-19 clang-19 llvm-objdump-19)
+                      qemu-system-arm qemu-aarch64 qemu-x86_64 ld.lld-19 clang-19 llvm-objdump-19)
   find_program(path_of_${tool} ${tool} NO_CACHE)
   if(NOT path_of_${tool})
     list(APPEND missing ${tool})

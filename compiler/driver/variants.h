@@ -1,0 +1,29 @@
+/* Imports the model, and runs the passes, for each batch size and each CPU that the options list.
+ */
+#ifndef TFCC_DRIVER_VARIANTS_H
+#define TFCC_DRIVER_VARIANTS_H
+
+#include "backend/interface.h"
+#include "driver/options.h"
+#include "passes/passes.h"
+
+/* A module for each size, the smallest first. Raises an error where a batch cannot be cut. */
+struct hlo_module **import_sizes(struct arena *arena, const struct options *options);
+
+/* The interface of those modules. */
+struct interface interface_of_sizes(struct hlo_module *const *modules,
+                                    const struct options *options);
+
+/* Runs the passes on them, and on fresh ones for each further CPU. Only the first is observed. */
+struct variants make_variants(struct hlo_module *const *modules, const struct options *options,
+                              struct pass_options passes, struct interface *interface);
+
+/* Raises an error, which ends in `circumstance`, if there is a list of either kind. */
+void refuse_lists(struct arena *arena, const struct options *options, const struct target *target,
+                  const char *circumstance);
+
+/* Raises an error where another option rules out a list. */
+void check_variant_options(struct arena *arena, const struct options *options,
+                           const struct target *target);
+
+#endif

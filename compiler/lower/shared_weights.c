@@ -1,0 +1,76 @@
+#include "lower/shared_weights.h"
+
+#include "lower/steps.h"
+
+#include <string.h>
+
+static const double repacking_penalty = 1000;
+
+struct loop_value *constant_pointer(struct kernel_library *library, struct loop_builder *b,
+                                    const struct literal *literal, int64_t most_align)
+{
+    const void *key[] = {literal->data};
+    const struct loop_data *const *known = map_find(&library->data, (const void *)key, sizeof key);
+    if (known && literal_bytes((*known)->literal) >= literal_bytes(literal))
+        return loop_address(b, *known);
+    int align = (int)buffer_align((int64_t)literal_bytes(literal), most_align);
+    const struct loop_data *data[] = {loop_add_literal(library->code, literal, align)};
+    *map_slot(b->arena, &library->data, (const void *)key, sizeof key) =
+        arena_copy(b->arena, (const void *)data, sizeof data);
+    return loop_address(b, data[0]);
+}
+
+const struct literal *shared_literal(struct kernel_library *library, const struct literal *literal)
+{
+    if (!library->literals)
+        return literal;
+    struct arena *arena = library->code->arena;
+    size_t bytes = literal_bytes(literal);
+    const uint64_t key[] = {hash_bytes(literal->data, bytes), bytes, literal->type};
+    void **slot = map_slot(arena, library->literals, key, sizeof key);
+    if (!*slot)
+        *slot = arena_copy(arena, literal, sizeof *literal);
+    const struct literal *first = *slot;
+    if (memcmp(first->data, literal->data, bytes) != 0)
+        return literal;
+    if (dims_equal(first->dims, literal->dims))
+        return first;
+    struct literal *reshaped = arena_copy(arena, literal, sizeof *literal);
+    reshaped->data = first->data;
+    return reshaped;
+}
+
+void settle_layout(struct kernel_library *library, const struct literal *source,
+                   const struct packing *packing)
+{
+    if (!library->settles_layouts)
+        return;
+    struct arena *arena = library->code->arena;
+    void **slot =
+        map_slot(arena, &library->layouts, (const void *)&source->data, sizeof source->data);
+    if (!*slot)
+        *slot = arena_copy(arena, packing, sizeof *packing);
+}
+
+/* Runs of whole groups lie in memory as one long run would. */
+static struct packing plainest(struct packing packing)
+{
+    if (packing.span % packing.group == 0) {
+        packing.span *= packing.runs;
+        packing.runs = 1;
+        packing.ends_at_span = false;
+    }
+    return packing;
+}
+
+double layout_penalty(const struct kernel_library *library, const struct literal *source,
+                      const struct packing *packing)
+{
+    const struct packing *settled =
+        source ? map_find(&library->layouts, (const void *)&source->data, sizeof source->data)
+               : NULL;
+    if (!settled)
+        return 1;
+    struct packing old = plainest(*settled), wanted = plainest(*packing);
+    return memcmp(&old, &wanted, sizeof old) == 0 ? 1 : repacking_penalty;
+}
