@@ -100,14 +100,14 @@ static struct latency measure(const struct bench *bench, const struct model_call
 
     VEC(double) samples = {0};
     double start = clock_seconds(), share = 0;
-    while (share < 1) {
+    do {
         progress_report(arena->diag, "measuring", (int64_t)(100 * share), 100);
         double sample = time_calls(bench, call, latency.calls_per_sample);
         VEC_PUSH(arena, &samples, sample);
         share = (double)samples.count / (double)(wanted ? wanted : FEWEST_SAMPLES);
         if (!wanted && seconds > 0)
             share = fmin(share, (clock_seconds() - start) / seconds);
-    }
+    } while (share < 1);
     latency.samples = samples.count;
     latency.spread = spread_of(samples.at, samples.count);
     return latency;

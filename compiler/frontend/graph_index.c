@@ -47,6 +47,15 @@ bool graph_index_supports(const struct graph_index *index, const char *op)
     return map_get(&index->rows, op) || map_get(&index->functions, op);
 }
 
+const Tf__Shape *stated_shape(const Tf__NodeDef *node)
+{
+    const Tf__AttrValue *value = node_attr(node, "value", TF__ATTR_VALUE__VALUE_TENSOR);
+    const Tf__AttrValue *own = node_attr(node, "shape", TF__ATTR_VALUE__VALUE_SHAPE);
+    if (value)
+        return value->tensor->tensor_shape;
+    return own ? own->shape : NULL;
+}
+
 bool *graph_index_select(const struct graph_index *index, node_test *test)
 {
     bool *set = ARENA_ARRAY(index->arena, bool, index->count);

@@ -24,6 +24,9 @@ const Tf__NodeDef *graph_index_node(const struct graph_index *index, const char 
 /* Whether the op has a lowering, or is one of the graph's functions. */
 bool graph_index_supports(const struct graph_index *index, const char *op);
 
+/* That of a constant's value, or else the attribute `shape`, or else NULL. */
+const Tf__Shape *stated_shape(const Tf__NodeDef *node);
+
 typedef bool node_test(const struct graph_index *index, const Tf__NodeDef *node);
 
 bool *graph_index_select(const struct graph_index *index, node_test *test);

@@ -53,7 +53,9 @@ string_list guess_outputs(const struct graph_index *index, const struct entry_po
         if (from_data[at] && !trains[at] &&
             is_op(index->graph->node[at], "Softmax Sigmoid BiasAdd Add AddV2 MatMul Conv2D"))
             VEC_PUSH(index->arena, &likely, index->graph->node[at]->name);
-    return likely.count ? likely : plausible.count ? plausible : all;
+    if (likely.count > 0)
+        return likely;
+    return plausible.count > 0 ? plausible : all;
 }
 
 static string_list tensors_before(const struct graph_index *index, const bool *unsupported,
@@ -148,15 +150,15 @@ static struct partial_shape reshaped_to(struct arena *arena, const Tf__Tensor *s
 static struct partial_shape shape_for_user(const struct graph_index *index, int user)
 {
     const Tf__NodeDef *node = index->graph->node[user], *weights = weights_of(index, user);
+    if (is_op(node, "EnsureShape"))
+        return shape_from_tf(index->arena, stated_shape(node));
     if (!weights)
         return (struct partial_shape){0};
     const Tf__AttrValue *value = node_attr(weights, "value", TF__ATTR_VALUE__VALUE_TENSOR);
-    const Tf__AttrValue *shape = node_attr(weights, "shape", TF__ATTR_VALUE__VALUE_SHAPE);
     const Tf__AttrValue *turned = node_attr(node, "transpose_b", TF__ATTR_VALUE__VALUE_B);
     if (value && is_op(node, "Reshape"))
         return reshaped_to(index->arena, value->tensor);
-    const Tf__Shape *stated = value ? value->tensor->tensor_shape : shape ? shape->shape : NULL;
-    struct dims sizes = shape_from_tf(index->arena, stated).dims;
+    struct dims sizes = shape_from_tf(index->arena, stated_shape(weights)).dims;
     if (sizes.count == 2 && is_op(node, "MatMul"))
         return whole_shape(DIMS(UNKNOWN_SIZE, sizes.at[turned && turned->b]));
     if (sizes.count == 4 && is_op(node, "Conv2D DepthwiseConv2dNative"))

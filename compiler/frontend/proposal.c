@@ -80,7 +80,9 @@ static void add_input(struct search *s, struct feed feed)
     struct arena *arena = s->arena;
     const Tf__NodeDef *node = graph_index_node(s->index, feed.tensor.node);
     struct input input = {.has_given_shape = feed.shape.has_rank};
-    if (!node || !describe_feed(arena, s->index->graph, node, &feed))
+    if (!node)
+        diag_abandon(arena->diag);
+    if (!describe_feed(arena, s->index->graph, node, &feed))
         return;
     const char *pin = feed.pinned ? NULL : guess_pin(node, &feed);
     if (pin) {

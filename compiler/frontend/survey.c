@@ -34,11 +34,10 @@ static struct op_count *count_of(struct census *census, const Tf__NodeDef *node)
 /* Scalar constants, and those of the types that hold sizes and indices, are no parameters. */
 static void count_parameters(struct survey *survey, const Tf__NodeDef *node)
 {
-    const Tf__AttrValue *value = node_attr(node, "value", TF__ATTR_VALUE__VALUE_TENSOR);
-    const Tf__AttrValue *own = node_attr(node, "shape", TF__ATTR_VALUE__VALUE_SHAPE);
+    bool is_variable = word_position("VarHandleOp VariableV2 Variable", node->op) >= 0;
+    const Tf__Shape *shape =
+        is_variable || strcmp(node->op, "Const") == 0 ? stated_shape(node) : NULL;
     const Tf__AttrValue *stated = node_attr(node, "dtype", TF__ATTR_VALUE__VALUE_TYPE);
-    bool is_variable = own && word_position("VarHandleOp VariableV2 Variable", node->op) >= 0;
-    const Tf__Shape *shape = is_variable ? own->shape : value ? value->tensor->tensor_shape : NULL;
     enum dtype type = stated ? dtype_from_tf(stated->type) : DTYPE_NONE;
     if (!shape || (shape->n_dim == 0 && !is_variable) || !dtype_is(type, TYPES_NUMERIC) ||
         type == DTYPE_S32 || type == DTYPE_S64)
@@ -85,7 +84,9 @@ static void count_nodes(struct census *census, Tf__NodeDef *const *nodes, size_t
 static int most_needed_first(const void *left, const void *right)
 {
     const struct op_count *a = left, *b = right;
-    return a->needed != b->needed ? (a->needed < b->needed ? 1 : -1) : strcmp(a->op, b->op);
+    if (a->needed == b->needed)
+        return strcmp(a->op, b->op);
+    return a->needed < b->needed ? 1 : -1;
 }
 
 /* A node that is fed is not computed, and so not needed. */
@@ -96,13 +97,15 @@ static void count_ops(const struct graph_index *index, const struct proposal *pr
     struct census census = {index, .survey = survey};
     survey->function_count = graph->library ? (int64_t)graph->library->n_function : 0;
     count_nodes(&census, graph->node, graph->n_node);
-    for (int64_t i = 0; i < survey->function_count; i++)
+    for (size_t i = 0; graph->library && i < graph->library->n_function; i++)
         count_nodes(&census, graph->library->function[i]->node_def,
                     graph->library->function[i]->n_node_def);
 
-    for (int i = 0; i < proposal->entry.feeds.count; i++)
-        proposal->needed[graph_index_position(index, proposal->entry.feeds.at[i].tensor.node)] =
-            false;
+    for (int i = 0; i < proposal->entry.feeds.count; i++) {
+        int at = graph_index_position(index, proposal->entry.feeds.at[i].tensor.node);
+        if (at >= 0)
+            proposal->needed[at] = false;
+    }
     for (int i = 0; i < index->count; i++)
         if (proposal->needed[i])
             count_needed(&census, graph->node[i]);

@@ -14,7 +14,7 @@ static uint32_t next_character(const unsigned char **at)
     const unsigned char *first = (*at)++;
     if (*first < 0x80)
         return *first;
-    int more = *first >= 0xf0 ? 3 : *first >= 0xe0 ? 2 : 1;
+    int more = 1 + (*first >= 0xe0) + (*first >= 0xf0);
     uint32_t code = *first & (0x3fU >> more);
     for (int i = 1; i <= more; i++) {
         if ((first[i] & 0xc0) != 0x80)

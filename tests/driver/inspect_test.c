@@ -123,6 +123,12 @@ TEST(a_model_that_cannot_be_compiled_is_still_described)
     test_assert_contains(json, "\"compiles\":false,\"obstacles\":[{\"message\":");
 }
 
+TEST(a_misspelt_name_is_an_obstacle_and_is_not_guessed_away)
+{
+    test_assert_contains(shell("\"$TFCC\" inspect \"$MODELS/linear.pbtxt\" --input gian"),
+                         "there is no node 'gian'");
+}
+
 TEST(a_saved_model_is_described_in_json)
 {
     const char *json = shell("\"$TFCC\" inspect " FIXTURES "/keras --json | tr -d ' \\n'");

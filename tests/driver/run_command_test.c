@@ -12,19 +12,21 @@
 #include <math.h>
 
 #define RUN(model) "\"$TFCC\" run \"$MODELS/" model ".pbtxt\" "
-#define SAVE(name, type, dims, ...) save(name, type, dims, (const double[]){__VA_ARGS__})
+#define SAVE(name, type, dims, ...) \
+    save(name, literal_of(type, dims, (double[]){__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__}))))
 
-static struct literal *literal_of(enum dtype type, struct dims dims, const double *values)
+static struct literal *literal_of(enum dtype type, struct dims dims, const double *values,
+                                  int64_t count)
 {
     struct literal *literal = literal_new(test_arena, type, dims);
-    for (int64_t i = 0; i < literal->count; i++)
+    for (int64_t i = 0; i < count; i++)
         literal_set_float(literal, i, values[i]);
     return literal;
 }
 
-static void save(const char *name, enum dtype type, struct dims dims, const double *values)
+static void save(const char *name, const struct literal *literal)
 {
-    shell_write_bytes(name, literal_npy_bytes(test_arena, literal_of(type, dims, values)));
+    shell_write_bytes(name, literal_npy_bytes(test_arena, literal));
 }
 
 /* For linear.pbtxt, with a batch of two. */
@@ -177,10 +179,10 @@ static const struct {
 TEST_EACH(the_usual_tolerance_follows_the_types, COUNT_OF(pairs))
 {
     struct comparison comparison = {0};
-    bool agrees = compare_tensors(test_arena, &comparison,
-                                  literal_of(pairs[_i].actual_type, NO_DIMS, &pairs[_i].actual),
-                                  literal_of(pairs[_i].expected_type, NO_DIMS, &pairs[_i].expected),
-                                  &(struct tolerance_options){0}, 0);
+    bool agrees = compare_tensors(
+        test_arena, &comparison, literal_of(pairs[_i].actual_type, NO_DIMS, &pairs[_i].actual, 1),
+        literal_of(pairs[_i].expected_type, NO_DIMS, &pairs[_i].expected, 1),
+        &(struct tolerance_options){0}, 0);
     ck_assert(agrees == pairs[_i].agrees);
 }
 
