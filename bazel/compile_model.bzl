@@ -43,11 +43,11 @@ def _compile_model(ctx):
     arguments = [
         ctx.expand_location(argument, ctx.attr.data).replace("{model}", model)
         for argument in ctx.attr.arguments
-    ]
+    ] + _checkpoint_flags(ctx.files.checkpoint)
+    how = [ctx.file._tfcc.path, ctx.attr.command, ctx.attr.triple_flag, ctx.attr.features_flag]
     ctx.actions.run(
         executable = ctx.executable._for_toolchain,
-        arguments = [ctx.file._tfcc.path, ctx.attr.command, ctx.attr.triple_flag, ctx.attr.features_flag] +
-                    compiler + ["--end-of-compiler"] + arguments + _checkpoint_flags(ctx.files.checkpoint),
+        arguments = how + compiler + ["--end-of-compiler"] + arguments,
         inputs = depset(
             ctx.files.model + ctx.files.checkpoint + ctx.files.data + [ctx.file._tfcc],
             transitive = [toolchain.all_files],

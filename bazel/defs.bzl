@@ -6,7 +6,7 @@ The code is for the target of the C toolchain, unless the options name another.
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load(":compile_model.bzl", "compile_model")
 
-_LIBM = select({"@platforms//os:windows": [], "//conditions:default": ["-lm"]})
+_LIBM = select({str(Label("@platforms//os:windows")): [], "//conditions:default": ["-lm"]})
 
 def _as_list(value):
     return [value] if type(value) == type("") else value or []
@@ -23,6 +23,9 @@ def _last_value(options, name):
 
 def _shared(attributes):
     return {key: attributes[key] for key in ["tags", "testonly"] if key in attributes}
+
+def _library(name, code, linkopts = [], **kwargs):
+    cc_library(name = name, srcs = [code], hdrs = [name + ".h"], linkopts = linkopts + _LIBM, **kwargs)
 
 def tfcc_library(name, model, config = None, options = [], data = [], deps = [], **kwargs):
     """A model with tfcc's C interface.
@@ -56,8 +59,7 @@ def tfcc_library(name, model, config = None, options = [], data = [], deps = [],
         deps = deps + [Label("//:runtime")]
     if "--blis" in options:
         deps = deps + [Label("//:blis")]
-    linkopts = kwargs.pop("linkopts", []) + _LIBM
-    cc_library(name = name, srcs = [code], hdrs = [name + ".h"], deps = deps, linkopts = linkopts, **kwargs)
+    _library(name, code, deps = deps, **kwargs)
 
 # buildifier: disable=unused-variable
 def tf_library(
@@ -113,12 +115,4 @@ def tf_library(
         features_flag = "" if _last_value(flags, "--target_cpu") else "--target_features",
         **_shared(kwargs)
     )
-    cc_library(
-        name = name,
-        srcs = [code],
-        hdrs = [name + ".h"],
-        deps = deps or [],
-        copts = copts or [],
-        linkopts = kwargs.pop("linkopts", []) + _LIBM,
-        **kwargs
-    )
+    _library(name, code, deps = deps or [], copts = copts or [], **kwargs)

@@ -1,5 +1,5 @@
-# Puts together lib/tfcc, in the build tree and in an install: what stands in for TensorFlow, and the
-# repository that Bazel knows as @tfcc. It is laid out as a Python environment, since LLVM finds
+# Puts together lib/tfcc, in the build tree and in an install: what stands in for TensorFlow, and
+# the repository that Bazel knows as @tfcc. It is laid out as a Python environment, since LLVM finds
 # saved_model_cli by the way from TensorFlow's package to bin/.
 set(home lib/tfcc)
 set(package ${home}/lib/python/site-packages/tensorflow)

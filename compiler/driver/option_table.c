@@ -22,8 +22,8 @@ const char *const option_group_titles[GROUP_COUNT] = {
     [GROUP_MODEL] = "What to compile",
     [GROUP_OUTPUT] = "What to write",
     [GROUP_RUNNING] = "How to run it",
-    [GROUP_MACHINE] = "For which machine, in LLVM's names. Default: this one, with all that its "
-                      "CPU has",
+    [GROUP_MACHINE] = ("For which machine, in LLVM's names. Default: this one, with all that its "
+                       "CPU has"),
     [GROUP_DROP_IN] = "The flags of TensorFlow's compilers",
     [GROUP_DROP_IN_EXTRA] = "Flags that tfcc adds to those",
     [GROUP_IGNORED] = "Flags that have no effect",

@@ -10,7 +10,8 @@ using books::of::Ledger;
 static_assert(Ledger::kNumArgs == 5 && Ledger::kNumVariables == 3 && Ledger::kNumResults == 4, "");
 static_assert(!std::is_copy_constructible<Ledger>::value, "");
 static_assert(std::is_same<decltype(std::declval<Ledger &>().var_w(0)), const float &>::value, "");
-static_assert(std::is_same<decltype(std::declval<Ledger &>().var_count()), tensorflow::int64 &>::value, "");
+static_assert(
+    std::is_same<decltype(std::declval<Ledger &>().var_count()), tensorflow::int64 &>::value, "");
 
 static void check_sizes(const Ledger &ledger)
 {
@@ -18,7 +19,8 @@ static void check_sizes(const Ledger &ledger)
     assert(ledger.num_args() == 5 && ledger.num_variables() == 3 && ledger.num_results() == 4);
     assert(Ledger::ArgSize(0) == 96 && ledger.arg_size(1) == 4 && ledger.arg_size(4) == 8);
     assert(ledger.arg0_size() == 96 && ledger.arg0_count() == 24 && ledger.arg_gain_count() == 1);
-    assert(ledger.result_y_size() == 96 && ledger.result1_count() == 24 && ledger.var_w_size() == 8);
+    assert(ledger.result_y_size() == 96 && ledger.result1_count() == 24 &&
+           ledger.var_w_size() == 8);
     assert(!ledger.ProgramShape() && !ledger.hlo_profiling_enabled() && !ledger.profile_counters());
     for (std::size_t i = 0; i < Ledger::kNumArgs; i++)
         assert(reinterpret_cast<std::uintptr_t>(ledger.arg_data(i)) % 64 == 0);
@@ -31,8 +33,10 @@ static void check_names(const tensorflow::XlaCompiledCpuFunction &ledger)
     assert(ledger.LookupVariableIndex("total") == 2 && ledger.LookupVariableIndex("w") == 3);
     assert(ledger.LookupArgIndex("") == -1 && ledger.LookupArgIndex("x") == -1);
     assert(ledger.LookupArgIndex("w") == -1 && ledger.LookupVariableIndex("gain") == -1);
-    assert(std::string(ledger.GetArgName(0)).empty() && std::string(ledger.GetArgName(1)) == "gain");
-    assert(std::string(ledger.GetVariableName(1)) == "w" && std::string(ledger.GetResultName(0)) == "y");
+    assert(std::string(ledger.GetArgName(0)).empty() &&
+           std::string(ledger.GetArgName(1)) == "gain");
+    assert(std::string(ledger.GetVariableName(1)) == "w" &&
+           std::string(ledger.GetResultName(0)) == "y");
     assert(!ledger.GetArgName(-1) && !ledger.GetArgName(5) && !ledger.GetVariableName(3));
 }
 
@@ -52,7 +56,8 @@ static void run_with_own_buffers(Ledger &ledger)
     assert(seen.result_y(0, 0, 0) == 1040 && seen.result0(2, 1, 1) == 1300);
     assert(seen.result1_data()[19] == 15 && seen.arg0(2, 1, 1) == 5);
     assert(seen.var_total(2, 1, 1) == 130 && seen.var_count() == 9 && seen.var_w(1) == 3);
-    assert(seen.results()[0] == seen.result_y_data() && seen.result_data(2) == seen.var_total_data());
+    assert(seen.results()[0] == seen.result_y_data() &&
+           seen.result_data(2) == seen.var_total_data());
     assert(seen.result_data(3) == seen.var_count_data());
 }
 
