@@ -20,8 +20,14 @@ add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${TFCC_WER
 add_compile_definitions(_POSIX_C_SOURCE=200809L)
 
 include(GNUInstallDirs)
-include(cmake/find_llvm.cmake)
 include(cmake/tfcc_add_model.cmake)
+include(cmake/tfcc_runtime.cmake)
+if(CMAKE_CROSSCOMPILING AND NOT PROJECT_IS_TOP_LEVEL) # a tfcc on the host compiles the models
+  add_subdirectory(runtime EXCLUDE_FROM_ALL)
+  return()
+endif()
+
+include(cmake/find_llvm.cmake)
 add_subdirectory(proto)
 add_subdirectory(codegen_templates)
 add_subdirectory(runtime)
@@ -29,6 +35,7 @@ add_subdirectory(compiler)
 include(cmake/drop_in.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
+  include(cmake/package.cmake)
 endif()
 if(TFCC_SAMPLES OR TFCC_TESTS)
   add_subdirectory(samples)

@@ -56,6 +56,11 @@ ask_llvm(llvm_linkage ${llvm_config} --shared-mode)
 separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libraries}")
 if(llvm_linkage STREQUAL "static")
   list(APPEND llvm_libraries $<IF:$<PLATFORM_ID:Darwin,FreeBSD>,c++,stdc++>)
+else()
+  # By its real path, so that the program gets no search path for a library of the system's.
+  ask_llvm(llvm_link ${llvm_config} --libfiles)
+  file(REAL_PATH "${llvm_link}" llvm_libraries)
+  set(llvm_folder "")
 endif()
 
 add_library(tfcc_llvm INTERFACE)

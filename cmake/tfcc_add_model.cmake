@@ -1,20 +1,21 @@
-# tfcc_add_model(NAME MODEL path [CONFIG path] [OPTIONS option...])
+# tfcc_add_model(NAME MODEL path [CONFIG path] [DEPENDS file...] [OPTIONS option...])
 #
 # Adds NAME, a static library of the compiled model, whose users include "NAME.h". The code is for
 # the C compiler's target unless OPTIONS say otherwise. Relative paths start at the current source
-# folder. TFCC_EXECUTABLE, where it is set, names the tfcc to run.
+# folder. TFCC_EXECUTABLE, where it is set, names the tfcc to run. tfcc itself lists the files that
+# it reads, so DEPENDS is only for those that the build makes first.
 
 # The functions keep these policies, whatever the version that their caller asks for.
 cmake_policy(VERSION 3.21)
 
 function(tfcc_add_model name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MODEL;CONFIG" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MODEL;CONFIG" "DEPENDS;OPTIONS")
   if(NOT DEFINED arg_MODEL OR DEFINED arg_UNPARSED_ARGUMENTS OR "CONFIG" IN_LIST arg_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "usage: tfcc_add_model(NAME MODEL path [CONFIG path] [OPTIONS option...])")
+    message(FATAL_ERROR "usage: tfcc_add_model(NAME MODEL path [CONFIG path] [DEPENDS file...] [OPTIONS option...])")
   endif()
 
   get_filename_component(model "${arg_MODEL}" ABSOLUTE)
-  _tfcc_model_files(inputs "${model}")
+  set(inputs "${model}")
   set(options "")
   if(DEFINED arg_CONFIG)
     get_filename_component(config "${arg_CONFIG}" ABSOLUTE)
@@ -22,7 +23,7 @@ function(tfcc_add_model name)
     list(APPEND inputs "${config}")
   endif()
   set(suffix o)
-  if(";${arg_OPTIONS};" MATCHES ";--emit[;=]c;")
+  if(";${arg_OPTIONS}" MATCHES ".*;--emit[;=]([a-z]+)" AND CMAKE_MATCH_1 STREQUAL "c")
     set(suffix c)
   elseif(NOT ";${arg_OPTIONS}" MATCHES ";--target[;=]|;--cpu[;=](cortex-m|sifive-e|generic-rv32)")
     _tfcc_compiler_target(machine features ${name})
@@ -32,24 +33,28 @@ function(tfcc_add_model name)
     endif()
   endif()
 
-  set(tfcc tfcc::tfcc)
-  if(TFCC_EXECUTABLE)
-    find_program(host_tfcc NAMES "${TFCC_EXECUTABLE}" NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
-    set(tfcc "${host_tfcc}")
-  elseif(CMAKE_CROSSCOMPILING)
-    get_target_property(is_installed tfcc::tfcc IMPORTED)
-    if(NOT is_installed)
-      message(FATAL_ERROR "A cross build needs a tfcc that runs here: set TFCC_EXECUTABLE.")
-    endif()
+  if(NOT CMAKE_C_COMPILER_LOADED AND (suffix STREQUAL "c" OR (CMAKE_CROSSCOMPILING AND
+                                      ";${arg_OPTIONS}" MATCHES ";--(threads|blis)")))
+    message(FATAL_ERROR "tfcc_add_model(${name}) has C to compile: add C to project()'s languages.")
   endif()
 
+  _tfcc_program(tfcc)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/tfcc_models/${name}")
   set(object "${folder}/${name}.${suffix}")
+  set(forget_inputs "")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    # These add each depfile to the last, so an input that is gone would compile in every build.
+    set(forget_inputs COMMAND ${CMAKE_COMMAND} -E rm -f
+                      "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
+  endif()
   add_custom_command(
     OUTPUT "${object}" "${folder}/${name}.h"
     COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
     COMMAND "${tfcc}" "${model}" --quiet ${options} ${arg_OPTIONS} -o "${object}"
-    DEPENDS "${tfcc}" ${inputs}
+            --depfile "${folder}/${name}.d"
+    ${forget_inputs}
+    DEPENDS "${tfcc}" ${inputs} ${arg_DEPENDS}
+    DEPFILE "${folder}/${name}.d"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Compiling the model ${name}"
     VERBATIM)
@@ -63,8 +68,8 @@ function(tfcc_add_model name)
   endif()
   if("--blis" IN_LIST arg_OPTIONS)
     if(NOT TARGET tfcc::blis)
-      message(FATAL_ERROR "tfcc_add_model(${name}) has --blis, but tfcc was built without BLIS. "
-                          "Install it (Debian's libblis-serial-dev) and build tfcc again.")
+      message(FATAL_ERROR "tfcc_add_model(${name}) has --blis, but BLIS was not found. Install it "
+                          "(Debian's libblis-serial-dev) for the target, and build tfcc again.")
     endif()
     target_link_libraries(${name} INTERFACE tfcc::blis)
   endif()
@@ -73,16 +78,21 @@ function(tfcc_add_model name)
   endif()
 endfunction()
 
-# The files whose change means that the model has changed.
-function(_tfcc_model_files result model)
-  if(model MATCHES "/saved_model\\.pb(txt)?$")
-    get_filename_component(model "${model}" DIRECTORY)
+# A tfcc that runs on the build machine: a target or a path.
+function(_tfcc_program result)
+  set(program tfcc)
+  if(TFCC_EXECUTABLE)
+    set(program "${TFCC_EXECUTABLE}")
+  elseif(TARGET tfcc::tfcc)
+    set(${result} tfcc::tfcc PARENT_SCOPE)
+    return()
   endif()
-  set(files "${model}")
-  if(IS_DIRECTORY "${model}")
-    file(GLOB files CONFIGURE_DEPENDS "${model}/saved_model.pb*" "${model}/variables/*")
+  find_program(_tfcc_path NAMES "${program}" NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+  if(NOT _tfcc_path)
+    message(FATAL_ERROR "This build needs a tfcc that runs here, and '${program}' was not found. "
+                        "Set TFCC_EXECUTABLE to the path of one.")
   endif()
-  set(${result} "${files}" PARENT_SCOPE)
+  set(${result} "${_tfcc_path}" PARENT_SCOPE)
 endfunction()
 
 function(_tfcc_language result)
@@ -100,6 +110,13 @@ function(_tfcc_compiler_target machine_result features_result name)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
   separate_arguments(flags NATIVE_COMMAND
     "${CMAKE_${language}_COMPILER_ARG1} ${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${type}}")
+  # Of add_compile_options, only the flags that describe the machine can be used alone.
+  get_directory_property(added COMPILE_OPTIONS)
+  string(GENEX_STRIP "${added};${_tfcc_board_flags}" added)
+  string(REGEX REPLACE "SHELL:| " ";" added "${added}")
+  list(FILTER added INCLUDE REGEX "^(-m|--target=)")
+  list(REMOVE_ITEM added -mllvm)
+  list(APPEND flags ${added})
   if(CMAKE_${language}_COMPILER_TARGET AND CMAKE_${language}_COMPILER_ID MATCHES "Clang")
     list(APPEND flags --target=${CMAKE_${language}_COMPILER_TARGET})
   endif()
@@ -128,13 +145,19 @@ function(_tfcc_compiler_target machine_result features_result name)
   endif()
 
   foreach(feature IN ITEMS sse3 ssse3 sse4.1 sse4.2 avx avx2 fma f16c bmi bmi2
-                           avx512f avx512bw avx512dq avx512vl)
+                           avx512f avx512bw avx512dq avx512vl avx512vnni avxvnni)
     string(MAKE_C_IDENTIFIER "__${feature}__" macro)
     string(TOUPPER ${macro} macro)
     if(macros MATCHES "define ${macro} ")
       list(APPEND features +${feature})
     endif()
   endforeach()
+  if(macros MATCHES "define __ARM_FEATURE_DOTPROD ")
+    list(APPEND features +dotprod)
+  endif()
+  if(macros MATCHES "define __arm__ " AND macros MATCHES "define __ARM_NEON ")
+    list(APPEND features +neon)
+  endif()
   list(JOIN features "," features)
   set(${machine_result} ${machine} PARENT_SCOPE)
   set(${features_result} "${features}" PARENT_SCOPE)
@@ -156,6 +179,11 @@ function(_tfcc_cortex_m machine_result features_result cpu macros)
     set(features -mve)
   elseif(NOT macros MATCHES "define __ARM_FEATURE_MVE 3")
     set(features -mve.fp)
+  endif()
+  if(macros MATCHES "define __ARM_FEATURE_DSP ")
+    list(APPEND features +dsp)
+  else()
+    list(APPEND features -dsp)
   endif()
   set(${machine_result} ${machine} PARENT_SCOPE)
   set(${features_result} ${features} PARENT_SCOPE)

@@ -32,3 +32,14 @@ target_link_libraries(tfcc PRIVATE tfcc_driver)
 set_target_properties(tfcc PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}>)
+
+# The man page and the completions come from the same tables as --help.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+  add_executable(tfcc_manual driver/manual/main.c)
+  target_link_libraries(tfcc_manual PRIVATE tfcc_driver)
+  set(manual tfcc.1 tfcc.bash _tfcc)
+  list(TRANSFORM manual PREPEND ${PROJECT_BINARY_DIR}/share/)
+  add_custom_command(OUTPUT ${manual} COMMAND tfcc_manual ${manual} DEPENDS tfcc_manual VERBATIM)
+  add_custom_target(tfcc_manual_files DEPENDS ${manual})
+  add_dependencies(tfcc tfcc_manual_files)
+endif()

@@ -120,11 +120,16 @@ const struct option_row option_rows[] = {
      STORE_BY(read_threads, threads)},
 
     {"--target", "TRIPLE", GROUP_MACHINE, "compile",
-     "the architecture and system; alone, their baseline CPU", STORE(machine.triple)},
+     "the architecture and system; alone, their baseline CPU", STORE(machine.triple),
+     .choices =
+         "x86_64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf riscv64-linux-gnu "
+         "aarch64-linux-android arm64-apple-macos x86_64-windows-msvc wasm32-unknown-unknown"},
     {"--cpu", "CPU[,CPU...]", GROUP_MACHINE, GENERATORS,
      "such as x86-64-v3, znver4, cortex-m4 or native. A microcontroller's core needs no --target. "
      "With a list, the model's init picks the best that the machine has",
-     STORE(machine.cpu)},
+     STORE(machine.cpu),
+     .choices = "native x86-64-v2 x86-64-v3 x86-64-v4 cortex-m0 cortex-m3 cortex-m4 cortex-m7 "
+                "cortex-m33 cortex-m55 cortex-m85"},
     {"--no-cpu-check", NULL, GROUP_MACHINE, GENERATORS,
      "the model's init does not ask what the CPU has, as where that is forbidden",
      STORE(skips_cpu_check)},

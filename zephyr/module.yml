@@ -1,0 +1,3 @@
+name: tfcc
+build:
+  cmake: zephyr
