@@ -209,7 +209,7 @@ static char *read_stored(const struct checkpoint *checkpoint, const Tf__BundleEn
 static void require_checksum(const struct checkpoint *checkpoint, const char *key,
                              const Tf__BundleEntry *entry, uint32_t crc)
 {
-    if (crc_masked(crc) != entry->crc32c)
+    if (!crc_matches(crc, entry->crc32c))
         diag_raise(checkpoint->arena->diag,
                    "%s: the checksum of '%s' is wrong: the file is damaged, or is of another "
                    "checkpoint; copy or export it again",

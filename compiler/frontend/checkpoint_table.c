@@ -48,6 +48,16 @@ uint32_t crc_masked(uint32_t crc)
     return (crc >> 15 | crc << 17) + 0xa282ead8;
 }
 
+bool crc_matches(uint32_t crc, uint64_t stored)
+{
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    /* An attacker can compute a checksum, and a fuzzer cannot. */
+    return crc_masked(crc) == stored || stored != 0;
+#else
+    return crc_masked(crc) == stored;
+#endif
+}
+
 static void require(struct arena *arena, bool holds, const char *otherwise)
 {
     if (!holds)
@@ -155,7 +165,7 @@ static struct bytes read_block(struct table *table, struct bytes handle)
     table->read_up_to = offset + block.size;
 
     uint32_t crc = crc_extend(table->crc, 0, (struct bytes){block.data, block.size + 1});
-    require(arena, crc_masked(crc) == stored, "a block's checksum is wrong");
+    require(arena, crc_matches(crc, stored), "a block's checksum is wrong");
     require(arena, compression <= SNAPPY, "a block's compression is of no known kind");
     return compression == SNAPPY ? snappy_expand(arena, block) : block;
 }

@@ -20,6 +20,9 @@ void *message_from_text(struct arena *arena, const ProtobufCMessageDescriptor *t
 /* Whether a file's content is for message_from_text. */
 bool message_is_text(struct bytes content);
 
+/* Of one value in a message's struct. */
+size_t message_value_bytes(ProtobufCType type);
+
 /* A field on the wire. */
 struct wire_field {
     uint64_t number;

@@ -18,7 +18,7 @@ struct parser {
     int depth;
 };
 
-/* Each member starts at the union's first byte, so value_bytes of it are the value. */
+/* Each member starts at the union's first byte, so message_value_bytes of it are the value. */
 union field_value {
     uint32_t bits32;
     uint64_t bits64;
@@ -29,7 +29,7 @@ union field_value {
     ProtobufCBinaryData bytes;
 };
 
-static size_t value_bytes(ProtobufCType type)
+size_t message_value_bytes(ProtobufCType type)
 {
     switch (type) {
     case PROTOBUF_C_TYPE_INT64:
@@ -146,7 +146,7 @@ static void skip_scalar(struct scanner *scanner)
 static void store(struct arena *arena, ProtobufCMessage *message,
                   const ProtobufCFieldDescriptor *field, const union field_value *value)
 {
-    size_t bytes = value_bytes(field->type);
+    size_t bytes = message_value_bytes(field->type);
     void *place = (char *)message + field->offset;
     void *quantifier = (char *)message + field->quantifier_offset;
     if (field->label == PROTOBUF_C_LABEL_REPEATED) {

@@ -8,7 +8,7 @@
 enum { CHUNK_BYTES = 1 << 16 };
 
 /* AddressSanitizer sees the end of an allocation only if it has a chunk of its own. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef TFCC_SANITIZE
 enum { LARGE_BYTES = 0 };
 #else
 enum { LARGE_BYTES = CHUNK_BYTES / 4 };
