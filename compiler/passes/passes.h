@@ -10,6 +10,7 @@ struct pass_options {
     bool small_code; /* -Os */
     bool io_in_arena;
     int64_t memory_budget; /* as in lower.h. With 0, a microcontroller gets the least memory */
+    const char *skipped; /* for tests: the passes to leave out, with spaces between. May be NULL */
     /* Called after each pass, to dump or verify. May be NULL. */
     void (*observe)(void *context, const char *pass, const struct hlo_module *module);
     void *context;

@@ -2,6 +2,7 @@
 #include "passes/passes.h"
 
 #include "support/progress.h"
+#include "support/text.h"
 
 struct pass {
     const char *name;
@@ -49,6 +50,8 @@ static const struct pass pipeline[] = {
 void run_passes(struct hlo_module *module, const struct pass_options *options)
 {
     for (size_t i = 0; i < COUNT_OF(pipeline); i++) {
+        if (options->skipped && word_position(options->skipped, pipeline[i].name) >= 0)
+            continue;
         progress_report(module->diag, "optimizing the graph", (int64_t)i, COUNT_OF(pipeline));
         pipeline[i].run(module, options);
         if (options->observe)
