@@ -71,6 +71,10 @@ const char *summary_text(struct arena *arena, const struct compilation *compiled
 
     for (int i = 0; i < compiled->interface.entries.count; i++)
         add_entry(&out, compiled, i);
+    if (compiled->interface.batch_sizes.count > 0)
+        summary_line(&out, "batch sizes",
+                     text_format(arena, "%s; the above is for the first",
+                                 dims_text(arena, compiled->interface.batch_sizes)));
     add_bytes(&out, "arena", memory->arena_bytes,
               memory->state_bytes ? text_format(arena, ", of which %s are state",
                                                 grouped_number(arena, (double)memory->state_bytes))

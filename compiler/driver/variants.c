@@ -2,16 +2,37 @@
 
 #include "passes/check_batches.h"
 
+#include <inttypes.h>
+
 static struct dims batch_sizes(const struct options *options)
 {
     return options->batch_sizes.count ? options->batch_sizes : DIMS(options->import.batch);
 }
 
+struct import {
+    struct arena *arena;
+    struct import_options options;
+    struct hlo_module *module;
+};
+
+static void try_importing(void *context)
+{
+    struct import *import = context;
+    import->module = import_model(import->arena, &import->options);
+}
+
 static struct hlo_module *import_at(struct arena *arena, const struct options *options, int size)
 {
-    struct import_options import = options->import;
-    import.batch = batch_sizes(options).at[size];
-    return import_model(arena, &import);
+    struct import import = {arena, options->import, NULL};
+    import.options.batch = batch_sizes(options).at[size];
+    if (diag_try(arena->diag, try_importing, &import))
+        return import.module;
+    if (size > 0)
+        diag_report(arena->diag,
+                    "  That is with a batch of %" PRId64 "; the model does take one of %" PRId64
+                    ".",
+                    import.options.batch, options->import.batch);
+    diag_abandon(arena->diag);
 }
 
 struct hlo_module **import_sizes(struct arena *arena, const struct options *options)

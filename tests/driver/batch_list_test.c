@@ -100,6 +100,7 @@ static const struct {
     {LINEAR " --batch 8,1,8", 2, "--batch lists 8 twice"},
     {LINEAR " --batch $(seq -s, 17)", 2, "--batch takes up to 16 numbers"},
     {LINEAR " --batch 1,8 --io-in-arena", 2, "--batch takes no list with --io-in-arena"},
+    {"\"$MODELS/square.pbtxt\" --batch 2,3", 1, "That is with a batch of 3"},
     {LINEAR " --batch 1,8 --profile", 2, "--batch takes no list with --profile"},
     {LINEAR " --batch 1,8 --input x=4,3 --input gain", 1,
      "no input has an unknown leading dimension"},
