@@ -8,8 +8,9 @@ set(doc "${share}/doc/tfcc")
 file(RENAME "${share}/zsh/site-functions" "${share}/zsh/vendor-completions")
 
 file(REMOVE "${doc}/LICENSE")
+string(TIMESTAMP year "%Y" UTC)
 file(WRITE "${doc}/copyright"
-  "Copyright © The tfcc project\n\n"
+  "Copyright © ${year} The tfcc project\n\n"
   "tfcc is under the Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.\n")
 
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)

@@ -83,6 +83,24 @@ TEST(a_cross_build_with_no_tfcc_says_what_to_set)
     test_assert_contains(outcome.err, "TFCC_EXECUTABLE");
 }
 
+TEST(an_install_is_found_through_a_link_and_its_c_joins_a_shared_library)
+{
+    shell_write("app.c", threaded_app);
+    shell_write("CMakeLists.txt",
+                PROJECT "find_package(tfcc REQUIRED)\n"
+                        "tfcc_add_model(net MODEL $ENV{MODELS}/linear.pbtxt\n"
+                        "               OPTIONS --set gain=2 --threads 2 --emit c)\n"
+                        "add_library(app SHARED app.c)\n"
+                        "target_link_libraries(app PRIVATE net)\n");
+    ck_assert_str_eq(
+        shell(WITH_PREFIX
+              "ln -s prefix/lib* .\n"
+              "\"$CMAKE\" -B out -DCMAKE_C_FLAGS=-fno-pie -DCMAKE_EXE_LINKER_FLAGS=-no-pie "
+              "-DCMAKE_PREFIX_PATH=\"$PWD\" >log\n"
+              "\"$CMAKE\" --build out >log; \"$CC\" out/libapp.so; LD_LIBRARY_PATH=out ./a.out"),
+        "success 18");
+}
+
 TEST(a_project_of_cxx_alone_is_told_to_enable_c)
 {
     shell_write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\nproject(app CXX)\n"
