@@ -136,7 +136,7 @@ static void add_stages(const struct writer *w, const struct step *band)
         json_integer(w->json, "bytes", hlo_bytes(fusion));
         json_integer(w->json, "weight_bytes",
                      constant_bytes(band, fusion->operands, fusion->operand_count));
-        json_integer(w->json, "rows", row_count(fusion));
+        json_integer(w->json, "rows", stages[i].rows);
         json_integer(w->json, "ring_rows", stages[i].ring_rows);
         json_end(w->json);
     }

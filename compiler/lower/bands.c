@@ -32,10 +32,11 @@ static void lay_out_values(struct band *band)
     int64_t ring_bytes = lay_out_rings(band->stages, band->count, memory_align(e->target));
     struct loop_value *rings = ring_bytes ? emitter_scratch(e, ring_bytes) : NULL;
     band->ring_bytes = e->kernel.scratch_bytes;
-    for (int i = 0; i < band->count - 1; i++) {
+    for (int i = 0; i < band->count && rings; i++) {
         const struct hlo_node *node = band->stages[i].fusion;
-        band->layouts[node->id] = (struct kernel_operand){.strides = dims_strides(node->dims),
-                                                          .ring_rows = band->stages[i].ring_rows};
+        if (node != e->root)
+            band->layouts[node->id] = (struct kernel_operand){
+                .strides = dims_strides(node->dims), .ring_rows = band->stages[i].ring_rows};
         band->rings[node->id] =
             loop_offset(e->b, rings, loop_index(e->b, band->stages[i].ring_offset));
     }
@@ -76,6 +77,8 @@ static void call_stage(const struct band *band, const struct hlo_node *stage,
         const struct kernel_argument *argument = &kernel.arguments.at[i];
         if (argument->kind == ARGUMENT_SCRATCH)
             arguments[i + 1] = stage_scratch(band, kernel.scratch_bytes);
+        else if (argument->kind == ARGUMENT_TOTALS)
+            arguments[i + 1] = band->rings[stage->id];
         else if (argument->kind == ARGUMENT_DATA)
             arguments[i + 1] = emitter_data(e, argument->literal);
         else
@@ -95,8 +98,7 @@ static void emit_stage(const struct band *band, const struct band_stage *stage,
     const struct index *past_first = index_scale_add(
         e->ix, share.begin, -stage->rate, index_affine(e->ix, row.quotient, 1, stage->lookback));
     struct loop_value *is_due = index_within(e->ix, row.remainder, 0, 0);
-    is_due =
-        emit_both(e, is_due, index_within(e->ix, row.quotient, 0, row_count(stage->fusion) - 1));
+    is_due = emit_both(e, is_due, index_within(e->ix, row.quotient, 0, stage->rows - 1));
     is_due = emit_both(e, is_due, index_within(e->ix, past_first, 0, INT64_MAX));
     if (is_due)
         loop_if(e->b, is_due);
@@ -121,7 +123,7 @@ void generate_band(struct emitter *e)
     for (int i = 0; i < band.count; i++)
         earliest =
             min64(earliest, band.stages[i].delay - band.stages[i].lookback * band.stages[i].period);
-    struct index_range share = shared_range(e, row_count(e->root), true);
+    struct index_range share = shared_range(e, band.stages[band.count - 1].rows, true);
     struct index_loop clock =
         index_loop_between(e->ix, index_affine(e->ix, share.begin, period, earliest),
                            index_affine(e->ix, share.end, period, 1 - period));

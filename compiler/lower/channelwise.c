@@ -11,12 +11,19 @@
 #include "passes/fusion_form.h"
 #include "support/integer.h"
 
-enum { MOST_VARIANTS = 8, SPARE_REGISTERS = 3, BEST_ROWS = 8 };
+enum {
+    MOST_VARIANTS = 8,
+    SPARE_REGISTERS = 3,
+    BEST_ROWS = 8,
+    FIRMWARE_INTEGER_ROWS = 6,
+    MOST_UNROLLED_TAPS = 9
+};
 
 struct channelwise {
     const struct hlo_node *anchor;
     struct tiling tiling;
     const struct tile *tile;
+    bool unrolls; /* the taps of the other axes, whose loops would cost as much as their work */
 };
 
 /* Where one step of the loops over taps stands. */
@@ -67,6 +74,49 @@ static void join_tiled_taps(struct emitter *e, const struct channelwise *work, s
         loop_set(e->b, taps->totals[row], totals[row]);
 }
 
+static void join_taps_from(struct emitter *e, const struct channelwise *work, struct taps *taps,
+                           int axis);
+
+static void join_tap(struct emitter *e, const struct channelwise *work, struct taps *taps, int axis,
+                     const struct index *tap)
+{
+    taps->source.at[axis] =
+        tap_source(e->ix, work->tiling.windows[axis], work->tile->positions[0].at[axis], tap);
+    if (axis > 0)
+        taps->weight.at[axis - 1] = tap;
+    join_taps_from(e, work, taps, axis + 1);
+}
+
+static void join_taps_from(struct emitter *e, const struct channelwise *work, struct taps *taps,
+                           int axis)
+{
+    axis += axis == work->tiling.last;
+    if (axis >= work->tiling.axis_count) {
+        join_tiled_taps(e, work, taps);
+        return;
+    }
+    struct window_axis window = work->tiling.windows[axis];
+    const struct index *position = work->tile->positions[0].at[axis];
+    if (!work->unrolls) {
+        struct index_loop loop = tap_loop_begin(e->ix, window, position);
+        join_tap(e, work, taps, axis, loop.counter);
+        index_loop_end(e->ix, loop);
+        return;
+    }
+    for (int64_t tap = 0; tap < window.taps; tap++) {
+        const struct index *source =
+            tap_source(e->ix, window, position, index_constant(e->ix, tap));
+        if (source->high < 0 || source->low >= window.input)
+            continue;
+        struct loop_value *inside = index_within(e->ix, source, 0, window.input - 1);
+        if (inside)
+            loop_if(e->b, inside);
+        join_tap(e, work, taps, axis, index_constant(e->ix, tap));
+        if (inside)
+            loop_end(e->b);
+    }
+}
+
 /* Only the last row of the window is new: earlier tiles have read the others. */
 static void stream_next_tile(struct emitter *e, const struct channelwise *work,
                              const struct index *channels)
@@ -98,20 +148,7 @@ static void emit_channels(struct emitter *e, const struct index *channels, const
             loop_local(e->b, emit_identity(e, combiner, anchor->type, channels->lanes));
 
     stream_next_tile(e, work, channels);
-    struct index_loop loops[MAX_RANK] = {0};
-    for (int axis = 0; axis < last; axis++) {
-        if (axis == tiling->last)
-            continue;
-        const struct index *position = work->tile->positions[0].at[axis];
-        loops[axis] = tap_loop_begin(e->ix, tiling->windows[axis], position);
-        taps.source.at[axis] =
-            tap_source(e->ix, tiling->windows[axis], position, loops[axis].counter);
-        if (axis > 0)
-            taps.weight.at[axis - 1] = loops[axis].counter;
-    }
-    join_tiled_taps(e, work, &taps);
-    for (int axis = last - 1; axis >= 0; axis--)
-        index_loop_end(e->ix, loops[axis]);
+    join_taps_from(e, work, &taps, 0);
 
     struct tile_values finished = {.pieces = 1, .channels = {channels}};
     for (int row = 0; row < work->tile->rows; row++)
@@ -129,14 +166,18 @@ static void emit_tile(struct emitter *e, const struct tile *tile, const void *co
 
 bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
 {
-    struct channelwise work = {anchor, tiling_of(e, anchor, 0), NULL};
+    struct channelwise work = {anchor, tiling_of(e, anchor, 0), NULL, false};
     int64_t weights =
         anchor->op == HLO_CONVOLUTION ? work.tiling.windows[work.tiling.last].taps : 0;
     /* Of a long filter, only as many weights as there are rows are in use at once. */
     int64_t free = tile_registers(e->target, anchor->type) - SPARE_REGISTERS;
     int rows = (int)clamp64(max64(free - weights, free / 2), BEST_ROWS / 2, BEST_ROWS);
-    if (prefers_small_code(e, anchor->type))
+    if (prefers_small_code(e, anchor->type)) {
         rows = 2;
+    } else if (e->target->is_microcontroller && is_narrow_product(anchor)) {
+        rows = e->target->integer_registers > BEST_ROWS ? FIRMWARE_INTEGER_ROWS : 2;
+        work.unrolls = anchor_terms(anchor) <= MOST_UNROLLED_TAPS;
+    }
     if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS || pads_with_value(anchor))
         return false;
     emit_tiles(e, &work.tiling, rows, &(struct position){0}, true, emit_tile, &work);

@@ -25,7 +25,7 @@ struct emitter *emitter_new(struct arena *arena, const struct kernel_request *re
     e->ix->b = b;
     struct loop_type index = {b->index_type, 1};
     if (e->extent == EXTENT_ROW)
-        e->row = index_variable(e->ix, loop_argument(b, index), 0, row_count(e->root) - 1);
+        e->row = index_variable(e->ix, loop_argument(b, index), 0, stage_rows(request->body) - 1);
     for (int i = 0; i < 2 && e->extent == EXTENT_SHARE; i++)
         loop_argument(b, index);
     return e;
@@ -47,6 +47,11 @@ static struct loop_value *argument(struct emitter *e, struct kernel_argument wan
 struct loop_value *emitter_result(struct emitter *e)
 {
     return argument(e, (struct kernel_argument){.kind = ARGUMENT_RESULT});
+}
+
+struct loop_value *emitter_totals(struct emitter *e)
+{
+    return argument(e, (struct kernel_argument){.kind = ARGUMENT_TOTALS});
 }
 
 struct loop_value *emitter_data(struct emitter *e, const struct literal *literal)

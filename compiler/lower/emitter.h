@@ -35,6 +35,7 @@ struct emitter *emitter_new(struct arena *arena, const struct kernel_request *re
 /* The kernel's pointers. Each becomes an argument at its first use. */
 struct loop_value *emitter_result(struct emitter *e);
 struct loop_value *emitter_operand(struct emitter *e, const struct hlo_node *parameter);
+struct loop_value *emitter_totals(struct emitter *e); /* a band keeps them from row to row */
 struct loop_value *emitter_data(struct emitter *e, const struct literal *literal);
 struct loop_value *emitter_scratch(struct emitter *e,
                                    int64_t bytes); /* more at each call, for each thread */

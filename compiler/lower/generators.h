@@ -11,6 +11,9 @@ void generate_loops(struct emitter *e);
 /* Reductions along rows, whose results the same rows use: softmax, layer normalization. */
 void generate_rows(struct emitter *e, int64_t row_length);
 
+/* For one row of a band's stage that has a rows_reduction. */
+void generate_totals(struct emitter *e, const struct hlo_node *reduce);
+
 /* For a root of that op. */
 void generate_band(struct emitter *e);
 void generate_dynamic_update(struct emitter *e);

@@ -3,6 +3,7 @@
 
 #include "lower/generators.h"
 #include "lower/profile.h"
+#include "passes/band_form.h"
 #include "passes/fusion_form.h"
 #include "support/integer.h"
 
@@ -23,6 +24,8 @@ bool kernel_is_worth_sharing(const struct hlo_graph *body, const struct target *
 {
     /* Less is done in a few microseconds, on data that another core would first have to fetch. */
     const double least_work = 6.0 * (double)target->l1_bytes;
+    if (is_band(body) && rows_reduction(body->results.at[0]->attrs->graphs[0]))
+        return false;
     struct kernel_work work = kernel_work(body);
     return body->results.at[0]->op != HLO_SCATTER && work.operations / 2 + work.bytes >= least_work;
 }
@@ -70,6 +73,12 @@ static const char *generate(struct emitter *e)
         return "sort";
     default:
         break;
+    }
+    const struct hlo_node *reduce =
+        e->extent == EXTENT_ROW ? rows_reduction(e->request->body) : NULL;
+    if (reduce) {
+        generate_totals(e, reduce);
+        return "totals";
     }
     const struct hlo_node *anchor = fusion_anchor(e->request->body);
     const char *kind = anchor && suits_tiles(anchor, e->target) ? generate_tiles(e, anchor) : NULL;

@@ -43,7 +43,13 @@ struct kernel_request {
 };
 
 struct kernel_argument {
-    enum { ARGUMENT_OPERAND, ARGUMENT_RESULT, ARGUMENT_SCRATCH, ARGUMENT_DATA } kind;
+    enum {
+        ARGUMENT_OPERAND,
+        ARGUMENT_RESULT,
+        ARGUMENT_SCRATCH,
+        ARGUMENT_TOTALS,
+        ARGUMENT_DATA
+    } kind;
     int operand;
     const struct literal *literal;
 };

@@ -7,8 +7,13 @@ enum { LONG_EPILOGUE = 12 };
 static bool is_long(const struct hlo_graph *body)
 {
     int cost = 0;
-    for (int id = 0; id < body->nodes.count; id++)
-        cost += hlo_ops[body->nodes.at[id]->op].cost;
+    for (int id = 0; id < body->nodes.count; id++) {
+        const struct hlo_node *node = body->nodes.at[id];
+        /* Loads and stores resize integers on the way. */
+        if (node->op != HLO_CONVERT || !dtype_is(node->type, TYPES_INTEGER) ||
+            !dtype_is(node->operands[0]->type, TYPES_INTEGER))
+            cost += hlo_ops[node->op].cost;
+    }
     return cost >= LONG_EPILOGUE;
 }
 

@@ -4,9 +4,12 @@
 #include "passes/fusion_form.h"
 #include "support/integer.h"
 
-enum { FASTEST_RATE = 1 << 16 };
+enum {
+    FASTEST_RATE = 1 << 16,
+    LONGEST_FLOAT_TOTAL = 512, /* a longer sum is made of partial ones, for its accuracy */
+};
 
-static const struct row_reach any_row = {0, 0, 1};
+static const struct row_reach any_row = {0, 0, 1}, same_row = {1, 0, 1};
 
 int row_axis(const struct hlo_node *node)
 {
@@ -21,10 +24,44 @@ int64_t row_count(const struct hlo_node *node)
     return row_axis(node) < 0 ? 1 : node->dims.at[row_axis(node)];
 }
 
+static bool joins_whole_rows(const struct hlo_node *reduce)
+{
+    const struct hlo_node *x = reduce->operands[0];
+    return hlo_count(reduce) > 1 && dims_find(reduce->attrs->axes, row_axis(x)) >= 0 &&
+           hlo_count(x) == row_count(x) * hlo_count(reduce) &&
+           (row_count(x) <= LONGEST_FLOAT_TOTAL || !dtype_is(x->type, TYPES_FLOAT));
+}
+
+const struct hlo_node *rows_reduction(const struct hlo_graph *body)
+{
+    const struct hlo_node *reduce = NULL;
+    bool *follows = ARENA_ARRAY(body->module->arena, bool, body->nodes.count);
+    for (int id = 0; id < body->nodes.count; id++) {
+        const struct hlo_node *node = body->nodes.at[id];
+        for (int i = 0; i < node->operand_count; i++)
+            follows[id] |= follows[node->operands[i]->id];
+        if (node->op == HLO_REDUCE && !reduce && joins_whole_rows(node)) {
+            reduce = node;
+            follows[id] = true;
+        } else if (hlo_class_of(node) > HLO_CLASS_MOVEMENT ||
+                   (follows[id] && hlo_class_of(node) != HLO_CLASS_ELEMENTWISE &&
+                    node->op != HLO_RESHAPE)) {
+            return NULL;
+        }
+    }
+    return reduce;
+}
+
+int64_t stage_rows(const struct hlo_graph *body)
+{
+    const struct hlo_node *reduce = rows_reduction(body);
+    return row_count(reduce ? reduce->operands[0] : body->results.at[0]);
+}
+
 /* Which rows of one operand a row of the node needs. */
 static struct row_reach reach_of(const struct hlo_node *node, int operand)
 {
-    const struct row_reach same_row = {1, 0, 1};
+
     const struct hlo_node *x = node->operands[operand];
     const struct hlo_attrs *attrs = node->attrs;
     int axis = row_axis(node), source = row_axis(x);
@@ -114,21 +151,29 @@ const struct row_reach *fusion_row_reach(const struct hlo_node *fusion)
 {
     const struct hlo_graph *body = fusion->attrs->graphs[0];
     struct row_reach *reach = ARENA_ARRAY(body->module->arena, struct row_reach, body->nodes.count);
-    reach[body->results.at[0]->id] = (struct row_reach){1, 0, 1};
+    const struct hlo_node *reduce = rows_reduction(body);
+    reach[body->results.at[0]->id] = reduce ? any_row : same_row;
     for (int id = body->nodes.count - 1; id >= 0; id--) {
         const struct hlo_node *node = body->nodes.at[id];
         for (int i = 0; i < node->operand_count; i++) {
             struct row_reach *known = &reach[node->operands[i]->id];
-            *known = either(*known, chain(reach[id], reach_of(node, i)));
+            *known =
+                either(*known, node == reduce ? same_row : chain(reach[id], reach_of(node, i)));
         }
     }
-    if (!can_compute_by_row(body, reach))
+    if (!reduce && !can_compute_by_row(body, reach))
         return NULL;
     struct row_reach *operands =
         ARENA_ARRAY(body->module->arena, struct row_reach, fusion->operand_count);
     for (int i = 0; i < fusion->operand_count; i++)
         operands[i] = reach[body->parameters.at[i]->id];
     return operands;
+}
+
+struct band_stage stage_of(const struct hlo_node *fusion, const struct row_reach *reach)
+{
+    const struct hlo_graph *body = fusion->attrs->graphs[0];
+    return (struct band_stage){fusion, reach, rows_reduction(body), .rows = stage_rows(body)};
 }
 
 /* A stage's use of an earlier one. */
@@ -164,7 +209,7 @@ static bool find_rate(const struct band_stage *stages, int count, struct band_st
         stage->rate = rate;
         stage->lookback = uses > 0 ? max64(stage->lookback, lookback) : lookback;
     }
-    return uses == stage->fusion->user_count;
+    return uses == stage->fusion->user_count && !stage->reduce;
 }
 
 /* Each row comes as late as its first user allows, and stays until its last has read it. */
@@ -186,7 +231,8 @@ static void find_delay(const struct band_stage *stages, int count, struct band_s
 bool time_band(struct band_stage *stages, int count)
 {
     struct band_stage *last = &stages[count - 1];
-    *last = (struct band_stage){last->fusion, last->reach, .period = 1, .rate = 1};
+    *last = (struct band_stage){last->fusion, last->reach, last->reduce,
+                                last->rows,   .period = 1, .rate = 1};
     for (int i = count - 2; i >= 0; i--) {
         if (!find_rate(stages, count, &stages[i]))
             return false;
@@ -234,7 +280,9 @@ int64_t lay_out_rings(struct band_stage *stages, int count, int64_t align)
             end += bytes;
         }
     }
-    return end;
+    struct band_stage *last = &stages[count - 1];
+    last->ring_offset = end;
+    return end + (last->reduce ? round_up(hlo_bytes(last->reduce), align) : 0);
 }
 
 /* While the result's row y is written, a reader needs the rows from y * pace + start on. What y
@@ -254,6 +302,8 @@ static int64_t lead_over(const struct hlo_node *result, const struct hlo_node *o
 int64_t band_lead(const struct band_stage *stages, int count, const struct hlo_node *operand)
 {
     const struct band_stage *last = &stages[count - 1], producer = {.fusion = operand};
+    if (last->reduce)
+        return INT64_MAX;
     int64_t lead = INT64_MIN;
     for (struct link link = {0}; next_link(stages, count, &producer, &link);) {
         const struct band_stage *reader = link.user;
@@ -273,8 +323,7 @@ int find_stages(const struct hlo_graph *body, struct band_stage **stages)
     *stages = ARENA_ARRAY(body->module->arena, struct band_stage, body->nodes.count);
     for (int id = 0; id < body->nodes.count; id++)
         if (body->nodes.at[id]->op == HLO_FUSION)
-            (*stages)[count++] = (struct band_stage){.fusion = body->nodes.at[id],
-                                                     .reach = fusion_row_reach(body->nodes.at[id])};
+            (*stages)[count++] = stage_of(body->nodes.at[id], fusion_row_reach(body->nodes.at[id]));
     time_band(*stages, count);
     return count;
 }

@@ -9,6 +9,13 @@
 int row_axis(const struct hlo_node *node);
 int64_t row_count(const struct hlo_node *node);
 
+/* A fusion's one reduction, if it joins whole rows and the result follows from it place by place.
+ * Such a fusion can end a band, where it takes one row of the reduction's operand at a time. */
+const struct hlo_node *rows_reduction(const struct hlo_graph *body);
+
+/* How many times a band would call it. */
+int64_t stage_rows(const struct hlo_graph *body);
+
 /* Row y of a result needs `span` rows of an operand, from y * stride - low on. */
 struct row_reach {
     int64_t stride; /* 0 where it may need any row */
@@ -22,15 +29,21 @@ struct band_stage {
     const struct hlo_node *fusion;
     const struct row_reach *reach;
 
+    const struct hlo_node *reduce; /* its rows_reduction */
+    int64_t rows;
+
     /* Row y is computed at the time y * period + delay. The last stage has no delay. */
     int64_t period, delay;
     /* For the last stage's rows from y on, its own are needed from y * rate - lookback on. */
     int64_t rate, lookback;
-    int64_t ring_rows; /* 0 in the last stage */
-    int64_t ring_offset;
+    int64_t ring_rows;   /* 0 in the last stage */
+    int64_t ring_offset; /* or that of its totals */
 };
 
-/* Times the stages, which are in order and have their first two fields set. Fails unless each but
+/* Before it is timed. */
+struct band_stage stage_of(const struct hlo_node *fusion, const struct row_reach *reach);
+
+/* Times the stages, which are in order. Fails unless each but
  * the last is read only by later stages, row by row and at one pace. */
 bool time_band(struct band_stage *stages, int count);
 

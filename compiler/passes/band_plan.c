@@ -18,7 +18,7 @@ static const double band_overhead = 0.05; /* for each byte: rows make shorter lo
 struct planner {
     const struct hlo_graph *graph;
     const struct target *target;
-    const struct row_reach **reach; /* by id; NULL where it cannot be a stage */
+    struct band_stage *stages; /* by id, untimed; with no reach where it cannot be one */
     struct footprint footprint;
 };
 
@@ -27,7 +27,7 @@ static bool is_fast_by_row(const struct hlo_node *fusion)
 {
     const struct hlo_node *anchor = fusion_anchor(fusion->attrs->graphs[0]);
     if (!anchor)
-        return true;
+        return !rows_reduction(fusion->attrs->graphs[0]);
     return hlo_count(anchor) / row_count(anchor) / hlo_dim(anchor, -1) >= FEWEST_ROW_POSITIONS &&
            !suits_winograd(anchor);
 }
@@ -106,12 +106,12 @@ static run_list runs_ending_at(const struct planner *p, int last)
     VEC_PUSH(arena, &runs, alone);
 
     struct band_stage all[MOST_STAGES], *stages = all + MOST_STAGES;
-    for (int id = last; id >= 0 && stages > all && p->reach[last]; id--) {
+    for (int id = last; id >= 0 && stages > all && p->stages[last].reach; id--) {
         if (p->graph->nodes.at[id]->op == HLO_CONSTANT)
             continue;
-        if (!p->reach[id])
+        if (!p->stages[id].reach)
             break;
-        *--stages = (struct band_stage){.fusion = p->graph->nodes.at[id], .reach = p->reach[id]};
+        *--stages = p->stages[id];
         int count = (int)(all + MOST_STAGES - stages);
         if (!time_band(stages, count))
             break;
@@ -125,13 +125,13 @@ const int *plan_bands(const struct hlo_graph *graph, const struct pass_options *
     struct arena *arena = graph->module->arena;
     int count = graph->nodes.count;
     int64_t goal = memory_goal(options);
-    struct planner p = {graph, options->target, ARENA_ARRAY(arena, const struct row_reach *, count),
+    struct planner p = {graph, options->target, ARENA_ARRAY(arena, struct band_stage, count),
                         find_footprint(graph, options)};
     run_list *runs = ARENA_ARRAY(arena, run_list, count);
     for (int id = 0; id < count; id++) {
         const struct hlo_node *node = graph->nodes.at[id];
         if (node->op == HLO_FUSION && (goal < INT64_MAX || is_fast_by_row(node)))
-            p.reach[id] = fusion_row_reach(node);
+            p.stages[id] = stage_of(node, fusion_row_reach(node));
         runs[id] = runs_ending_at(&p, id);
     }
     const struct run **cover = cover_with_runs(arena, runs, count, goal);

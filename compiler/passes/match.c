@@ -66,6 +66,12 @@ struct dims varying_axes(const struct hlo_node *node)
     return node->op == HLO_BROADCAST ? node->attrs->axes : dims_range(0, hlo_rank(node));
 }
 
+struct hlo_node *on_axes(struct hlo_node *node, struct dims axes)
+{
+    return hlo_broadcast(node->graph, unbroadcast(node), dims_select(node->dims, axes),
+                         positions_in(axes, varying_axes(node)));
+}
+
 /* Looks a few ops deep, so as not to compute something huge on the way to something small. */
 static bool is_small(const struct hlo_node *node, int depth)
 {

@@ -31,6 +31,9 @@ bool is_identity(struct hlo_node *node, enum hlo_op combiner);
 struct hlo_node *unbroadcast(struct hlo_node *node);
 struct dims varying_axes(const struct hlo_node *node);
 
+/* The node with only those axes, among which are all that it varies along. */
+struct hlo_node *on_axes(struct hlo_node *node, struct dims axes);
+
 /* Its value, if that is known and small enough to look through. */
 const struct literal *small_value(struct hlo_node *node);
 

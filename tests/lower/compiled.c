@@ -20,7 +20,7 @@ struct lower_options test_machine(int index)
 {
     static const struct {
         int vector_bytes, registers, threads;
-        bool has_masked_memory, is_bare, small_code, io_in_arena;
+        bool has_masked_memory, is_bare, is_microcontroller, small_code, io_in_arena;
     } machines[MACHINE_COUNT] = {
         {.vector_bytes = 32, .registers = 16},
         {.vector_bytes = 64, .registers = 32, .has_masked_memory = true},
@@ -28,6 +28,7 @@ struct lower_options test_machine(int index)
         {.vector_bytes = 0, .registers = 32, .is_bare = true, .io_in_arena = true},
         {.vector_bytes = 32, .registers = 16, .small_code = true, .io_in_arena = true},
         {.vector_bytes = 32, .registers = 16, .threads = 3},
+        {.vector_bytes = 16, .registers = 8, .is_bare = true, .is_microcontroller = true},
     };
     struct target *target = ARENA_NEW(test_arena, struct target);
     *target = machine_resolve(test_arena, NULL, NULL, NULL);
@@ -36,6 +37,9 @@ struct lower_options test_machine(int index)
     target->vector_registers = machines[index].registers;
     target->has_masked_memory = machines[index].has_masked_memory;
     target->has_operating_system = !machines[index].is_bare;
+    target->is_microcontroller = machines[index].is_microcontroller;
+    if (target->is_microcontroller || target->vector_bytes == 0)
+        target->dot_unit_count = 0;
     target->has_fma &= target->vector_bytes != 16;
     target->widens_halves &= target->vector_bytes != 16;
     /* Tiny caches, so that small tensors are cut into blocks, bands and shares. */

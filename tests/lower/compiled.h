@@ -7,7 +7,7 @@
 
 /* The host's own CPU, described as each kind of machine in turn. LLVM splits vectors that are too
  * wide for it, so every host tests the generators at every width. */
-enum { MACHINE_COUNT = 6 };
+enum { MACHINE_COUNT = 7 };
 struct lower_options test_machine(int index);
 
 /* Runs the passes, and lowers. */

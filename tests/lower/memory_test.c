@@ -38,6 +38,27 @@ TEST(a_band_runs_on_into_a_global_pooling)
     check_compiled(hlo_parse(test_arena, text), BARE, NULL, 1e-4);
 }
 
+static const char *const totals[] = {
+    "mul(reduce(wide, combiner=add, axes=[1,2]), 0.25)",
+    "add(f32[4,4] reshape(reduce(wide, combiner=max, axes=[0,1,2])), f32[4,4] slice(bias))",
+    "reduce(s32 convert(wide), combiner=add, axes=[1,2])",
+};
+
+TEST_EACH(a_pooling_joins_the_rows_as_they_come, 2 * COUNT_OF(totals))
+{
+    const char *text = text_format(test_arena,
+                                   "entry(x: f32[1,200,4,1], w: f32[3,3,1,16], bias: f32[4,5]) {\n"
+                                   "  wide = mul(convolution(x, w, low=[1,1], high=[1,1]), 9)\n"
+                                   "  return %s\n}\n",
+                                   totals[_i / 2]);
+    int machine = _i % 2 ? BARE : MACHINE_COUNT - 1;
+    test_assert_contains(kernel_kinds(text, machine), "totals");
+    struct lower_options options = test_machine(machine);
+    options.io_in_arena = false;
+    ck_assert_int_lt(memory_of(text, options).arena_bytes, sizeof(float[20][16]));
+    check_compiled(hlo_parse(test_arena, text), machine, NULL, 1e-4);
+}
+
 static const struct {
     const char *text;
     int64_t most_bytes;

@@ -14,11 +14,8 @@ static struct hlo_node *compute_before_broadcast(struct hlo_graph *graph, struct
         return NULL;
 
     struct hlo_node *operands[MAX_ELEMENTWISE_OPERANDS];
-    for (int i = 0; i < node->operand_count; i++) {
-        struct hlo_node *operand = node->operands[i];
-        operands[i] = hlo_broadcast(graph, unbroadcast(operand), sizes,
-                                    positions_in(axes, varying_axes(operand)));
-    }
+    for (int i = 0; i < node->operand_count; i++)
+        operands[i] = on_axes(node->operands[i], axes);
     return hlo_broadcast(graph, hlo_clone(graph, node, operands), node->dims, axes);
 }
 
