@@ -180,6 +180,9 @@ struct options options_parse(struct arena *arena, const struct command *command,
     store(&parser, true);
     if (command_is_model(options))
         return parse_with_model(arena, argc, argv);
+    if (options->batch_sizes.count > 1 && command != default_command && !command->takes_options_of)
+        diag_raise(arena->diag, "%s works on one size, so its --batch takes no list",
+                   command_words(arena, command));
     if (options->batch_sizes.count > 0)
         options->import.batch = options->batch_sizes.at[0];
     if (command->reads_model && !options->import.model_path)

@@ -2,6 +2,8 @@
 
 #include "lower/profile.h"
 
+#include <inttypes.h>
+
 /* It rises only if a member is dropped or changes its meaning. */
 enum { FORMAT_VERSION = 1 };
 
@@ -128,8 +130,12 @@ void add_summary_members(struct json *json, const struct compilation *compiled,
     json_string(json, "tfcc", TFCC_VERSION);
     json_string(json, "name", options->name);
     json_string(json, "model", file_last_part(json->text.arena, options->import.model_path));
+    json_string(json, "fingerprint",
+                text_format(json->text.arena, "0x%016" PRIx64, compiled->interface.fingerprint));
     add_target(json, options, target);
     add_options(json, options);
+    struct dims sizes = compiled->interface.batch_sizes;
+    json_integers(json, "batch_sizes", sizes.at, sizes.count);
 
     json_array(json, "signatures");
     for (int i = 0; i < compiled->interface.entries.count; i++)

@@ -106,6 +106,25 @@ static const struct {
      "no input has an unknown leading dimension"},
 };
 
+static const char *const commands_of_one_size[] = {"inspect", "run", "bench", "profile"};
+
+TEST_EACH(a_command_that_would_use_one_size_refuses_a_list, COUNT_OF(commands_of_one_size))
+{
+    struct outcome outcome = shell_try(
+        text_format(test_arena, "\"$TFCC\" %s " LINEAR " --batch 1,8", commands_of_one_size[_i]));
+    ck_assert_int_eq(outcome.status, 2);
+    test_assert_contains(outcome.err, "works on one size");
+}
+
+TEST(the_json_has_the_sizes_and_the_headers_fingerprint)
+{
+    const char *json = shell("\"$TFCC\" check " LINEAR " --batch 8,1 >log\n"
+                             "\"$TFCC\" " LINEAR " --batch 8,1 -o m.o --json");
+    test_assert_contains(json, "\"batch_sizes\": [1, 8],");
+    test_assert_contains(json, shell("grep 'define M_FINGERPRINT' m.h | grep -o '0x[0-9a-f]*' | "
+                                     "xargs printf '\"fingerprint\": \"%s\"'"));
+}
+
 TEST_EACH(what_cannot_be_done_is_refused, COUNT_OF(refusals))
 {
     struct outcome outcome =
