@@ -5,7 +5,8 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
 add_library(test_harness STATIC ${harness_sources})
 target_include_directories(test_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(test_harness PRIVATE TEST_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}/scratch")
+target_compile_definitions(test_harness PRIVATE
+  _DEFAULT_SOURCE TEST_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}/scratch")
 target_link_libraries(test_harness PUBLIC tfcc_frontend PkgConfig::CHECK)
 
 # A program for each layer, of every C file in its folder.
@@ -26,6 +27,7 @@ add_layer_test(runtime tfcc_rt)
 add_subdirectory(runtime)
 add_layer_test(driver tfcc_driver)
 add_subdirectory(driver)
+add_subdirectory(random)
 add_subdirectory(cross)
 add_subdirectory(browser)
 add_subdirectory(builds)

@@ -11,10 +11,13 @@
 /* Scales within this power of two of 1 leave ordinary weights far from overflow. */
 enum { SCALE_EXPONENT = 40 };
 
-/* Which operand is known weights that nothing else uses, or -1. */
+/* Which operand is known weights that nothing else uses, or -1. An operand in a narrower type than
+ * the sums can neither take a scale nor give one up. */
 static int weights_of(const struct hlo_node *node)
 {
     if (hlo_class_of(node) != HLO_CLASS_CONTRACTION || !is_wide_float(node) || node->is_known)
+        return -1;
+    if (node->operands[0]->type != node->type || node->operands[1]->type != node->type)
         return -1;
     int index = node->op == HLO_DOT && node->operands[0]->is_known ? 0 : 1;
     const struct hlo_node *weights = node->operands[index];

@@ -8,7 +8,8 @@
 #include "passes/passes.h"
 #include "support/integer.h"
 
-/* With groups, the phases would part each group's channels, so the zeros are inserted after all. */
+/* The gaps are filled after all, where the phases would part each group's channels, or where what
+ * lies in the gaps is not zero and so counts. */
 static struct hlo_node *with_dilated_input(struct hlo_node *node)
 {
     struct hlo_graph *graph = node->graph;
@@ -72,7 +73,7 @@ static struct hlo_node *split(struct hlo_node *node, void *context)
     if (node->op != HLO_CONVOLUTION || dims_all(node->attrs->input_dilations, 1))
         return NULL;
     int rank = hlo_rank(node);
-    if (node->attrs->groups > 1 || 2 * rank - 2 > MAX_RANK)
+    if (node->attrs->groups > 1 || node->attrs->padding_value != 0 || 2 * rank - 2 > MAX_RANK)
         return with_dilated_input(node);
 
     struct hlo_node *filter = phased_filter(node);

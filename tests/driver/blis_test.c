@@ -42,7 +42,7 @@ TEST_EACH(large_plain_products_go_to_blis, COUNT_OF(products))
                                   "\"$CC\"",
                                   "$(\"$TFCC\" --print-libs --blis)",
                                   ""};
-    check_linked(hlo_parse(test_arena, products[_i].text), &toolchain, 1e-4);
+    check_linked(hlo_parse(test_arena, products[_i].text), &toolchain);
     ck_assert_int_eq(strstr(shell("nm -u m.o"), "tfcc_blis_") != NULL, products[_i].calls_blis);
 }
 
@@ -54,7 +54,7 @@ TEST(portable_c_calls_the_bridge_too)
                                   "\"$CC\" -Wall -Werror",
                                   "$(\"$TFCC\" --print-libs --blis)",
                                   ""};
-    check_linked(hlo_parse(test_arena, products[1].text), &toolchain, 1e-9);
+    check_linked(hlo_parse(test_arena, products[1].text), &toolchain);
     test_assert_contains(shell("cat m.c"), "    tfcc_blis_f64(67, 70, 65, ");
 }
 

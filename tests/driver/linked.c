@@ -1,35 +1,17 @@
 #include "driver/linked.h"
 
-#include "backend/backend.h"
-#include "backend/c_source.h"
-#include "backend/descriptor.h"
-#include "backend/fingerprint.h"
-#include "backend/header.h"
 #include "driver/shell.h"
+#include "harness/expected.h"
 #include "harness/scratch.h"
-#include "passes/passes.h"
+#include "lower/compiled.h"
 #include "support/text.h"
 
 #include <string.h>
 
 static void build(struct hlo_module *module, const struct toolchain *toolchain)
 {
-    const struct lower_options *options = &toolchain->options;
-    struct interface interface = interface_of(module, "m", options->threads > 0);
-    run_passes(module, &(struct pass_options){.target = options->target,
-                                              .small_code = options->small_code});
-    struct program program = lower_module(module, &interface.symbols, options);
-    fingerprint_add(&program, &interface, options->target);
-    descriptor_add(&program, &interface);
+    write_compiled(module, toolchain->options, toolchain->emits_c);
     const char *code = toolchain->emits_c ? "m.c" : "m.o";
-    const struct output_file files[] = {
-        {scratch_path("m.h"),
-         header_text(test_arena, &interface, &program.memory, options->target)},
-        {scratch_path(code), toolchain->emits_c
-                                 ? c_source_text(program.code, &interface, "m.h")
-                                 : backend_emit_object(program.code, options->target, NULL)},
-    };
-    file_write_all(test_arena, files, (int)COUNT_OF(files));
     shell(text_format(test_arena,
                       "%s -I\"$SOURCE/runtime\" \"$SOURCE/tests/programs/run_model.c\" %s %s -lm",
                       toolchain->compiler, code, toolchain->libraries));
@@ -62,15 +44,12 @@ int run_linked(struct hlo_module *module, const struct toolchain *toolchain,
     return outcome.status;
 }
 
-void check_linked(struct hlo_module *module, const struct toolchain *toolchain, double tolerance)
+void check_linked(struct hlo_module *module, const struct toolchain *toolchain)
 {
     const struct hlo_graph *graph = module->entries.at[0]->graph;
     const struct literal **inputs = random_arguments(&(struct random){1}, graph);
-    const struct literal **wanted = evaluated(graph, inputs);
-    int count = graph->results.count;
-    const struct literal **found = ARENA_ARRAY(test_arena, const struct literal *, count);
-    ck_assert_int_eq(run_linked(module, toolchain, inputs, 1, found), 0);
-    for (int i = 0; i < count; i++)
-        assert_close(found[i], wanted[i], tolerance,
-                     text_format(test_arena, "result %d in %s", i, scratch_path("")));
+    struct expectation expected = expectation_of(module, inputs, 1);
+    const struct literal **found =
+        ARENA_ARRAY(test_arena, const struct literal *, graph->results.count);
+    expectation_check(&expected, run_linked(module, toolchain, inputs, 1, found), found, NULL);
 }

@@ -16,6 +16,6 @@ int run_linked(struct hlo_module *module, const struct toolchain *toolchain,
                const struct literal *const *inputs, int steps, const struct literal **outputs);
 
 /* Compares the program with the evaluator, on random inputs. */
-void check_linked(struct hlo_module *module, const struct toolchain *toolchain, double tolerance);
+void check_linked(struct hlo_module *module, const struct toolchain *toolchain);
 
 #endif

@@ -34,9 +34,8 @@ static struct toolchain toolchain_of(int index, int vector_bytes)
 TEST_EACH(a_random_graph_runs_right_as_c, 3 * COMPILER_COUNT)
 {
     struct random random = {(uint64_t)_i};
-    struct random_graph_options options = {.steps = 20, .longest_axis = 9, .max_elements = 600};
     struct toolchain toolchain = toolchain_of(_i, _i < COMPILER_COUNT ? 16 : 0);
-    check_linked(random_module(&random, options), &toolchain, RANDOM_GRAPH_TOLERANCE);
+    check_linked(random_module(&random, STYLE_MIXED, 20), &toolchain);
 }
 
 /* Compilers are slow, so only a sample of the cases goes through C. TFCC_C_EVERY=1 takes all. */
@@ -73,7 +72,7 @@ static const char edges[] =
 TEST_EACH(overflow_and_special_values_are_defined, COMPILER_COUNT)
 {
     struct toolchain toolchain = toolchain_of(_i, 0);
-    check_linked(hlo_parse(test_arena, edges), &toolchain, 1e-6);
+    check_linked(hlo_parse(test_arena, edges), &toolchain);
 }
 
 TEST(the_source_is_c99_and_names_stay_in_comments)

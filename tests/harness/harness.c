@@ -81,7 +81,7 @@ double random_float(struct random *random, double least, double most)
     return least + (most - least) * (double)(random_bits(random) >> 11) * 0x1p-53;
 }
 
-int main(void)
+int test_run_all(void)
 {
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);

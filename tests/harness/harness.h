@@ -17,6 +17,7 @@ extern struct arena *const test_arena;
 
 void test_register(const TTest *test, int count);
 void test_run(void (*body)(int), int index);
+int test_run_all(void);
 
 #define TEST_EACH(name, count)                                     \
     static void name##_body(int _i);                               \

@@ -1,23 +1,22 @@
-/* Seeded random graphs, of every op but fft, the complex ops and control flow.
- *
- * They are well conditioned for random_arguments: floats stay small and finite, and only values
- * that have no rounding error are rounded or compared. So any correct compilation agrees with the
- * evaluator, to RANDOM_GRAPH_TOLERANCE in floats and exactly otherwise. */
+/* Seeded random modules, of every op and type, with loops, branches, checks and state. Their loops
+ * end whatever the inputs are. harness/expected.h says what they must compute. */
 #ifndef TFCC_TESTS_RANDOM_GRAPH_H
 #define TFCC_TESTS_RANDOM_GRAPH_H
 
 #include "harness/tensors.h"
 
-#define RANDOM_GRAPH_TOLERANCE 1e-3
-
-struct random_graph_options {
-    int steps;            /* each adds an op, and what that needs */
-    int64_t longest_axis; /* of a new tensor */
-    int64_t max_elements; /* of any value that later steps build on */
-    bool only_f32;        /* otherwise bool, every integer type and f64 too */
+enum graph_style {
+    STYLE_MIXED,    /* everything, on small tensors */
+    STYLE_FLOATS,   /* float32, on axes of several vectors */
+    STYLE_LAYERS,   /* chains of convolutions and pools, as in bands */
+    STYLE_COUNTERS, /* int32 scalars in nests of loops and branches */
+    STYLE_COUNT
 };
 
-/* It has one entry point, whose results are the values that nothing else uses. */
-struct hlo_module *random_module(struct random *random, struct random_graph_options options);
+/* It has one entry point. Each step adds an op, and what that needs. */
+struct hlo_module *random_module(struct random *random, enum graph_style style, int steps);
+
+/* Makes these the entry's parameters, in this order. */
+void set_parameters(struct hlo_graph *graph, hlo_node_list parameters);
 
 #endif

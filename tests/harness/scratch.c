@@ -26,7 +26,8 @@ const char *scratch_path(const char *name)
     static bool made;
     if (!made) {
         file_make_folder(test_arena, TEST_SCRATCH);
-        ck_assert_ptr_nonnull(mkdtemp(folder));
+        if (!mkdtemp(folder))
+            diag_raise(test_arena->diag, "cannot make a folder in " TEST_SCRATCH);
         made = atexit(remove_folder) == 0;
     }
     return text_format(test_arena, "%s/%s", folder, name);

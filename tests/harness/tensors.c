@@ -5,6 +5,7 @@
 #include "hlo/print.h"
 
 #include <complex.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -39,6 +40,43 @@ struct literal *random_literal(struct random *random, enum dtype type, struct di
     double most = dtype_is(type, TYPES_INTEGER) ? 9 : 1;
     double least = dtype_is(type, TYPES_BOOL | TYPES_UNSIGNED) ? 0 : -most;
     return random_literal_in(random, type, dims, least, most);
+}
+
+static void set_wild(struct random *random, struct literal *literal, int64_t at)
+{
+    static const double floats[] = {0,      NAN,    INFINITY, FLT_MAX, 1e-42, 1e10, 0x1p31,
+                                    0x1p32, 0x1p63, 0x1p64,   65504,   256,   100,  0.5};
+    int bits = 8 * dtype_bytes(literal->type);
+    if (random_int(random, 0, 2) == 0) {
+        struct literal raw = {.type = dtype_of(TYPES_UNSIGNED, bits / 8), .data = literal->data};
+        literal_set_int(&raw, at, (int64_t)random_bits(random));
+    } else if (dtype_is(literal->type, TYPES_FLOAT)) {
+        double size = floats[random_int(random, 0, COUNT_OF(floats) - 1)];
+        literal_set_float(literal, at, random_int(random, 0, 1) ? size : -size);
+    } else {
+        /* Near a power of two, where an index that is scaled or cut down looks small again. */
+        int64_t top = random_int(random, 0, 1) && bits == 64 ? 32 : bits;
+        uint64_t power = UINT64_C(1) << (top - random_int(random, top == bits, 3));
+        power = random_int(random, 0, 1) ? power : -power;
+        literal_set_int(literal, at, (int64_t)(power + (uint64_t)random_int(random, -2, 2)));
+    }
+}
+
+struct literal *random_values(struct random *random, enum value_kind kind, enum dtype type,
+                              struct dims dims)
+{
+    struct literal *literal = random_literal(random, type, dims);
+    if (kind == VALUES_ORDINARY || type == DTYPE_BOOL)
+        return literal;
+    struct literal parts = {.type = dtype_part(type), .data = literal->data};
+    int64_t count = literal->count * (parts.type == type ? 1 : 2);
+    int64_t rarity = random_int(random, 0, 2) ? random_int(random, 0, 3) : count / 2;
+    for (int64_t i = 0; i < count; i++)
+        if (kind == VALUES_WILD && random_int(random, 0, rarity) == 0)
+            set_wild(random, &parts, i);
+        else if (dtype_is(type, TYPES_INEXACT))
+            literal_set_float(&parts, i, (double)random_int(random, -8, 8) / 4);
+    return literal;
 }
 
 const struct literal **random_arguments(struct random *random, const struct hlo_graph *graph)

@@ -17,6 +17,16 @@ struct literal *random_literal_in(struct random *random, enum dtype type, struct
 /* Floats lie between -1 and 1. Integers have one digit, and either sign if they can. */
 struct literal *random_literal(struct random *random, enum dtype type, struct dims dims);
 
+enum value_kind {
+    VALUES_DYADIC,   /* as below, but floats are quarters up to 2, so that sums are exact */
+    VALUES_ORDINARY, /* as random_literal */
+    VALUES_WILD,     /* with any bits, the ends of the range, infinities and NaN among them */
+    VALUE_KIND_COUNT
+};
+
+struct literal *random_values(struct random *random, enum value_kind kind, enum dtype type,
+                              struct dims dims);
+
 /* A random_literal for each parameter. */
 const struct literal **random_arguments(struct random *random, const struct hlo_graph *graph);
 

@@ -1,20 +1,22 @@
 #include "lower/compiled.h"
 
 #include "backend/backend.h"
-#include "backend/jit.h"
+#include "backend/c_source.h"
+#include "backend/descriptor.h"
+#include "backend/fingerprint.h"
+#include "backend/header.h"
 #include "backend/machine.h"
+#include "harness/guards.h"
+#include "harness/scratch.h"
 #include "hlo/parse.h"
 #include "hlo/print.h"
 #include "hlo/verify.h"
 #include "passes/passes.h"
-#include "support/integer.h"
 #include "support/text.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum { POISON = 0xff };
 
 struct lower_options test_machine(int index)
 {
@@ -59,30 +61,58 @@ static void verify(void *context, const char *pass, const struct hlo_module *mod
     module->diag->subject = NULL;
 }
 
+static struct program lowered_as(struct hlo_module *module, const struct recipe *recipe,
+                                 const struct program_symbols *symbols)
+{
+    const struct lower_options *options = &recipe->options;
+    run_passes(module, &(struct pass_options){.target = options->target,
+                                              .small_code = options->small_code,
+                                              .io_in_arena = options->io_in_arena,
+                                              .memory_budget = options->memory_budget,
+                                              .skipped = recipe->skipped_passes,
+                                              .observe = verify});
+    struct program program = lower_module(module, symbols, options);
+    program.code->small_code = options->small_code;
+    return program;
+}
+
 struct program lowered(struct hlo_module *module, struct lower_options options)
 {
     static const struct entry_symbols entry = {
         .run = "run", .invoke = "invoke", .invoke_parallel = "invoke_parallel"};
-    run_passes(module, &(struct pass_options){.target = options.target,
-                                              .small_code = options.small_code,
-                                              .io_in_arena = options.io_in_arena,
-                                              .memory_budget = options.memory_budget,
-                                              .observe = verify});
-    return lower_module(module, &(struct program_symbols){.init = "init", .entries = &entry},
-                        &options);
+    return lowered_as(module, &(struct recipe){.options = options},
+                      &(struct program_symbols){.init = "init", .entries = &entry});
 }
 
-typedef VEC(char *) page_list;
-
-/* Poisoned memory that ends where a forbidden page begins. */
-static char *guarded(page_list *guards, size_t bytes)
+static void write_files(const struct program *program, struct interface *interface,
+                        const struct target *target, bool emits_c)
 {
-    int64_t page = sysconf(_SC_PAGESIZE);
-    char *memory = arena_array(test_arena, bytes + 2 * (size_t)page, 1);
-    char *guard = memory + bytes + floor_mod(-(int64_t)(uintptr_t)(memory + bytes), page);
-    ck_assert_int_eq(mprotect(guard, (size_t)page, PROT_NONE), 0);
-    VEC_PUSH(test_arena, guards, guard);
-    return memset(guard - bytes, POISON, bytes);
+    fingerprint_add(program, interface, target);
+    descriptor_add(program, interface);
+    const struct output_file files[] = {
+        {scratch_path("m.h"), header_text(test_arena, interface, &program->memory, target)},
+        {scratch_path(emits_c ? "m.c" : "m.o"),
+         emits_c ? c_source_text(program->code, interface, "m.h")
+                 : backend_emit_object(program->code, target, NULL)},
+    };
+    file_write_all(test_arena, files, (int)COUNT_OF(files));
+}
+
+void write_compiled(struct hlo_module *module, struct lower_options options, bool emits_c)
+{
+    struct interface interface = interface_of(module, "m", options.threads > 0);
+    struct program program =
+        lowered_as(module, &(struct recipe){.options = options}, &interface.symbols);
+    write_files(&program, &interface, options.target, emits_c);
+}
+
+static struct bytes object_from_c(const char *compiler)
+{
+    const char *command = text_format(test_arena, "cd %s && %s -fPIC -pipe -c m.c",
+                                      text_shell_word(test_arena, scratch_path("")), compiler);
+    if (system(command) != 0) // NOLINT(cert-env33-c)
+        diag_raise(test_arena->diag, "the C source does not compile");
+    return file_read(test_arena, scratch_path("m.o"));
 }
 
 /* In place of the pool, and in an order that no task may rely on. */
@@ -94,63 +124,104 @@ static void run_tasks_backward(void *pool, void (*task)(void *, size_t), void *c
         task(context, --count);
 }
 
-static void move_into_arena(const struct hlo_entry *entry, char *arena, const int64_t *offsets,
-                            const struct literal *const *inputs, const void **sources,
-                            void **results)
+struct loaded load_compiled(struct hlo_module *module, const struct recipe *recipe)
 {
-    for (int i = 0; i < entry->input_names.count; i++)
-        sources[i] = memcpy(arena + offsets[i], inputs[i]->data, literal_bytes(inputs[i]));
-    for (int i = 0; i < entry->output_names.count; i++)
-        results[i] = arena + offsets[entry->input_names.count + i];
+    struct interface interface = interface_of(module, "m", recipe->options.threads > 0);
+    struct program program = lowered_as(module, recipe, &interface.symbols);
+    struct target loadable = *recipe->options.target;
+    loadable.has_operating_system = true;
+    if (recipe->c_compiler)
+        write_files(&program, &interface, recipe->options.target, true);
+    struct jit *jit = jit_load(
+        test_arena, recipe->c_compiler ? object_from_c(recipe->c_compiler)
+                                       : backend_emit_object(program.code, &loadable, NULL));
+    jit_define(jit, "tfcc_pool_run", (jit_function *)run_tasks_backward);
+    return (struct loaded){jit, interface, program.memory};
+}
+
+static int invoke(const struct loaded *model, bool is_parallel, char *arena, const void **sources,
+                  void **results)
+{
+    const struct entry_symbols *symbols = model->interface.symbols.entries;
+    if (is_parallel && symbols->invoke_parallel)
+        return ((int (*)(void *, void *, const void **, void **))jit_find(
+            model->jit, symbols->invoke_parallel))(NULL, arena, sources, results);
+    return ((int (*)(void *, const void **, void **))jit_find(model->jit, symbols->invoke))(
+        arena, sources, results);
+}
+
+static int run_once(const struct loaded *model, struct guards guards, bool is_parallel,
+                    const struct literal *const *inputs, int steps, const struct literal **outputs)
+{
+    const struct interface_entry *entry = model->interface.entries.at;
+    const struct memory_layout *memory = &model->memory;
+    const int64_t *offsets = memory->tensor_offsets ? memory->tensor_offsets[0] : NULL;
+    char *arena = guarded(&guards, memory->arena_bytes, memory->arena_align);
+    void **sources = ARENA_ARRAY(test_arena, void *, entry->inputs.count);
+    void **results = ARENA_ARRAY(test_arena, void *, entry->outputs.count);
+    for (int i = 0; i < entry->inputs.count; i++)
+        sources[i] = offsets ? arena + offsets[i] : guarded(&guards, entry->inputs.at[i].bytes, 1);
+    for (int i = 0; i < entry->outputs.count; i++)
+        results[i] = offsets ? arena + offsets[entry->inputs.count + i]
+                             : guarded(&guards, entry->outputs.at[i].bytes, 1);
+
+    int status = ((int (*)(void *))jit_find(model->jit, model->interface.symbols.init))(arena);
+    for (int step = 0; step < steps && status == 0; step++) {
+        memset(arena + memory->state_bytes, guards.poison,
+               (size_t)(memory->arena_bytes - memory->state_bytes));
+        for (int i = 0; i < entry->inputs.count; i++)
+            memcpy(sources[i], inputs[i]->data, literal_bytes(inputs[i]));
+        status = invoke(model, is_parallel, arena, (const void **)sources, results);
+        for (int i = 0; !offsets && i < entry->inputs.count; i++)
+            if (memcmp(sources[i], inputs[i]->data, literal_bytes(inputs[i])) != 0)
+                diag_raise(test_arena->diag, "input %d was written", i);
+    }
+    for (int i = 0; i < entry->outputs.count; i++) {
+        struct literal *output =
+            literal_new(test_arena, entry->outputs.at[i].type, entry->outputs.at[i].dims);
+        memcpy(output->data, results[i], literal_bytes(output));
+        outputs[i] = output;
+    }
+    guards_release(&guards);
+    return status;
+}
+
+/* Only the sign and payload of a NaN may differ. */
+static bool same_numbers(const struct literal *a, const struct literal *b)
+{
+    if (literal_equal(a, b) || !dtype_is(a->type, TYPES_INEXACT))
+        return literal_equal(a, b);
+    struct literal left = {.type = dtype_part(a->type), .data = a->data}, right = left;
+    right.data = b->data;
+    for (int64_t i = 0; i < a->count << (left.type != a->type); i++) {
+        double x = literal_float(&left, i), y = literal_float(&right, i);
+        if (isnan(x) ? !isnan(y) : x != y || !signbit(x) != !signbit(y))
+            return false;
+    }
+    return true;
+}
+
+int run_loaded(const struct loaded *model, const struct literal *const *inputs, int steps,
+               const struct literal **outputs)
+{
+    int count = model->interface.entries.at->outputs.count;
+    const struct literal **again = ARENA_ARRAY(test_arena, const struct literal *, count);
+    int status = run_once(model, (struct guards){.poison = 0xff}, true, inputs, steps, outputs);
+    bool agree = status == run_once(model, (struct guards){.poison = 0x42, .guards_starts = true},
+                                    false, inputs, steps, again);
+    for (int i = 0; i < count && status == 0; i++)
+        agree &= same_numbers(outputs[i], again[i]);
+    if (!agree)
+        diag_raise(test_arena->diag, "the results depend on threads or on unwritten memory");
+    return status;
 }
 
 int run_compiled(struct hlo_module *module, struct lower_options options,
                  const struct literal *const *inputs, int steps, const struct literal **outputs)
 {
-    const struct hlo_entry *entry = module->entries.at[0];
-    page_list guards = {0};
-    const void **sources = ARENA_ARRAY(test_arena, const void *, entry->input_names.count);
-    void **results = ARENA_ARRAY(test_arena, void *, entry->output_names.count);
-    for (int i = 0; i < entry->input_names.count; i++)
-        sources[i] = memcpy(guarded(&guards, literal_bytes(inputs[i])), inputs[i]->data,
-                            literal_bytes(inputs[i]));
-    for (int i = 0; i < entry->output_names.count; i++) {
-        const struct hlo_node *result = entry->graph->results.at[i];
-        struct literal *output = literal_new(test_arena, result->type, result->dims);
-        results[i] = output->data = guarded(&guards, literal_bytes(output));
-        outputs[i] = output;
-    }
-
-    struct program program = lowered(module, options);
-    struct memory_layout memory = program.memory;
-    char *arena = guarded(&guards, (size_t)round_up(memory.arena_bytes, memory.arena_align));
-    struct target loadable = *options.target;
-    loadable.has_operating_system = true;
-    struct jit *jit = jit_load(test_arena, backend_emit_object(program.code, &loadable, NULL));
-    jit_define(jit, "tfcc_pool_run", (jit_function *)run_tasks_backward);
-    int status = ((int (*)(void *))jit_find(jit, "init"))(arena);
-    for (int step = 0; step < steps && status == 0; step++) {
-        memset(arena + memory.state_bytes, POISON,
-               (size_t)(memory.arena_bytes - memory.state_bytes));
-        if (options.io_in_arena)
-            move_into_arena(entry, arena, memory.tensor_offsets[0], inputs, sources, results);
-        if (options.threads)
-            status = ((int (*)(void *, void *, const void **, void **))jit_find(
-                jit, "invoke_parallel"))(NULL, arena, sources, results);
-        else
-            status = ((int (*)(void *, const void **, void **))jit_find(jit, "invoke"))(
-                arena, sources, results);
-    }
-    jit_unload(jit);
-
-    for (int i = 0; options.io_in_arena && i < entry->output_names.count; i++)
-        memcpy(outputs[i]->data, results[i], literal_bytes(outputs[i]));
-    for (int i = 0; !options.io_in_arena && i < entry->input_names.count; i++)
-        ck_assert_msg(memcmp(sources[i], inputs[i]->data, literal_bytes(inputs[i])) == 0,
-                      "input %d was written", i);
-    for (int i = 0; i < guards.count; i++)
-        ck_assert_int_eq(
-            mprotect(guards.at[i], (size_t)sysconf(_SC_PAGESIZE), PROT_READ | PROT_WRITE), 0);
+    struct loaded model = load_compiled(module, &(struct recipe){.options = options});
+    int status = run_loaded(&model, inputs, steps, outputs);
+    jit_unload(model.jit);
     return status;
 }
 

@@ -2,8 +2,9 @@
 #ifndef TFCC_TESTS_LOWER_COMPILED_H
 #define TFCC_TESTS_LOWER_COMPILED_H
 
+#include "backend/interface.h"
+#include "backend/jit.h"
 #include "harness/tensors.h"
-#include "lower/lower.h"
 
 /* The host's own CPU, described as each kind of machine in turn. LLVM splits vectors that are too
  * wide for it, so every host tests the generators at every width. */
@@ -13,7 +14,29 @@ struct lower_options test_machine(int index);
 /* Runs the passes, and lowers. */
 struct program lowered(struct hlo_module *module, struct lower_options options);
 
-/* As a fixture_runner does. */
+/* Writes m.h, and m.c or m.o, in the test's folder. */
+void write_compiled(struct hlo_module *module, struct lower_options options, bool emits_c);
+
+struct recipe {
+    struct lower_options options;
+    const char *skipped_passes; /* as in passes.h */
+    const char *c_compiler;     /* shell words, for a portable target; else NULL */
+};
+
+struct loaded {
+    struct jit *jit; /* for the caller to unload */
+    struct interface interface;
+    struct memory_layout memory;
+};
+
+struct loaded load_compiled(struct hlo_module *module, const struct recipe *recipe);
+
+/* Runs it twice: with the buffers' ends against guard pages and any threads, and then with their
+ * starts there and none. Both must give the same bits. */
+int run_loaded(const struct loaded *model, const struct literal *const *inputs, int steps,
+               const struct literal **outputs);
+
+/* Both of those, as a fixture_runner. */
 int run_compiled(struct hlo_module *module, struct lower_options options,
                  const struct literal *const *inputs, int steps, const struct literal **outputs);
 

@@ -1,0 +1,161 @@
+#include "random/settings.h"
+
+#include "backend/machine.h"
+#include "passes/passes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { L2_OVER_L1 = 32 };
+
+static const struct {
+    const char *cpu, *triple;
+    const char *host_feature; /* with which the host runs it */
+} machines[] = {
+    {"native", NULL, NULL},
+    {"x86-64", "x86_64-linux-gnu", "sse2"},
+    {"x86-64-v2", "x86_64-linux-gnu", "sse4.2"},
+    {"sandybridge", "x86_64-linux-gnu", "avx"},
+    {"x86-64-v3", "x86_64-linux-gnu", "avx2"},
+    {"x86-64-v4", "x86_64-linux-gnu", "avx512vl"},
+    {"neoverse-n1", "aarch64-linux-gnu", NULL},
+    {"cortex-m55", NULL, NULL},
+    {"cortex-m4", NULL, NULL},
+};
+
+/* Lowering relies on these. */
+static const char needed_passes[] = "expand_fft split_complex remove_empty_tensors widen_halves "
+                                    "split_transposed_convolutions expose_padding fuse";
+
+static struct target targets[COUNT_OF(machines)];
+static string_list optional_passes;
+static struct arena lasting;
+
+/* The host, with the other's vectors, registers and dot units. */
+static struct target imitation(const struct target *host, struct target other)
+{
+    struct dot_unit *units = ARENA_ARRAY(&lasting, struct dot_unit, other.dot_unit_count);
+    for (int i = 0; i < other.dot_unit_count; i++) {
+        units[i] = other.dot_units[i];
+        units[i].instruction = DOT_BY_LANES;
+    }
+    other.dot_units = units;
+    other.triple = host->triple;
+    other.cpu = host->cpu;
+    other.features = host->features;
+    other.family = host->family;
+    other.abi = host->abi;
+    other.format = host->format;
+    other.pointer_bytes = host->pointer_bytes;
+    other.widens_halves &= host->widens_halves;
+    return other;
+}
+
+static void note_pass(void *context, const char *pass, const struct hlo_module *module)
+{
+    (void)module;
+    struct text *seen = context;
+    if (word_position(text_string(seen), pass) < 0)
+        VEC_PUSH(&lasting, &optional_passes, pass);
+    text_printf(seen, " %s", pass);
+}
+
+void settings_prepare(void)
+{
+    lasting.diag = test_arena->diag;
+    for (size_t i = 0; i < COUNT_OF(machines); i++) {
+        targets[i] = machine_resolve(&lasting, machines[i].triple, machines[i].cpu, NULL);
+        if (i > 0 && !target_has_feature(&targets[0], machines[i].host_feature))
+            targets[i] = imitation(&targets[0], targets[i]);
+    }
+    struct text seen = {.arena = &lasting};
+    text_printf(&seen, "%s", needed_passes);
+    run_passes(hlo_module_new(&lasting),
+               &(struct pass_options){.target = targets, .observe = note_pass, .context = &seen});
+}
+
+string_list settings_optional_passes(void)
+{
+    return optional_passes;
+}
+
+static bool by_chance(struct random *random, int one_in)
+{
+    return random_int(random, 1, one_in) == 1;
+}
+
+const char *settings_draw(struct random *random)
+{
+    struct text words = {.arena = test_arena};
+    size_t machine = by_chance(random, 5) ? 0 : random_int(random, 0, COUNT_OF(machines) - 1);
+    text_printf(&words, "inputs=%" PRId64 " cpu=%s", random_int(random, 0, 9999),
+                machines[machine].cpu);
+    if (by_chance(random, 20))
+        text_printf(&words, " c=%d", by_chance(random, 4) ? 2 : 0);
+    if (by_chance(random, 4))
+        text_printf(&words, " threads=%" PRId64, random_int(random, 2, 5));
+    if (by_chance(random, 4))
+        text_printf(&words, " budget=%d",
+                    by_chance(random, 2) ? 1 : 1 << random_int(random, 9, 16));
+    if (by_chance(random, 5))
+        text_printf(&words, " small_code");
+    if (by_chance(random, 4))
+        text_printf(&words, " io_in_arena");
+    if (!by_chance(random, 3))
+        text_printf(&words, " cache=%d", 1 << random_int(random, 11, 15));
+    static const int rarities[] = {0, 0, 0, 8, 8, 2};
+    int rarity = rarities[random_int(random, 0, COUNT_OF(rarities) - 1)];
+    for (int i = 0; i < optional_passes.count && rarity; i++)
+        if (by_chance(random, rarity))
+            text_printf(&words, " %s", optional_passes.at[i]);
+    return text_string(&words);
+}
+
+/* What follows `name=`, or NULL. */
+static const char *value_of(const char *settings, const char *name)
+{
+    const char *key = text_format(test_arena, " %s=", name);
+    const char *at = strstr(text_format(test_arena, " %s", settings), key);
+    return at ? arena_copy(test_arena, at + strlen(key), strcspn(at + strlen(key), " ")) : NULL;
+}
+
+int64_t settings_number(const char *settings, const char *name)
+{
+    const char *value = value_of(settings, name);
+    return value ? strtoll(value, NULL, 10) : 0;
+}
+
+static struct target target_named(const char *cpu)
+{
+    for (size_t i = 0; i < COUNT_OF(machines); i++)
+        if (!cpu || strcmp(cpu, machines[i].cpu) == 0)
+            return targets[i];
+    diag_raise(test_arena->diag, "the settings name an unknown CPU, '%s'", cpu);
+}
+
+struct recipe settings_recipe(const char *settings)
+{
+    struct target *target = ARENA_NEW(test_arena, struct target);
+    *target = target_named(value_of(settings, "cpu"));
+    if (settings_number(settings, "cache") > 0) {
+        target->l2_bytes = settings_number(settings, "cache");
+        target->l1_bytes = target->l2_bytes / L2_OVER_L1;
+    }
+    struct recipe recipe = {
+        .options = {.target = target,
+                    .small_code = word_position(settings, "small_code") >= 0,
+                    .io_in_arena = word_position(settings, "io_in_arena") >= 0,
+                    .threads = (int)settings_number(settings, "threads"),
+                    .memory_budget = settings_number(settings, "budget")},
+        .skipped_passes = settings,
+    };
+    if (value_of(settings, "c")) {
+        *target = target_portable(target);
+        recipe.c_compiler = settings_number(settings, "c")
+                                ? TEST_CC " -O2 -Wall -Wextra -pedantic -Werror"
+                                : TEST_CC " -O0 -fsanitize=undefined,float-cast-overflow "
+                                          "-fsanitize-undefined-trap-on-error";
+    }
+    return recipe;
+}
