@@ -17,7 +17,7 @@ static const struct {
     {"NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionWithOverlaps "
      "SparseFillEmptyRows RaggedRange CTCGreedyDecoder CTCBeamSearchDecoder",
      "the shape of its result depends on data"},
-    {"HashTable HashTableV2 MutableHashTableV2 LookupTableFind LookupTableFindV2",
+    {"MutableHashTable MutableHashTableV2 MutableHashTableOfTensorsV2 MutableDenseHashTableV2",
      "it is a look-up table that is built at run time"},
     {"XlaCallModule", "it holds StableHLO in place of TensorFlow ops"},
     {"PyFunc PyFuncStateless EagerPyFunc", "it calls Python"},

@@ -1,4 +1,6 @@
 /* Products of matrices and tensors. */
+#include "frontend/ops/products.h"
+
 #include "frontend/ops/compose.h"
 #include "frontend/ops/indexing.h"
 
@@ -67,12 +69,6 @@ static struct hlo_node *lower_cross(struct op *op)
     return hlo_sub(graph, hlo_mul(graph, rotated(graph, a, 1), rotated(graph, b, 2)),
                    hlo_mul(graph, rotated(graph, a, 2), rotated(graph, b, 1)));
 }
-
-/* A tensor with a label for each axis: a letter, or -1, -2... from the last axis of an ellipsis. */
-struct term {
-    struct hlo_node *x;
-    struct dims labels;
-};
 
 /* Reads labels up to a comma, an arrow or the end. Returns where it stopped. */
 static const char *parse_labels(struct op *op, const char *text, int ellipsis_rank,
@@ -195,6 +191,11 @@ static struct hlo_node *arrange(struct op *op, struct term term, struct dims lab
     return x;
 }
 
+struct hlo_node *labelled_product(struct op *op, struct term a, struct term b, struct dims result)
+{
+    return arrange(op, contract(op, a, b, result), result);
+}
+
 static struct hlo_node *lower_einsum(struct op *op)
 {
     const char *equation = attr_string(op, "equation"), *text = equation;
@@ -223,7 +224,8 @@ static struct hlo_node *lower_einsum(struct op *op)
                   equation);
     for (int i = 0; i < count; i++)
         terms[i] = sum_private(op->graph, terms[i], result, terms[1 - i].labels);
-    return arrange(op, count == 2 ? contract(op, terms[0], terms[1], result) : terms[0], result);
+    return count == 2 ? labelled_product(op, terms[0], terms[1], result)
+                      : arrange(op, terms[0], result);
 }
 
 static const struct op_row rows[] = {
@@ -233,6 +235,7 @@ static const struct op_row rows[] = {
     {"BatchMatMulV2", lower_batch_mat_mul, 2, TYPES_NUMERIC, .ignored = "grad_x grad_y"},
     {"BatchMatMulV3", lower_batch_mat_mul, 2, TYPES_NUMERIC, .ignored = "grad_x grad_y"},
     {"Einsum", lower_einsum, OP_ANY_INPUTS, TYPES_NUMERIC, .ignored = "N"},
+    {"XlaEinsum", lower_einsum, 2, .types = TYPES_NUMERIC},
     {"Cross", lower_cross, 2, .types = TYPES_REAL},
 };
 
