@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -94,6 +95,7 @@ int main(int argc, char **argv)
                                              .argv = argv,
                                              .on_error = STATUS_WRONG_USAGE}};
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    (void)signal(SIGXFSZ, SIG_IGN); /* a limit on files' sizes is then an error like a full disk */
 
     process.command = command_choose(&process.invocation);
     bool finished = diag_try(&diag, run, &process);

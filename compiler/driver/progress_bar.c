@@ -7,6 +7,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,6 +61,9 @@ static void *keep_drawing(void *context)
     struct bar *bar = context;
     struct pollfd stop = {.fd = bar->stop_pipe[0], .events = POLLIN};
     bool has_drawn = false;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL); /* file_write_all makes signals wait */
     while (poll(&stop, 1, REDRAW_MILLISECONDS) <= 0) {
         pthread_mutex_lock(&bar->lock);
         struct standing now = bar->standing;

@@ -87,7 +87,9 @@ struct callee find_callee(struct op *op, const Tf__FunctionRef *reference, int a
         op_refuse(op, "the graph's library has no function '%s'", reference->name);
     for (const struct scope *outer = scope; outer->caller; outer = outer->caller->scope)
         if (outer->function == function)
-            op_refuse(op, "the function '%s' calls itself, and recursion is not supported",
+            op_refuse(op,
+                      "the function '%s' calls itself, and recursion is not supported; write it as "
+                      "a loop",
                       reference->name);
     const Tf__Signature *signature = function->def->signature;
     if (!function->plan)
@@ -114,7 +116,10 @@ struct outcome call(const struct op *op, struct hlo_graph *graph, struct callee 
 {
     const struct scope *outer = op->site->scope;
     if (outer->depth == MAX_NESTING)
-        op_refuse(op, "calls, loops and branches are nested more than %d deep", MAX_NESTING);
+        op_refuse(op,
+                  "calls, loops and branches are nested more than %d deep; export the model with "
+                  "fewer levels",
+                  MAX_NESTING);
     struct scope scope = {outer->importer, graph,        op->site,
                           callee.function, callee.attrs, outer->depth + 1};
     return run_plan(&scope, callee.plan, arguments.at);

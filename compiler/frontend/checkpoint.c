@@ -51,7 +51,7 @@ static const char *listed_prefix(struct arena *arena, const char *list)
     const char *subject = arena->diag->subject;
     arena->diag->subject = list;
     const Tf__CheckpointState *state =
-        message_from_text(arena, &tf__checkpoint_state__descriptor, content, false);
+        message_from_text(arena, &tf__checkpoint_state__descriptor, content);
     const char *written = state->model_checkpoint_path;
     if (!*written)
         diag_raise(arena->diag, "it has no model_checkpoint_path; give a checkpoint's prefix");

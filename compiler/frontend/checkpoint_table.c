@@ -2,6 +2,7 @@
 #include "frontend/checkpoint_table.h"
 
 #include "frontend/message.h"
+#include "support/file_kind.h"
 
 #include <string.h>
 
@@ -195,7 +196,9 @@ table_row_list table_read(struct arena *arena, const struct crc_tables *crc, str
     static const char magic[] = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
     if (file.size < FOOTER_BYTES ||
         memcmp(file.data + file.size - MAGIC_BYTES, magic, MAGIC_BYTES) != 0)
-        diag_raise(arena->diag, "is not a checkpoint's index, or is cut short");
+        diag_raise(arena->diag, "expected a checkpoint's index, but this file is %s",
+                   file_kind(file) ? file_kind(file)
+                                   : "something else, or is cut short; copy it again");
     struct bytes footer = take_last_bytes(arena, &file, FOOTER_BYTES);
     take_varint(arena, &footer); /* the first handle is of a block that is always empty */
     take_varint(arena, &footer);

@@ -11,6 +11,7 @@
 
 /* Calls and loops lower a node many times, but a real model stays far below this. */
 enum { STEPS_FOR_ANY_MODEL = 500000, STEPS_FOR_EACH_NODE = 16 };
+enum { HLO_NODES_FOR_ANY_MODEL = 500000, HLO_NODES_FOR_EACH_NODE = 256 };
 
 struct input {
     struct feed feed;
@@ -30,6 +31,7 @@ struct planned_entry {
 struct import {
     struct importer importer;
     VEC(struct planned_entry) entries;
+    int64_t node_count; /* of the graph and its functions */
     struct obstacle *failure;
 };
 
@@ -273,9 +275,14 @@ static void lower_entries(struct import *import)
         import->failure = before;
         importer->found_new_state = false;
         importer->module = hlo_module_new(importer->arena);
+        importer->module->model_bytes = importer->model_bytes;
+        importer->module->most_nodes =
+            import->entries.count *
+            (HLO_NODES_FOR_ANY_MODEL + HLO_NODES_FOR_EACH_NODE * import->node_count);
         for (int i = 0; i < import->entries.count; i++)
             lower_entry(import, &import->entries.at[i]);
     } while (importer->found_new_state);
+    importer->module->most_nodes = 0;
     for (int i = 0; i < importer->assumptions.count; i++)
         VEC_PUSH(importer->arena, &importer->module->assumptions, importer->assumptions.at[i]);
 
@@ -287,8 +294,9 @@ static void lower_entries(struct import *import)
     }
 }
 
-static void index_functions(struct importer *importer)
+static void index_functions(struct import *import)
 {
+    struct importer *importer = &import->importer;
     const Tf__FunctionDefLibrary *library = importer->request->graph->library;
     for (size_t i = 0; library && i < library->n_function; i++) {
         struct function *function = ARENA_NEW(importer->arena, struct function);
@@ -296,7 +304,7 @@ static void index_functions(struct importer *importer)
         if (function->def->signature)
             map_put(importer->arena, &importer->functions, function->def->signature->name,
                     function);
-        importer->steps_left += STEPS_FOR_EACH_NODE * (int64_t)function->def->n_node_def;
+        import->node_count += (int64_t)function->def->n_node_def;
     }
 }
 
@@ -304,15 +312,18 @@ struct hlo_module *import_graph(struct arena *arena, const struct import_request
 {
     const char *outer_subject = arena->diag->subject;
     arena->diag->subject = request->path;
-    struct import import = {.importer = {
-                                .arena = arena,
-                                .request = request,
-                                .rows = op_rows_by_name(arena),
-                                .steps_left = STEPS_FOR_ANY_MODEL +
-                                              STEPS_FOR_EACH_NODE * (int64_t)request->graph->n_node,
-                            }};
-    index_functions(&import.importer);
-    import.importer.steps_left *= request->entries.count;
+    struct import import = {
+        .importer =
+            {
+                .arena = arena,
+                .request = request,
+                .rows = op_rows_by_name(arena),
+                .model_bytes = (int64_t)tf__graph_def__get_packed_size(request->graph),
+            },
+        .node_count = (int64_t)request->graph->n_node};
+    index_functions(&import);
+    import.importer.steps_left =
+        request->entries.count * (STEPS_FOR_ANY_MODEL + STEPS_FOR_EACH_NODE * import.node_count);
 
     struct node_set *nodes = request->exposed.count ? node_set_new(&import.importer, NULL) : NULL;
     for (int i = 0; i < request->exposed.count; i++) {

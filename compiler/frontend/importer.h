@@ -30,6 +30,7 @@ struct importer {
     struct map rows, functions; /* by name */
     struct map constants;       /* from a Tf__Tensor to its decoded form */
     int64_t steps_left;         /* ends a model whose calls multiply without measure */
+    int64_t model_bytes;        /* of the graph, and of the variables read so far */
 
     VEC(const char *) assumptions;
     struct map was_assumed;

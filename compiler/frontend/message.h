@@ -13,9 +13,9 @@ enum { MESSAGE_MAX_DEPTH = 100 };
 void *message_from_binary(struct arena *arena, const ProtobufCMessageDescriptor *type,
                           struct bytes content);
 
-/* With `refuse_misspelt`, an unknown field whose name is near a known one is an error. */
+/* An unknown field is skipped, unless it must be a misspelling. */
 void *message_from_text(struct arena *arena, const ProtobufCMessageDescriptor *type,
-                        struct bytes content, bool refuse_misspelt);
+                        struct bytes content);
 
 /* Whether a file's content is for message_from_text. */
 bool message_is_text(struct bytes content);

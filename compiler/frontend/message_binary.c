@@ -3,6 +3,7 @@
 #include "frontend/message.h"
 
 #include <ctype.h>
+#include <string.h>
 
 bool wire_take_varint(struct bytes *rest, uint64_t *value)
 {
@@ -43,23 +44,67 @@ struct wire_check {
     const char *start, *type_name;
 };
 
+_Noreturn static void refuse_field(const struct wire_check *check,
+                                   const ProtobufCFieldDescriptor *field, size_t offset,
+                                   const char *fault)
+{
+    diag_raise(check->diag,
+               "is not a %s, or is damaged: the field '%s' at byte %zu %s; copy or export it again",
+               check->type_name, field->name, offset, fault);
+}
+
+/* A list of numbers may be packed or not, whatever its declaration says. */
+static bool suits(const ProtobufCFieldDescriptor *field, ProtobufCWireType wire)
+{
+    if (wire == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED && field->label == PROTOBUF_C_LABEL_REPEATED)
+        return true;
+    switch (field->type) {
+    case PROTOBUF_C_TYPE_STRING:
+    case PROTOBUF_C_TYPE_BYTES:
+    case PROTOBUF_C_TYPE_MESSAGE:
+        return wire == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
+    case PROTOBUF_C_TYPE_FLOAT:
+    case PROTOBUF_C_TYPE_FIXED32:
+        return wire == PROTOBUF_C_WIRE_TYPE_32BIT;
+    case PROTOBUF_C_TYPE_DOUBLE:
+        return wire == PROTOBUF_C_WIRE_TYPE_64BIT;
+    default:
+        return wire == PROTOBUF_C_WIRE_TYPE_VARINT;
+    }
+}
+
 static void check_wire(const struct wire_check *check, const ProtobufCMessageDescriptor *type,
                        struct bytes rest, int depth)
 {
     if (depth > MESSAGE_MAX_DEPTH)
         diag_raise(check->diag, "its messages are nested more than %d deep", MESSAGE_MAX_DEPTH);
+    uint64_t seen = 0; /* a bit for each field of the type */
     while (rest.size > 0) {
         size_t offset = (size_t)(rest.data - check->start);
         struct wire_field field;
         if (!wire_next_field(&rest, &field))
             diag_raise(check->diag,
-                       "is not a %s, or is cut short or damaged: no whole field starts at byte %zu",
+                       "is not a %s, or is cut short or damaged: no whole field starts at byte "
+                       "%zu; copy or export it again",
                        check->type_name, offset);
         const ProtobufCFieldDescriptor *known =
             protobuf_c_message_descriptor_get_field(type, (unsigned)field.number);
-        if (known && known->type == PROTOBUF_C_TYPE_MESSAGE &&
-            field.type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
-            check_wire(check, known->descriptor, field.payload, depth + 1);
+        if (known && !suits(known, field.type))
+            refuse_field(check, known, offset, "has the wrong encoding");
+        if (!known || field.type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
+            continue;
+        if (known->type == PROTOBUF_C_TYPE_STRING &&
+            memchr(field.payload.data, 0, field.payload.size))
+            refuse_field(check, known, offset, "has a zero byte in it");
+        if (known->type != PROTOBUF_C_TYPE_MESSAGE)
+            continue;
+        /* Parts of one message should merge, but protobuf-c loses the numbers of all but the last.
+         * Only at the top does anything write them, by joining two files. */
+        uint64_t bit = UINT64_C(1) << (known - type->fields);
+        if (seen & bit && known->label != PROTOBUF_C_LABEL_REPEATED && depth > 0)
+            refuse_field(check, known, offset, "is given twice");
+        seen |= bit;
+        check_wire(check, known->descriptor, field.payload, depth + 1);
     }
 }
 
@@ -82,8 +127,10 @@ void *message_from_binary(struct arena *arena, const ProtobufCMessageDescriptor 
     void *message =
         protobuf_c_message_unpack(type, &allocator, content.size, (const uint8_t *)content.data);
     if (!message)
-        diag_raise(arena->diag, "is not a %s, or is damaged: a field has the wrong encoding",
-                   type->short_name);
+        diag_raise(
+            arena->diag,
+            "is not a %s, or is damaged: a list of numbers is cut short; copy or export it again",
+            type->short_name);
     return message;
 }
 
@@ -91,12 +138,13 @@ void *message_from_binary(struct arena *arena, const ProtobufCMessageDescriptor 
  * read here starts with a letter or a comment's mark. */
 bool message_is_text(struct bytes content)
 {
-    enum { BYTES_EXAMINED = 4096, DOS_END_OF_FILE = 0x1a };
+    enum { BYTES_EXAMINED = 4096, DOS_END_OF_FILE = 0x1a, TERMINAL_ESCAPE = 0x1b };
     if (content.size > 0 && (isalpha((unsigned char)content.data[0]) || content.data[0] == '#'))
         return true;
     for (size_t i = 0; i < content.size && i < BYTES_EXAMINED; i++) {
         unsigned char byte = (unsigned char)content.data[i];
-        if (byte < ' ' && !isspace(byte) && !(byte == DOS_END_OF_FILE && i + 1 == content.size))
+        if (byte < ' ' && !isspace(byte) && byte != TERMINAL_ESCAPE &&
+            !(byte == DOS_END_OF_FILE && i + 1 == content.size))
             return false;
     }
     return true;

@@ -1,8 +1,11 @@
 /* Protobuf's text format, which protobuf-c lacks. The message's descriptor drives the parser, and
  * says where in the generated struct each value goes. A NULL field is one that is skipped. */
+#include "config.pb-c.h"
 #include "frontend/message.h"
 #include "frontend/text_scanner.h"
+#include "graph.pb-c.h"
 #include "support/suggest.h"
+#include "support/text.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -14,7 +17,6 @@
 
 struct parser {
     struct scanner scanner;
-    bool refuse_misspelt;
     int depth;
 };
 
@@ -70,6 +72,9 @@ static double parse_float(struct scanner *scanner)
     double value = strtod(word, &end);
     if (end == word || (*end && strcasecmp(end, "f") != 0))
         scanner_expected(scanner, "a number");
+    if (word[0] == '0' &&
+        (isdigit((unsigned char)word[1]) || tolower((unsigned char)word[1]) == 'x'))
+        scanner_expected(scanner, "a decimal number with no leading zero");
     return negative ? -value : value;
 }
 
@@ -101,6 +106,18 @@ static uint32_t parse_enum(struct scanner *scanner, const ProtobufCEnumDescripto
                    suggest_names(scanner->arena, word, names, (int)type->n_values));
 }
 
+/* C would end the string at a zero byte, and so take two names for one. */
+static const char *parse_name_string(struct scanner *scanner)
+{
+    scanner_peek(scanner);
+    const char *start = scanner->token;
+    struct bytes string = scanner_string(scanner);
+    scanner->token = start;
+    if (strlen(string.data) < string.size)
+        scanner_refuse(scanner, "this name has a zero byte in it; rename it");
+    return string.data;
+}
+
 static union field_value parse_scalar(struct scanner *scanner,
                                       const ProtobufCFieldDescriptor *field)
 {
@@ -123,7 +140,7 @@ static union field_value parse_scalar(struct scanner *scanner,
     case PROTOBUF_C_TYPE_ENUM:
         return (union field_value){.bits32 = parse_enum(scanner, field->descriptor)};
     case PROTOBUF_C_TYPE_STRING:
-        return (union field_value){.pointer = scanner_string(scanner).data};
+        return (union field_value){.pointer = parse_name_string(scanner)};
     default: {
         assert(field->type == PROTOBUF_C_TYPE_BYTES && "proto/ uses no other type");
         struct bytes bytes = scanner_string(scanner);
@@ -189,15 +206,42 @@ static void parse_value(struct parser *parser, ProtobufCMessage *message,
         store(scanner->arena, message, field, &value);
 }
 
-static void refuse_if_misspelt(struct scanner *scanner, const ProtobufCMessageDescriptor *type,
+/* Skipping a misspelt field of these would leave zeros or a default in its place. A closed type
+ * has no fields but those of proto/ and the unread ones. Newer writers may add to the others, so
+ * there only a name that is near a known one is a mistake. */
+static const struct checked_type {
+    const ProtobufCMessageDescriptor *type;
+    bool is_closed;
+    const char *unread;
+} checked_types[] = {
+    {&tf__graph_def__descriptor, false, "version"},
+    {&tf__node_def__descriptor, false, NULL},
+    {&tf__attr__descriptor, true, NULL},
+    {&tf__attr_value__descriptor, true, NULL},
+    {&tf__attr_list__descriptor, true, NULL},
+    {&tf__function_ref__descriptor, true, NULL},
+    {&tf__tensor__descriptor, true, "version_number resource_handle_val variant_val float8_val"},
+    {&tf__shape__descriptor, true, NULL},
+    {&tf__dim__descriptor, true, NULL},
+    {&tf__config__descriptor, false, NULL},
+    {&tf__feed__descriptor, false, NULL},
+    {&tf__fetch__descriptor, false, NULL},
+    {&tf__variable__descriptor, false, NULL},
+    {&tf__tensor_id__descriptor, true, NULL},
+};
+
+static void refuse_if_misspelt(const struct scanner *scanner, const struct checked_type *checked,
                                const char *name)
 {
+    const ProtobufCMessageDescriptor *type = checked->type;
+    if (word_position(checked->unread, name) >= 0)
+        return;
     const char **names = ARENA_ARRAY(scanner->arena, const char *, type->n_fields);
     for (unsigned i = 0; i < type->n_fields; i++)
         names[i] = type->fields[i].name;
     const char *nearest = suggest_names(scanner->arena, name, names, (int)type->n_fields);
-    if (*nearest)
-        scanner_refuse(scanner, "a %s has no field '%s'%s", type->short_name, name, nearest);
+    if (*nearest || checked->is_closed)
+        scanner_refuse(scanner, "%s has no field '%s'%s", type->short_name, name, nearest);
 }
 
 /* name = identifier | "[" extension "]" | "[" domain "/" type "]" */
@@ -219,8 +263,9 @@ static const ProtobufCFieldDescriptor *parse_name(struct parser *parser,
         return NULL;
     const ProtobufCFieldDescriptor *field =
         protobuf_c_message_descriptor_get_field_by_name(type, name);
-    if (!field && parser->refuse_misspelt)
-        refuse_if_misspelt(scanner, type, name);
+    for (size_t i = 0; i < COUNT_OF(checked_types) && !field; i++)
+        if (checked_types[i].type == type)
+            refuse_if_misspelt(scanner, &checked_types[i], name);
     return field;
 }
 
@@ -287,9 +332,9 @@ static void *parse_fields(struct parser *parser, const ProtobufCMessageDescripto
 }
 
 void *message_from_text(struct arena *arena, const ProtobufCMessageDescriptor *type,
-                        struct bytes content, bool refuse_misspelt)
+                        struct bytes content)
 {
-    struct parser parser = {.refuse_misspelt = refuse_misspelt};
+    struct parser parser = {0};
     scanner_start(&parser.scanner, arena, content);
     return parse_fields(&parser, type, SCANNER_END);
 }

@@ -2,36 +2,18 @@
 
 #include "frontend/message.h"
 #include "frontend/text_scanner.h"
+#include "support/file_kind.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 
-static const char web_page[] = "a web page; download the raw file instead";
-static const char utf16[] = "UTF-16 text; save it as UTF-8";
+static const char onnx[] = "an ONNX model; give the TensorFlow model that it was converted from";
 static const char meta_graph[] =
     "a MetaGraph; freeze it with its checkpoint, or export a SavedModel";
 static const char saved_model[] =
     "a SavedModel's own file; give its folder, where it is named saved_model.pb or .pbtxt";
-
-/* Files known by their first bytes. */
-static const struct {
-    const char *magic;
-    size_t size, offset;
-    const char *kind;
-} signatures[] = {
-    {MAGIC("version https://git-lfs"), 0, "a Git LFS pointer; fetch the file with `git lfs pull`"},
-    {MAGIC("PK\3\4"), 0,
-     "a zip archive; unpack it or, for a .keras file, call model.export(\"folder\")"},
-    {MAGIC("\x1f\x8b"), 0, "compressed with gzip; unpack it"},
-    {MAGIC("ustar"), 257, "a tar archive; unpack it"},
-    {MAGIC("\x89HDF"), 0, "an HDF5 file; load it in Keras and call model.export(\"folder\")"},
-    {MAGIC("TFL3"), 4, "a TensorFlow Lite model; give the model that it was converted from"},
-    {MAGIC("\x93NUMPY"), 0, "a NumPy array"},
-    {MAGIC("\xff\xfe"), 0, utf16},
-    {MAGIC("\xfe\xff"), 0, utf16},
-};
 
 /* Text files known by their first word. */
 static const struct {
@@ -39,21 +21,18 @@ static const struct {
     const ProtobufCMessageDescriptor *type; /* NULL for what is never read */
     const char *kind;
 } openings[] = {
-    {"<", NULL, web_page},
-    {"{", NULL, "JSON, which is not protobuf's text format"},
-    {"model_checkpoint_path", NULL, "the list of a folder's checkpoints"},
-    {"ir_version", NULL, "an ONNX model"},
+    {"<", NULL, "a web page or other markup; download the raw file instead"},
+    {"{", NULL,
+     "JSON, as Keras and TensorFlow.js write; give a SavedModel, or protobuf's text format"},
+    {"model_checkpoint_path", NULL,
+     "the list of a folder's checkpoints; give it with --checkpoint"},
+    {"ir_version", NULL, onnx},
     {"meta_info_def", NULL, meta_graph},
     {"graph_def", NULL, meta_graph},
-    {"node", &tf__graph_def__descriptor, "a GraphDef"},
+    {"node", &tf__graph_def__descriptor, "a GraphDef; give the file itself as the model"},
     {"feed", &tf__config__descriptor, "a Config; give it with --config"},
     {"fetch", &tf__config__descriptor, "a Config; give it with --config"},
 };
-
-static bool has_at(struct bytes content, size_t offset, const char *bytes, size_t count)
-{
-    return content.size >= offset + count && memcmp(content.data + offset, bytes, count) == 0;
-}
 
 static const char *other_text_kind(struct arena *arena, const ProtobufCMessageDescriptor *type,
                                    struct bytes content)
@@ -61,13 +40,14 @@ static const char *other_text_kind(struct arena *arena, const ProtobufCMessageDe
     struct scanner scanner;
     scanner_start(&scanner, arena, content);
     if (scanner_peek(&scanner) == SCANNER_END)
-        return "empty";
+        return "empty; copy or write it again";
     struct bytes rest = {scanner.next, (size_t)(scanner.end - scanner.next)};
     for (size_t i = 0; i < COUNT_OF(openings); i++)
-        if (openings[i].type != type && has_at(rest, 0, openings[i].word, strlen(openings[i].word)))
+        if (openings[i].type != type &&
+            bytes_have_at(rest, 0, openings[i].word, strlen(openings[i].word)))
             return openings[i].kind;
-    bool is_saved_model =
-        has_at(rest, 0, MAGIC("saved_model_schema")) || has_at(rest, 0, MAGIC("meta_graphs"));
+    bool is_saved_model = bytes_have_at(rest, 0, MAGIC("saved_model_schema")) ||
+                          bytes_have_at(rest, 0, MAGIC("meta_graphs"));
     return type == &tf__graph_def__descriptor && is_saved_model ? saved_model : NULL;
 }
 
@@ -105,7 +85,7 @@ static const char *other_binary_graph_kind(struct bytes content)
     struct wire_field version = find_field(content, ONNX_VERSION);
     if (version.number && version.type == PROTOBUF_C_WIRE_TYPE_VARINT &&
         find_field(content, ONNX_GRAPH).number)
-        return "an ONNX model; give the TensorFlow model that it was converted from";
+        return onnx;
     return NULL;
 }
 
@@ -113,9 +93,9 @@ static const char *other_kind(struct arena *arena, const ProtobufCMessageDescrip
                               struct bytes content)
 {
     bool wants_graph = type == &tf__graph_def__descriptor;
-    for (size_t i = 0; i < COUNT_OF(signatures) && !is_like_graph(content); i++)
-        if (has_at(content, signatures[i].offset, signatures[i].magic, signatures[i].size))
-            return signatures[i].kind;
+    const char *kind = is_like_graph(content) ? NULL : file_kind(content);
+    if (kind)
+        return kind;
     if (message_is_text(content))
         return other_text_kind(arena, type, content);
     return wants_graph ? other_binary_graph_kind(content) : NULL;
@@ -139,9 +119,7 @@ static void read_message(void *context)
     const char *kind = other_kind(arena, type, content);
     if (kind)
         diag_raise(arena->diag, "expected a %s, but this file is %s", type->short_name, kind);
-    /* config.proto has every field of a Config, so a near miss there is a mistake. */
-    reading->message = message_is_text(content) ? message_from_text(arena, type, content,
-                                                                    type == &tf__config__descriptor)
+    reading->message = message_is_text(content) ? message_from_text(arena, type, content)
                                                 : message_from_binary(arena, type, content);
 }
 
@@ -160,7 +138,10 @@ const Tf__GraphDef *read_graph_file(struct arena *arena, const char *path)
 {
     const Tf__GraphDef *graph = read_message_file(arena, &tf__graph_def__descriptor, path);
     if (graph->n_node == 0)
-        diag_raise(arena->diag, "%s: expected a GraphDef, but this file has no nodes", path);
+        diag_raise(arena->diag,
+                   "%s: expected a GraphDef, but this file has no nodes; give a frozen graph or a "
+                   "SavedModel's folder",
+                   path);
     return graph;
 }
 

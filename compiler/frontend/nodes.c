@@ -94,7 +94,7 @@ static struct node *find_node(struct node_set *set, const char *name)
     if (node->function)
         node->row = map_get(&importer->rows, "PartitionedCall");
     if (map_get(&set->repeated_names, name))
-        node->problem = "several nodes have this name";
+        node->problem = "several nodes have this name; give each its own";
     map_put(importer->arena, &set->node_of_name, name, node);
     VEC_PUSH(importer->arena, &set->nodes, node);
     return node;

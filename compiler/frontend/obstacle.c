@@ -39,6 +39,8 @@ const char *catch_error(struct arena *arena, void (*work)(void *context), void *
     return messages;
 }
 
+enum { MOST_LINES = 100 };
+
 struct line {
     const struct obstacle *first;
     int node_count;
@@ -93,7 +95,7 @@ void obstacle_report(struct arena *arena, struct obstacle *obstacle)
             add_to_report(&report, top);
     }
 
-    for (int i = 0; i < report.lines.count; i++) {
+    for (int i = 0; i < report.lines.count && i < MOST_LINES; i++) {
         const struct obstacle *first = report.lines.at[i]->first;
         int count = report.lines.at[i]->node_count;
         if (!first->remedy)
@@ -102,4 +104,6 @@ void obstacle_report(struct arena *arena, struct obstacle *obstacle)
             diag_report(arena->diag, "%s (%d %s %s); %s", first->message, count,
                         count == 1 ? "node:" : "nodes, such as", first->node, first->remedy);
     }
+    if (report.lines.count > MOST_LINES)
+        diag_report(arena->diag, "and %d more", report.lines.count - MOST_LINES);
 }

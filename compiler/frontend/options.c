@@ -147,12 +147,14 @@ static const char *config_name(struct arena *arena, struct map *taken, const cha
 static void add_config(struct arena *arena, const Tf__Config *config, struct entry_point *entry,
                        struct import_request *request)
 {
-    struct map names = {0};
+    struct map names = {0}, fed = {0};
     for (size_t i = 0; i < config->n_feed; i++) {
         const Tf__Feed *given = config->feed[i];
         struct tensor_name tensor = config_tensor(arena, given->id, "feed");
-        if (feed_of_tensor(&entry->feeds, tensor))
-            diag_raise(arena->diag, "'%s' is fed twice", tensor_name_text(arena, tensor));
+        const char *text = tensor_name_text(arena, tensor);
+        if (map_get(&fed, text))
+            diag_raise(arena->diag, "'%s' is fed twice; remove one of its feeds", text);
+        map_put(arena, &fed, text, (void *)text);
         struct feed feed = {config_name(arena, &names, given->name, tensor, "feed"), tensor,
                             config_type(arena, given->type), shape_from_tf(arena, given->shape),
                             .alias = *given->name ? given->name : NULL};

@@ -138,7 +138,9 @@ static struct link link_to(struct walk *walk, struct edge edge)
     struct link link;
     if (argument >= 0) {
         void **slot = map_slot(walk->arena, &walk->step_of_argument, &argument, sizeof argument);
-        link = (struct link){step_in(walk, slot, edge.node, argument), 0};
+        bool is_into_body = node_is(edge.node, "Switch RefSwitch") && edge.output == 1;
+        link =
+            (struct link){step_in(walk, slot, edge.node, argument), is_into_body ? 0 : edge.output};
     } else if (node_is(edge.node, "Enter RefEnter")) {
         diag_raise(walk->arena->diag,
                    "a tensor inside the loop that '%s' enters cannot be an output; choose one "
@@ -198,7 +200,9 @@ static void refuse_cycles(struct arena *arena, const struct plan *plan)
             link++;
         index = link->step;
     }
-    diag_raise(arena->diag, "node '%s' depends on itself: the graph has a cycle",
+    diag_raise(arena->diag,
+               "node '%s' depends on itself: the graph has a cycle; break it by feeding that node "
+               "with --input",
                plan->steps.at[index]->node->name);
 }
 

@@ -303,7 +303,8 @@ struct outcome run_plan(const struct scope *scope, const struct plan *plan,
     struct importer *importer = scope->importer;
     importer->steps_left -= plan->steps.count;
     if (importer->steps_left < 0)
-        diag_raise(importer->arena->diag, "the model is too large once its calls are expanded");
+        diag_raise(importer->arena->diag, "the model is too large once its calls are expanded; "
+                                          "export repeated calls as a loop");
     struct run run = {
         .arena = importer->arena,
         .scope = scope,

@@ -49,9 +49,14 @@ struct cell *variable_of_node(struct importer *importer, const Tf__NodeDef *def)
 const struct literal *variable_initial(struct importer *importer, struct cell *variable)
 {
     const struct import_request *request = importer->request;
-    if (variable->def && request->initial_value)
-        variable->initial = request->initial_value(request->context, variable->def);
+    if (!variable->def || !request->initial_value)
+        return variable->initial;
+    variable->initial = request->initial_value(request->context, variable->def);
     variable->def = NULL;
+    int64_t bytes = variable->initial ? (int64_t)literal_bytes(variable->initial) : 0;
+    importer->model_bytes += bytes;
+    if (importer->module)
+        importer->module->model_bytes = importer->model_bytes;
     return variable->initial;
 }
 

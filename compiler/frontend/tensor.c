@@ -151,7 +151,7 @@ static const struct literal *from_raw_bytes(struct arena *arena, enum dtype type
 static const struct literal *from_list(struct arena *arena, enum dtype type, struct dims dims,
                                        struct value_list list)
 {
-    enum { MOST_REPEATED = 1 << 22 };
+    enum { MOST_REPEATED = 1 << 12 };
     size_t count = (size_t)dims_product(dims), bytes = (size_t)dtype_bytes(type);
     if (list.count > count && list.count > 1)
         diag_raise(arena->diag, "the tensor has %zu values, too many for its shape %s", list.count,

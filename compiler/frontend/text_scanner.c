@@ -130,7 +130,10 @@ static uint32_t take_code_point(struct scanner *scanner, int digits)
     uint32_t code = take_digits(scanner, 16, digits, digits);
     if (code >> 10 == 0xd800 >> 10 && scanner->next[0] == '\\' && scanner->next[1] == 'u') {
         scanner->next += 2;
-        code = 0x10000 + ((code & 0x3ff) << 10) + (take_digits(scanner, 16, 4, 4) & 0x3ff);
+        uint32_t low = take_digits(scanner, 16, 4, 4);
+        if (low >> 10 != 0xdc00 >> 10)
+            scanner_refuse(scanner, "this escape is half of a surrogate pair");
+        code = 0x10000 + ((code & 0x3ff) << 10) + (low & 0x3ff);
     }
     if (code > 0x10ffff)
         scanner_refuse(scanner, "this escape is beyond Unicode");

@@ -7,8 +7,17 @@
 #include "hlo/evaluate_ops.h"
 #include "support/integer.h"
 
-/* Work is counted in operations on elements, of a few nanoseconds each. */
-enum { WORK_PER_NODE = 64, KNOWN_LOOP_WORK = 1 << 28 };
+/* A unit of work is a few nanoseconds. */
+enum {
+    WORK_PER_NODE = 128,
+    WORK_PER_ELEMENT = 8,
+    WORK_NEVER_REFUSED = 1 << 14,
+    KNOWN_LOOP_WORK = 1 << 29,
+};
+
+/* What a module may spend on known values: some seconds, and enough for each byte of its weights
+ * to be decoded, scaled and moved many times. */
+enum { KNOWN_WORK_FOR_ANY_MODULE = 1 << 30, KNOWN_WORK_FOR_EACH_BYTE = 256 };
 
 enum { OUT_OF_WORK = -1 };
 
@@ -40,11 +49,17 @@ static const struct literal *copy_of(struct arena *arena, const struct literal *
     return copy;
 }
 
+static bool is_empty(const struct hlo_node *node)
+{
+    return node->type != DTYPE_NONE && hlo_count(node) == 0;
+}
+
 static int64_t work_of(const struct hlo_node *node)
 {
-    if (node->op == HLO_CONSTANT || hlo_class_of(node) == HLO_CLASS_CONTROL)
+    if (node->op == HLO_CONSTANT || node->op == HLO_RESHAPE || node->op == HLO_BITCAST ||
+        hlo_class_of(node) == HLO_CLASS_CONTROL || is_empty(node))
         return WORK_PER_NODE;
-    int64_t count = hlo_count(node), each = 1;
+    int64_t count = hlo_count(node), each = 0;
     if (node->op == HLO_DOT || node->op == HLO_FFT)
         each = hlo_dim(node->operands[0], -1);
     else if (node->op == HLO_CONVOLUTION)
@@ -52,8 +67,12 @@ static int64_t work_of(const struct hlo_node *node)
     else if (node->op == HLO_REDUCE_WINDOW)
         each = dims_product(node->attrs->window);
     else if (node->op == HLO_REDUCE || node->op == HLO_SORT)
-        count = hlo_count(node->operands[0]);
-    return saturating_add(saturating_mul(count, each), WORK_PER_NODE);
+        count = max64(count, hlo_count(node->operands[0]));
+    else if (node->op == HLO_SCATTER)
+        count += hlo_count(node->operands[1]);
+    if (node->op == HLO_SORT)
+        each = (int64_t)WORK_PER_ELEMENT * WORK_PER_ELEMENT;
+    return saturating_add(saturating_mul(count, each + WORK_PER_ELEMENT), WORK_PER_NODE);
 }
 
 /* Only the results are left in `arena`. They may overwrite the arguments. */
@@ -156,11 +175,6 @@ static void compute(const struct evaluation *op)
     }
 }
 
-static bool is_empty(const struct hlo_node *node)
-{
-    return node->type != DTYPE_NONE && hlo_count(node) == 0;
-}
-
 /* The value may share its data with an operand's. An empty node does not read its operands. */
 static const struct literal *evaluate_node(struct run *run, struct arena *arena,
                                            const struct hlo_node *node,
@@ -205,13 +219,23 @@ static const struct literal unknowable;
 /* Gives the node its value, once its operands have theirs. */
 static void settle(struct hlo_node *node)
 {
-    struct arena *arena = node->graph->module->arena;
-    const struct literal **operands = literals_new(arena, node->operand_count);
+    struct hlo_module *module = node->graph->module;
+    int64_t budget = KNOWN_WORK_FOR_ANY_MODULE + KNOWN_WORK_FOR_EACH_BYTE * module->model_bytes;
+    int64_t allowed = max64(budget - module->known_work_done, WORK_NEVER_REFUSED);
+    if (node->attrs->graph_count > 0)
+        allowed = min64(allowed, KNOWN_LOOP_WORK);
+    struct run run = {.work_left = allowed - work_of(node)};
+    node->value = &unknowable;
+    if (run.work_left < 0)
+        return;
+
+    const struct literal **operands = literals_new(module->arena, node->operand_count);
     for (int i = 0; i < node->operand_count; i++)
         operands[i] = node->operands[i]->value;
-    struct run run = {.work_left = KNOWN_LOOP_WORK};
-    const struct literal *value = evaluate_node(&run, arena, node, operands);
-    node->value = run.failure ? &unknowable : value;
+    const struct literal *value = evaluate_node(&run, module->arena, node, operands);
+    module->known_work_done += allowed - max64(run.work_left, 0);
+    if (!run.failure)
+        node->value = value;
 }
 
 struct pending {
@@ -242,4 +266,15 @@ const struct literal *hlo_known_value(struct hlo_node *node)
             VEC_PUSH(arena, &stack, ((struct pending){operand, 0}));
     }
     return node->value == &unknowable ? NULL : node->value;
+}
+
+const struct literal *hlo_required_value(struct hlo_node *node)
+{
+    const struct literal *value = hlo_known_value(node);
+    if (!value)
+        diag_raise(
+            node->graph->module->diag,
+            "computing a table of %s at compile time takes too long; make the tensor smaller",
+            hlo_shape_text(node));
+    return value;
 }

@@ -14,8 +14,11 @@ int hlo_evaluate(const struct hlo_graph *graph, const struct literal *const *arg
 int hlo_evaluate_in(struct arena *arena, const struct hlo_graph *graph,
                     const struct literal *const *arguments, const struct literal **results);
 
-/* The value of a node that `is_known`, computed once. NULL for any other node, and where a check
- * fails or a loop runs too long to wait for. */
+/* The value of a node that `is_known`, computed once. NULL for any other node, where a check fails,
+ * and where it takes more work than the module has left. Small values are always within reach. */
 const struct literal *hlo_known_value(struct hlo_node *node);
+
+/* The same, but an error in place of NULL. */
+const struct literal *hlo_required_value(struct hlo_node *node);
 
 #endif

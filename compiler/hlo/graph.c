@@ -41,6 +41,10 @@ static struct hlo_node *append(struct hlo_graph *graph, const struct hlo_node *s
                                struct hlo_node *const *operands)
 {
     struct arena *arena = graph->module->arena;
+    if (++graph->module->nodes_made > graph->module->most_nodes && graph->module->most_nodes)
+        diag_raise(arena->diag,
+                   "the model is too large once its ops, calls and loops are expanded; "
+                   "export repeated work as a loop, or as one op on a larger tensor");
     struct hlo_node *node = ARENA_NEW(arena, struct hlo_node);
     *node = (struct hlo_node){
         .op = shape->op,

@@ -90,6 +90,12 @@ struct hlo_module {
     VEC(struct hlo_supplied) supplied;
     const char *source;            /* given to each new node */
     VEC(const char *) assumptions; /* what the importer chose where the user had not, in words */
+
+    /* A small file can ask for any amount of work. These bound it; see docs/limits.md. */
+    int64_t model_bytes; /* that were read; they pay for the work of hlo_known_value */
+    int64_t known_work_done;
+    int64_t nodes_made; /* counting those that were thrown away */
+    int64_t most_nodes; /* 0 for no limit */
 };
 
 struct hlo_module *hlo_module_new(struct arena *arena);

@@ -67,7 +67,7 @@ static struct hlo_node *in_two_stages(struct hlo_node *x, int64_t radix, enum di
 /* A known value, in the type of `x`. */
 static struct hlo_node *constant_like(const struct hlo_node *x, struct hlo_node *known)
 {
-    return hlo_constant(x->graph, hlo_known_value(hlo_convert(x->graph, known, x->type)));
+    return hlo_constant(x->graph, hlo_required_value(hlo_convert(x->graph, known, x->type)));
 }
 
 /* Bluestein: with c[j] = w^(j * j / 2), X[k] = c[k] * sum over j of (x[j] * c[j]) / c[k - j].

@@ -23,7 +23,10 @@ static char *add_chunk(struct arena *arena, size_t bytes)
 {
     struct arena_chunk *chunk = calloc(1, sizeof *chunk + bytes);
     if (!chunk)
-        diag_raise(arena->diag, "out of memory: cannot allocate %zu bytes", bytes);
+        diag_raise(arena->diag,
+                   "out of memory: cannot allocate %zu bytes; check the model's sizes, or allow "
+                   "tfcc more memory",
+                   bytes);
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     return chunk->bytes;

@@ -3,6 +3,7 @@
 #include "support/text.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,14 +27,18 @@ struct bytes file_read(struct arena *arena, const char *path)
     struct stat status;
     if (stat(path, &status) != 0)
         diag_raise(arena->diag, "cannot read '%s': %s", path, strerror(errno));
+    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) /* it may have no end */
+        diag_raise(arena->diag, "cannot read '%s': it is a device; give a file or a pipe", path);
     file_note_read(arena->diag, path);
+    const char *subject = arena->diag->subject;
+    arena->diag->subject = path; /* for a file that is larger than memory */
     /* A pipe has no size, so its text grows. */
     size_t capacity = (size_t)status.st_size + 1;
     struct text text = {arena, arena_array(arena, capacity, 1), 0, capacity};
 
     FILE *file = fopen(path, "rb");
     if (!file)
-        diag_raise(arena->diag, "cannot read '%s': %s", path, strerror(errno));
+        diag_raise(arena->diag, "cannot read it: %s", strerror(errno));
     text.length = fread(text.bytes, 1, capacity - 1, file);
     while (!feof(file) && !ferror(file)) {
         char block[PIPE_BLOCK_BYTES];
@@ -41,14 +46,17 @@ struct bytes file_read(struct arena *arena, const char *path)
     }
     int error = ferror(file) ? errno : 0;
     (void)fclose(file);
+    arena->diag->subject = subject;
     if (error)
         diag_raise(arena->diag, "cannot read '%s': %s", path, strerror(error));
     return (struct bytes){text.bytes, text.length};
 }
 
+/* The file is a new one, so a link that was left in its place is not followed. */
 static bool write_whole(const char *path, struct bytes content)
 {
-    FILE *file = fopen(path, "wb");
+    (void)unlink(path);
+    FILE *file = fopen(path, "wbx");
     if (!file)
         return false;
     bool written = fwrite(content.data, 1, content.size, file) == content.size;
@@ -68,6 +76,10 @@ void file_write_all(struct arena *arena, const struct output_file *files, int co
         drafts[i] = text_format(arena, "%s.%ld.tmp", files[i].path, (long)getpid());
     }
 
+    /* A signal waits, so that it leaves no draft, and no new file beside an old one. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     int failed = -1;
     for (int i = 0; i < count && failed < 0; i++)
         if (!write_whole(drafts[i], files[i].content))
@@ -75,13 +87,12 @@ void file_write_all(struct arena *arena, const struct output_file *files, int co
     for (int i = 0; i < count && failed < 0; i++)
         if (rename(drafts[i], files[i].path) != 0)
             failed = i;
-    if (failed < 0)
-        return;
-
     int error = errno;
-    for (int i = 0; i < count; i++)
-        (void)remove(drafts[i]);
-    diag_raise(arena->diag, "cannot write '%s': %s", files[failed].path, strerror(error));
+    for (int i = 0; i < count && failed >= 0; i++)
+        (void)unlink(drafts[i]);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failed >= 0)
+        diag_raise(arena->diag, "cannot write '%s': %s", files[failed].path, strerror(error));
 }
 
 const char *file_name(const char *path)

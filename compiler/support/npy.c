@@ -2,6 +2,7 @@
  * header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3)}. */
 #include "support/npy.h"
 
+#include "support/file_kind.h"
 #include "support/integer.h"
 #include "support/text.h"
 
@@ -23,7 +24,7 @@ struct header {
 
 static bool starts_with(struct bytes file, const char *start)
 {
-    return file.size >= strlen(start) && memcmp(file.data, start, strlen(start)) == 0;
+    return bytes_have_at(file, 0, start, strlen(start));
 }
 
 _Noreturn static void refuse_other_file(struct diag *diag, struct bytes file)
@@ -34,9 +35,7 @@ _Noreturn static void refuse_other_file(struct diag *diag, struct bytes file)
         {"PK", "it is an .npz or another zip archive; save one array of it, as "
                "numpy.save('x.npy', numpy.load('all.npz')['x'])"},
         {"\x80", "it is a pickle; load it in Python, and write the array with numpy.save"},
-        {"\x1f\x8b", "it is compressed; unpack it with gunzip"},
         {"\x89HDF", "it is an HDF5 file; read it with h5py, and write the array with numpy.save"},
-        {"version https://git-lfs", "it is a Git LFS pointer; fetch the data with 'git lfs pull'"},
         {"<", "it is an HTML page or other markup; download the raw file"},
     };
     if (file.size == 0)
@@ -44,6 +43,8 @@ _Noreturn static void refuse_other_file(struct diag *diag, struct bytes file)
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (starts_with(file, others[i].start))
             diag_raise(diag, "not a .npy file: %s", others[i].message);
+    if (file_kind(file))
+        diag_raise(diag, "not a .npy file: it is %s", file_kind(file));
     diag_raise(diag, "not a .npy file; write the array with numpy.save, not with tofile or "
                      "savetxt");
 }

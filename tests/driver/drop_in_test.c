@@ -95,7 +95,7 @@ static const char *const spellings[] = {
     "''",
     "cli -tag_set serve -multithreading 0 --verbosity -1 --nologtostderr -v=2",
     "cli --checkpoint_path \"$keras/variables/variables\" --signature_def_key serving_default",
-    "printf '\\357\\273\\277# flags\\r\\n\\r\\n --cpp_class=M \\r\\n' >f; cli --cpp_class N "
+    "printf '\\357\\273\\277# flags\\r\\n#\\r --cpp_class=M \\r\\n' >f; cli --cpp_class N "
     "--flagfile f",
     "echo --xla_hlo_profile=0 >f; XLA_FLAGS=f cli",
     "\"$bin/saved_model_cli\" --dir \"$keras\" aot_compile_cpu --output_prefix p/m --cpp_class M "

@@ -1,7 +1,9 @@
-/* Libraries, and the depfile as Make and Ninja read it. */
+/* Libraries, writes that are cut off, and the depfile as Make and Ninja read it. */
 #include "driver/shell.h"
 #include "harness/harness.h"
 #include "support/text.h"
+
+#include <signal.h>
 
 #define LINEAR "\"$TFCC\" \"$MODELS/linear.pbtxt\" --set gain=2 --quiet "
 #define SAVED "\"$SOURCE/tests/fixtures/saved_models\""
@@ -66,6 +68,43 @@ TEST_EACH(a_refusal_leaves_no_file, COUNT_OF(refusals))
     ck_assert_int_eq(outcome.status, refusals[_i].status);
     test_assert_contains(outcome.err, refusals[_i].message);
     ck_assert_str_eq(shell("ls"), "");
+}
+
+#define OLD_AND_NEW \
+    "mkdir old new; " LINEAR "-o old/m.o; " LINEAR "-o new/m.o --batch 2; cp -r old out\n"
+
+TEST(a_full_disk_leaves_the_earlier_files_and_no_draft)
+{
+    struct outcome outcome = shell_try(OLD_AND_NEW "ulimit -f 1; " LINEAR "-o out/m.o --batch 2");
+    ck_assert_int_eq(outcome.status, 1);
+    test_assert_contains(outcome.err, "cannot write 'out/m.o'");
+    shell("diff -r old out");
+}
+
+/* Compiles again, and has the signal sent as the first draft is about to take its name. */
+static int status_after_signal(int number)
+{
+    shell_write("hook.c", "#include <fcntl.h>\n#include <signal.h>\n#include <stdio.h>\n"
+                          "int rename(const char *from, const char *to)\n{\n"
+                          "    raise(NUMBER);\n"
+                          "    return renameat(AT_FDCWD, from, AT_FDCWD, to);\n}\n");
+    shell(text_format(test_arena, OLD_AND_NEW "\"$CC\" -shared -fPIC -DNUMBER=%d hook.c -o hook.so",
+                      number));
+    return shell_try("ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=./hook.so " LINEAR
+                     "-o out/m.o --batch 2 || exit $?")
+        .status;
+}
+
+TEST(a_kill_leaves_the_earlier_files_whole)
+{
+    ck_assert_int_eq(status_after_signal(SIGKILL), 128 + SIGKILL);
+    shell("cmp old/m.o out/m.o; cmp old/m.h out/m.h");
+}
+
+TEST(a_signal_that_can_wait_never_parts_the_object_from_its_header)
+{
+    ck_assert_int_eq(status_after_signal(SIGTERM), 128 + SIGTERM);
+    shell("diff -r new out");
 }
 
 TEST(a_depfile_lists_each_file_of_a_checkpoint_once)

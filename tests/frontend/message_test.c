@@ -12,7 +12,7 @@
 
 static void *parsed(const ProtobufCMessageDescriptor *type, const char *text)
 {
-    return message_from_text(test_arena, type, (struct bytes){text, strlen(text)}, false);
+    return message_from_text(test_arena, type, (struct bytes){text, strlen(text)});
 }
 
 static struct bytes packed(const void *message)
@@ -32,7 +32,8 @@ static const char *const spellings[] = {
     "# lines that end in a bare return\rnode { name: 'ab' op: 'Op' input: 'x' input: 'y'\r"
     "attr { key: 'k' value { list { i: 8 i: -16 type: DT_FLOAT } } } }",
     "version: 7 debug_info { files: ['a', 'b}'] traces [{ key: -inf }, <>] 12: 0x1 }\n"
-    "node { name: 'ab' device: '/cpu:0' op: 'Op' input: 'x' [some.extension]: 1e-3f input: 'y'\n"
+    "node { name: 'ab' device: '/cpu:0' from_the_future: 1 op: 'Op' input: 'x' [some.extension]: "
+    "1e-3f input: 'y'\n"
     "[example.com/some.Type] { a: B }\n"
     "attr { key: 'k' value { list { i: 8 i: -16 type: DT_FLOAT } } } }",
 };
@@ -83,8 +84,20 @@ static const struct {
     {BYTES("versions { producer: 2147483648 }"), "2147483648 is out of range"},
     {BYTES("node {\0}"),
      "line 1, column 7: expected a field or a closing brace, found the byte 0x00"},
+    {BYTES("\033[32mnode { }"), "line 1, column 1: expected a field, found the byte 0x1b"},
     {BYTES("node: 3"), "expected '{', found '3'"},
     {BYTES("node { input: ['a' 3] }"), "expected ',' or ']'"},
+    {BYTES("node { attr { value { f: 010 } } }"), "a decimal number with no leading zero"},
+    {BYTES("node { attr { value { f: 0x1p3 } } }"), "a decimal number with no leading zero"},
+    {BYTES("node { name: '\\ud83d\\u0041' }"), "half of a surrogate pair"},
+    {BYTES("node { name: 'a\\0b' }"), "column 14: this name has a zero byte"},
+    {BYTES("\n\5\n\3a\0b"), "the field 'name' at byte 2 has a zero byte"},
+    {BYTES("\n\6\x2a\4\x12\0\x12\0"), "the field 'value' at byte 6 is given twice"},
+    {BYTES("\n\7\x2a\5\x12\3\x2a\1\1"), "the field 'b' at byte 6 has the wrong encoding"},
+    {BYTES("\n\t\x2a\7\x12\5\n\3\x22\1\0"), "a list of numbers is cut short"},
+    {BYTES("node { } Node { }"), "GraphDef has no field 'Node'; did you mean 'node'?"},
+    {BYTES("node { attrs { } }"), "NodeDef has no field 'attrs'; did you mean 'attr'?"},
+    {BYTES("node { attr { value { tensor { numbers: 1 } } } }"), "Tensor has no field 'numbers'"},
     {BYTES(""), "this file is empty"},
     {BYTES("versions { producer: 1 }"), "this file has no nodes"},
     {BYTES("\n\x09\n\1x\x12\4No"), "cut short or damaged: no whole field starts at byte 0"},
@@ -93,6 +106,10 @@ static const struct {
     {BYTES("{\"format\": \"graph-model\"}"), "JSON"},
     {BYTES("PK\3\4\0\0"), "a zip archive"},
     {BYTES("\x1f\x8b\x08\0"), "gzip"},
+    {BYTES("BZh91AY&SY\1"), "bzip2"},
+    {BYTES("\3757zXZ\0"), "xz"},
+    {BYTES("\x80\2}q\0"), "a Python pickle"},
+    {BYTES("\2\0\0\0\0\0\0\0{\"a\":"), "a safetensors file"},
     {BYTES("\x89HDF\r\n\x1a\n"), "an HDF5 file"},
     {BYTES("\x1c\0\0\0TFL3"), "a TensorFlow Lite model"},
     {BYTES("\xff\xfen\0o\0"), "UTF-16"},
@@ -158,6 +175,17 @@ TEST(a_deep_binary_message_is_refused)
     start = wrap(wrap(start, end, NODE_ATTR), end, NODE);
     test_assert_contains(error_reading((struct bytes){start, (size_t)(end - start)}),
                          "nested more than");
+}
+
+TEST(a_list_of_numbers_may_be_packed_or_not_and_the_last_of_a_value_stands)
+{
+    static const char wire[] = "\x08\1\x38\5\x3a\2\6\7\xf8\7\0\x08\3"
+                               "\x38\xff\xff\xff\xff\xff\xff\xff\xff\xff\1";
+    const Tf__Tensor *tensor =
+        message_from_binary(test_arena, &tf__tensor__descriptor, (struct bytes)BYTES(wire));
+    ck_assert_int_eq(tensor->dtype, TF__DATA_TYPE__DT_INT32);
+    ck_assert_uint_eq(tensor->n_int_val, 4);
+    ck_assert_mem_eq(tensor->int_val, ((int32_t[]){5, 6, 7, -1}), 4 * sizeof(int32_t));
 }
 
 static const char sample[] = "x = input f32[?,2]; w = f32[2] {3, 4}; y = Mul(x, w)";

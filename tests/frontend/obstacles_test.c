@@ -137,3 +137,24 @@ TEST(calls_without_measure_are_refused)
     test_assert_contains(import_error(nested_calls(60, NULL), ""), "too large");
     test_assert_contains(import_error(nested_calls(5000, "Identity"), ""), "nested more than 100");
 }
+
+TEST(a_report_of_many_faults_is_cut_short)
+{
+    struct text text = {.arena = test_arena};
+    for (int i = 0; i < 150; i++)
+        text_printf(&text, "n%d = Neg(gone)\n", i);
+    const char *report = import_error(text_string(&text), "");
+    test_assert_contains(report, "and 50 more");
+    ck_assert_int_eq(line_count(report), 101);
+}
+
+TEST(ops_that_expand_without_measure_are_refused)
+{
+    struct text text = {.arena = test_arena};
+    text_printf(&text, "x = input f32[]; y = f0(x)\n"
+                       "function f14(a) -> (n:z:0); n = Igamma(a, a); end\n");
+    for (int i = 0; i < 14; i++)
+        text_printf(&text, "function f%d(a) -> (c:out0:0); b = f%d(a); c = f%d(b:out0:0); end\n", i,
+                    i + 1, i + 1);
+    test_assert_contains(import_error(text_string(&text), ""), "too large once its ops");
+}

@@ -118,7 +118,7 @@ static void take_flag_file(struct respelling *r, const char *path, int depth)
 {
     if (depth == MOST_NESTED_FILES)
         diag_raise(r->arena->diag, "the flag file '%s' includes itself", path);
-    string_list lines = split(r->arena, read_flag_file(r->arena, path), "\n"), words = {0};
+    string_list lines = split(r->arena, read_flag_file(r->arena, path), "\r\n"), words = {0};
     for (int i = 0; i < lines.count; i++)
         if (lines.at[i][0] != '#' && strncmp(lines.at[i], "//", 2) != 0)
             VEC_PUSH(r->arena, &words, lines.at[i]);

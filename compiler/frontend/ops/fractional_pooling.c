@@ -21,7 +21,7 @@ static const struct literal *random_words(struct op *op, int64_t *block, int64_t
     struct hlo_node *blocks = hlo_iota(graph, DTYPE_U64, DIMS(ceil_div(count, 4)), 0);
     *block += hlo_count(blocks);
     struct block words = philox_words(graph, stream, blocks);
-    return hlo_known_value(tensor_stack(graph, words.at, 4, 1));
+    return hlo_required_value(tensor_stack(graph, words.at, 4, 1));
 }
 
 /* Multiples of the mean size, after one random offset that keeps the end cells within bounds. */

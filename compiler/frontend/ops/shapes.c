@@ -126,9 +126,9 @@ static int64_t range_length(struct op *op, struct hlo_node *start, struct hlo_no
     }
     /* The quotient is rounded in the range's own type, which can decide the length. */
     struct hlo_node *steps = hlo_div(op->graph, hlo_sub(op->graph, limit, start), op_input(op, 2));
-    return literal_int(
-        hlo_known_value(hlo_convert(op->graph, hlo_unary(op->graph, HLO_CEIL, steps), DTYPE_S64)),
-        0);
+    return literal_int(hlo_required_value(hlo_convert(
+                           op->graph, hlo_unary(op->graph, HLO_CEIL, steps), DTYPE_S64)),
+                       0);
 }
 
 static struct hlo_node *progression(struct hlo_graph *graph, struct hlo_node *start,
