@@ -37,6 +37,17 @@ static void add_attribute(const struct llvm_unit *unit, LLVMValueRef function,
     LLVMAddAttributeAtIndex(function, place, LLVMCreateEnumAttribute(unit->context, kind, 0));
 }
 
+/* An entry point that hands on thousands of tensors gains nothing from LLVM's optimizer, whose time
+ * would grow with the square of their number. */
+static bool is_unwieldy(const struct loop_function *function)
+{
+    enum { MOST_ARGUMENTS = 512 };
+    bool has_many = function->arguments.count > MOST_ARGUMENTS;
+    for (int i = 0; i < function->body.count; i++)
+        has_many |= function->body.at[i]->operand_count > MOST_ARGUMENTS;
+    return function->is_exported && has_many;
+}
+
 static LLVMValueRef declare_function(const struct llvm_unit *unit,
                                      const struct loop_function *source)
 {
@@ -52,8 +63,12 @@ static LLVMValueRef declare_function(const struct llvm_unit *unit,
     /* Without it, Arm objects need the unwinder. */
     add_attribute(unit, function, LLVMAttributeFunctionIndex, "nounwind");
     LLVMAddTargetDependentFunctionAttr(function, "warn-stack-size", "0"); /* see object.c */
-    if (unit->source->small_code)
+    if (is_unwieldy(source)) {
+        add_attribute(unit, function, LLVMAttributeFunctionIndex, "noinline");
+        add_attribute(unit, function, LLVMAttributeFunctionIndex, "optnone");
+    } else if (unit->source->small_code) {
         add_attribute(unit, function, LLVMAttributeFunctionIndex, "optsize");
+    }
     /* So that --gc-sections can drop it. Mach-O and WebAssembly need no help. */
     if (unit->target->format == FORMAT_ELF)
         LLVMSetSection(function, text_format(unit->source->arena, ".text.%s", source->name));

@@ -18,7 +18,8 @@ void template_fill(struct text *out, const char *source, const struct template_v
     for (const char *open = strstr(source, "{{"); open; open = strstr(source, "{{")) {
         const char *hole = arena_copy(out->arena, open + 2, strcspn(open + 2, "}"));
         text_append(out, source, (size_t)(open - source));
-        text_printf(out, "%s", value_of(hole, values, count));
+        const char *value = value_of(hole, values, count);
+        text_append(out, value, strlen(value));
         source = open + strlen(hole) + strlen("{{}}");
     }
     text_printf(out, "%s", source);

@@ -2,8 +2,8 @@
 
 #include "support/text.h"
 
-#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static const char *const op_names[] = {
 #define OP(id, name) name,
@@ -11,17 +11,36 @@ static const char *const op_names[] = {
 #undef OP
 };
 
+/* Every kernel is printed to find its equals, where printf would take most of the time. */
+static void put(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+static void put_number(struct text *text, const char *prefix, int64_t number)
+{
+    char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *at = end;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do
+        *--at = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--at = '-';
+    put(text, prefix);
+    text_append(text, at, (size_t)(end - at));
+}
+
 static void print_type(struct text *text, struct loop_type type)
 {
-    text_printf(text, "%s", type.element == DTYPE_NONE ? "pointer" : dtype_name(type.element));
+    put(text, type.element == DTYPE_NONE ? "pointer" : dtype_name(type.element));
     if (type.lanes > 1)
-        text_printf(text, "x%d", type.lanes);
+        put_number(text, "x", type.lanes);
 }
 
 static void print_element(struct text *text, const struct literal *literal, int64_t index)
 {
     if (!dtype_is(literal->type, TYPES_FLOAT)) {
-        text_printf(text, "%" PRId64, literal_int(literal, index));
+        put_number(text, "", literal_int(literal, index));
         return;
     }
     double value = literal_float(literal, index);
@@ -35,15 +54,15 @@ static void print_element(struct text *text, const struct literal *literal, int6
 static void print_operand(struct text *text, const struct loop_value *value)
 {
     if (value->op != LOOP_CONSTANT) {
-        text_printf(text, "%%%d", value->id);
+        put_number(text, "%", value->id);
         return;
     }
     print_type(text, value->type);
     for (int64_t i = 0; i < value->literal->count; i++) {
-        text_printf(text, i ? " " : "(");
+        put(text, i ? " " : "(");
         print_element(text, value->literal, i);
     }
-    text_printf(text, ")");
+    put(text, ")");
 }
 
 static void print_detail(struct text *text, const struct loop_value *value)
@@ -56,28 +75,32 @@ static void print_detail(struct text *text, const struct loop_value *value)
         text_printf(text, " to %s", value->name);
     else if (value->op == LOOP_SHUFFLE)
         for (int lane = 0; lane < value->type.lanes; lane++)
-            text_printf(text, "%s%d", lane ? " " : " order ", value->order[lane]);
-    else if (value->number != 0)
-        text_printf(text, " [%" PRId64 "]", value->number);
+            put_number(text, lane ? " " : " order ", value->order[lane]);
+    else if (value->number != 0) {
+        put_number(text, " [", value->number);
+        put(text, "]");
+    }
 }
 
 static void print_block(struct text *text, const loop_value_list *block, int depth)
 {
     for (int i = 0; i < block->count; i++) {
         const struct loop_value *value = block->at[i];
-        text_printf(text, "%*s", 2 * depth, "");
+        for (int level = 0; level < depth; level++)
+            put(text, "  ");
         if (value->type.lanes > 0) {
-            text_printf(text, "%%%d: ", value->id);
+            put_number(text, "%", value->id);
+            put(text, ": ");
             print_type(text, value->type);
-            text_printf(text, " = ");
+            put(text, " = ");
         }
-        text_printf(text, "%s", op_names[value->op]);
+        put(text, op_names[value->op]);
         for (int j = 0; j < value->operand_count; j++) {
-            text_printf(text, j ? ", " : " ");
+            put(text, j ? ", " : " ");
             print_operand(text, value->operands[j]);
         }
         print_detail(text, value);
-        text_printf(text, "\n");
+        put(text, "\n");
         print_block(text, &value->body, depth + 1);
         if (value->otherwise.count > 0)
             text_printf(text, "%*selse\n", 2 * depth, "");

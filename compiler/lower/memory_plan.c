@@ -1,12 +1,10 @@
 /* Places the largest buffers first, each in the lowest gap that is free for its whole life. */
 #include "lower/steps.h"
 
+#include "lower/occupancy.h"
 #include "support/integer.h"
 
 #include <stdlib.h>
-
-/* Placed buffers are filed by period, so that finding the neighbours in time is no full scan. */
-enum { PERIOD_STEPS = 32 };
 
 struct entry {
     struct buffer *buffer;
@@ -14,22 +12,11 @@ struct entry {
     int order;
 };
 
-static int compare(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int heaviest_first(const void *left, const void *right)
 {
     const struct entry *a = left, *b = right;
-    int by_weight = compare(b->weight, a->weight);
-    return by_weight ? by_weight : compare(a->order, b->order);
-}
-
-static int lowest_first(const void *left, const void *right)
-{
-    return compare((*(struct buffer *const *)left)->offset,
-                   (*(struct buffer *const *)right)->offset);
+    int by_weight = compare64(b->weight, a->weight);
+    return by_weight ? by_weight : compare64(a->order, b->order);
 }
 
 int64_t buffer_align(int64_t bytes, int64_t most_align)
@@ -37,40 +24,26 @@ int64_t buffer_align(int64_t bytes, int64_t most_align)
     return power_of_two_above(min64(bytes, most_align));
 }
 
-static void find_neighbours(struct arena *arena, const buffer_list *periods,
-                            const struct buffer *buffer, buffer_list *found)
+/* Whether `high` need only start its lead after `low`. Either may be NULL. */
+static bool may_overlap(const struct buffer *low, const struct buffer *high)
 {
-    found->count = 0;
-    int first = buffer->first_step / PERIOD_STEPS;
-    for (int period = first; period <= buffer->last_step / PERIOD_STEPS; period++)
-        for (int i = 0; i < periods[period].count; i++) {
-            struct buffer *other = periods[period].at[i];
-            bool is_new = period == first || other->first_step / PERIOD_STEPS == period;
-            if (is_new && other->first_step <= buffer->last_step &&
-                buffer->first_step <= other->last_step)
-                VEC_PUSH(arena, found, other);
-        }
-    if (found->count > 1)
-        qsort((void *)found->at, (size_t)found->count, sizeof(struct buffer *), lowest_first);
+    return low && high && low->overlapped == high && high->last_step == low->first_step;
 }
 
-/* How far `high` must start after `low`, for the two to be in use together. */
-static int64_t clearance(const struct buffer *low, const struct buffer *high)
-{
-    return low->overlapped == high && high->last_step == low->first_step ? low->lead : low->bytes;
-}
-
-static int64_t lowest_offset(const struct buffer *buffer, const buffer_list *neighbours,
-                             int64_t start, int64_t align)
+static int64_t lowest_offset(const struct buffer *buffer, claim_list claims, int64_t start,
+                             int64_t align)
 {
     int64_t offset = round_up(start, align);
     /* An overlap takes its neighbour out of the order, and so may call for another round. */
     for (int64_t before = -1; offset != before;) {
         before = offset;
-        for (int i = 0; i < neighbours->count; i++) {
-            const struct buffer *other = neighbours->at[i];
-            if (other->offset - offset < clearance(buffer, other))
-                offset = max64(offset, round_up(other->offset + clearance(other, buffer), align));
+        for (int i = 0; i < claims.count; i++) {
+            struct claim other = claims.at[i];
+            int64_t below = may_overlap(buffer, other.buffer) ? buffer->lead : buffer->bytes;
+            int64_t above =
+                may_overlap(other.buffer, buffer) ? other.start + other.buffer->lead : other.end;
+            if (other.start - offset < below)
+                offset = max64(offset, round_up(above, align));
         }
     }
     return offset;
@@ -106,20 +79,25 @@ static struct entry *results_first(struct arena *arena, const buffer_list *buffe
 static int64_t place_in_order(struct arena *arena, const struct schedule *schedule,
                               const struct entry *entries, int64_t start, int64_t most_align)
 {
-    buffer_list *periods =
-        ARENA_ARRAY(arena, buffer_list, schedule->steps.count / PERIOD_STEPS + 1);
-    buffer_list neighbours = {0};
+    struct arena scratch = {.diag = arena->diag};
+    struct occupancy *occupancy = occupancy_new(&scratch, schedule->steps.count);
+    bool *is_paired = ARENA_ARRAY(&scratch, bool, schedule->scratch.count);
+    for (int id = 0; id < schedule->scratch.count; id++)
+        if (schedule->scratch.at[id]->overlapped)
+            is_paired[id] = is_paired[schedule->scratch.at[id]->overlapped->id] = true;
+
     int64_t end = start;
     for (int i = 0; i < schedule->scratch.count && entries[i].weight > 0; i++) {
         struct buffer *buffer = entries[i].buffer;
-        find_neighbours(arena, periods, buffer, &neighbours);
+        claim_list others = occupancy_during(occupancy, buffer->first_step, buffer->last_step);
         buffer->offset =
-            lowest_offset(buffer, &neighbours, start, buffer_align(buffer->bytes, most_align));
-        end = max64(end, buffer->offset + buffer->bytes);
-        for (int period = buffer->first_step / PERIOD_STEPS;
-             period <= buffer->last_step / PERIOD_STEPS; period++)
-            VEC_PUSH(arena, &periods[period], buffer);
+            lowest_offset(buffer, others, start, buffer_align(buffer->bytes, most_align));
+        struct claim claim = {buffer->offset, buffer->offset + buffer->bytes,
+                              is_paired[buffer->id] ? buffer : NULL};
+        occupancy_add(occupancy, buffer->first_step, buffer->last_step, claim);
+        end = max64(end, claim.end);
     }
+    arena_free(&scratch);
     return end;
 }
 

@@ -10,6 +10,10 @@
 #include "support/integer.h"
 #include "support/text.h"
 
+/* LLVM's time grows with the square of a function's length, so a long schedule is cut into parts.
+ */
+enum { MOST_UNCUT_STEPS = 1024, PART_STEPS = 64 };
+
 struct lowering {
     const struct hlo_module *module;
     struct kernel_library *library;
@@ -19,9 +23,36 @@ struct lowering {
 
     /* The function being written. */
     struct loop_value **buffers; /* the arena, the inputs and the outputs */
+    struct part *part;           /* NULL in the entry point itself */
     struct parallel_caller caller;
     int call; /* the next, among the program's */
 };
+
+/* A function for some of the steps. It takes only the tensors that those use. */
+struct part {
+    loop_value_list passed;
+    struct map arguments; /* by the number of the entry point's buffer */
+};
+
+static struct loop_value *pass_to_part(struct part *part, struct loop_builder *b,
+                                       struct loop_value *outer)
+{
+    VEC_PUSH(b->arena, &part->passed, outer);
+    struct loop_value *inner = loop_argument(b, LOOP_POINTER);
+    inner->number = outer->number;
+    return inner;
+}
+
+static struct loop_value *buffer_pointer(const struct lowering *l, struct loop_builder *b,
+                                         int number)
+{
+    if (!l->part)
+        return l->buffers[number];
+    void **slot = map_slot(b->arena, &l->part->arguments, &number, sizeof number);
+    if (!*slot)
+        *slot = pass_to_part(l->part, b, l->buffers[number]);
+    return *slot;
+}
 
 static struct loop_value *pointer_to(struct lowering *l, struct loop_builder *b,
                                      struct address address)
@@ -29,14 +60,14 @@ static struct loop_value *pointer_to(struct lowering *l, struct loop_builder *b,
     const struct buffer *buffer = address.buffer;
     struct loop_value *base = buffer->literal ? constant_pointer(l->library, b, buffer->literal,
                                                                  l->program.memory.arena_align)
-                                              : l->buffers[buffer->argument];
+                                              : buffer_pointer(l, b, buffer->argument);
     return loop_offset(b, base, loop_index(b, buffer->offset + address.offset));
 }
 
 static void emit_trace(struct lowering *l, struct loop_builder *b, int slot,
                        const struct place *place)
 {
-    struct loop_value *arguments[] = {l->buffers[0], entry_status(b, l->call),
+    struct loop_value *arguments[] = {buffer_pointer(l, b, 0), entry_status(b, l->call),
                                       entry_status(b, slot), pointer_to(l, b, place->address)};
     loop_external(b, l->library->options->trace_hook, arguments, (int)COUNT_OF(arguments));
 }
@@ -44,7 +75,8 @@ static void emit_trace(struct lowering *l, struct loop_builder *b, int slot,
 static struct loop_value *counter_of_call(const struct lowering *l, struct loop_builder *b)
 {
     int64_t offset = l->call * (int64_t)sizeof(struct kernel_counter);
-    return loop_offset(b, l->buffers[0], loop_index(b, l->program.memory.counters_offset + offset));
+    return loop_offset(b, buffer_pointer(l, b, 0),
+                       loop_index(b, l->program.memory.counters_offset + offset));
 }
 
 static void emit_call(struct lowering *l, struct loop_builder *b, const struct step *step,
@@ -97,6 +129,58 @@ static void emit_step(struct lowering *l, struct loop_builder *b, const struct s
     case STEP_END:
         loop_end(b);
         break;
+    }
+}
+
+/* `pool` is NULL in the serial form. */
+static void begin_calls(struct lowering *l, struct loop_builder *b, struct loop_value *pool)
+{
+    l->caller = (struct parallel_caller){.library = l->library, .pool = pool};
+    if (pool)
+        l->caller.pointers =
+            loop_stack(b, (int64_t)MOST_SHARED_POINTERS * b->target->pointer_bytes);
+}
+
+/* How many of the steps fit in a part, with no loop or branch left open. */
+static int part_length(const struct step *steps, int count)
+{
+    int length = 0, depth = 0;
+    for (int i = 0; i < min64(count, PART_STEPS); i++) {
+        enum step_kind kind = steps[i].kind;
+        if (depth == 0 && (kind == STEP_ELSE || kind == STEP_END))
+            break;
+        depth += (kind == STEP_WHILE || kind == STEP_IF) - (kind == STEP_END);
+        if (depth == 0)
+            length = i + 1;
+    }
+    return length;
+}
+
+static void emit_part(struct lowering *l, struct loop_builder *outer, const struct step *steps,
+                      int count)
+{
+    struct parallel_caller caller = l->caller;
+    struct part part = {0};
+    struct loop_builder b = entry_begin(l->library->code, outer->target, 0);
+    l->part = &part;
+    begin_calls(l, &b, caller.pool ? pass_to_part(&part, &b, caller.pool) : NULL);
+    for (int i = 0; i < count; i++)
+        emit_step(l, &b, &steps[i]);
+    entry_call(outer, entry_end(l->library->code, &b, "part"), part.passed.at);
+    l->part = NULL;
+    l->caller = caller;
+}
+
+static void emit_steps(struct lowering *l, struct loop_builder *b, const struct step *steps,
+                       int count)
+{
+    for (int at = 0; at < count;) {
+        int length = count > MOST_UNCUT_STEPS ? part_length(steps + at, count - at) : 0;
+        if (length > 0)
+            emit_part(l, b, steps + at, length);
+        else
+            emit_step(l, b, &steps[at]);
+        at += length ? length : 1;
     }
 }
 
@@ -240,16 +324,10 @@ static struct loop_function *emit_entry(struct lowering *l, enum entry_form form
     struct loop_builder b = entry_begin(l->library->code, l->library->options->target, pointers);
     l->buffers = b.function->arguments.at + form;
     l->buffers[0]->number = l->program.memory.arena_align;
-    l->caller = (struct parallel_caller){.library = l->library};
-    if (form == FORM_PARALLEL) {
-        l->caller.pool = b.function->arguments.at[0];
-        l->caller.pointers =
-            loop_stack(&b, (int64_t)MOST_SHARED_POINTERS * b.target->pointer_bytes);
-    }
+    begin_calls(l, &b, form == FORM_PARALLEL ? b.function->arguments.at[0] : NULL);
     if (l->library->options->io_in_arena)
         refuse_misplaced_tensors(l, &b);
-    for (int i = 0; i < schedule->steps.count; i++)
-        emit_step(l, &b, &schedule->steps.at[i]);
+    emit_steps(l, &b, schedule->steps.at, schedule->steps.count);
     return entry_end(l->library->code, &b, "steps");
 }
 

@@ -7,7 +7,8 @@
 
 struct fuser {
     const enum fusion_role *roles;
-    int planned; /* later nodes are fusions */
+    int planned;         /* later nodes are fusions */
+    bool shares_kernels; /* see MOST_OWN_CONSTANTS */
 
     /* The fusion being built. */
     struct hlo_graph *body;
@@ -31,13 +32,31 @@ static bool is_inside(const struct fuser *f, const struct hlo_node *node)
     return node->id < f->planned && f->roles[node->id] == ROLE_INSIDE;
 }
 
+static bool is_scalar_constant(const struct hlo_node *node)
+{
+    return node->op == HLO_CONSTANT && hlo_count(node) == 1;
+}
+
+static bool is_immediate(const struct fuser *f, const struct hlo_node *node)
+{
+    return is_scalar_constant(node) && !(f->shares_kernels && node->user_count == 1);
+}
+
+static int count_own_constants(const struct hlo_graph *graph)
+{
+    int count = 0;
+    for (int id = 0; id < graph->nodes.count; id++)
+        count += is_scalar_constant(graph->nodes.at[id]) && graph->nodes.at[id]->user_count == 1;
+    return count;
+}
+
 /* The plan bounds the size of a fusion, and so this recursion. */
 static struct hlo_node *copy_of(struct fuser *f, struct hlo_node *node)
 {
     struct hlo_node **copy = &f->copies[node->id];
     if (*copy && (*copy)->graph == f->body)
         return *copy;
-    if (is_inside(f, node) || is_immediate(node))
+    if (is_inside(f, node) || is_immediate(f, node))
         return *copy = copy_with_operands(f, node);
     VEC_PUSH(f->body->module->arena, &f->operands, node);
     return *copy = hlo_parameter(f->body, node->type, node->dims);
@@ -67,6 +86,7 @@ static void fuse_graph(struct hlo_graph *graph, const void *target)
     struct fuser f = {
         .roles = plan_fusion(graph, target),
         .planned = graph->nodes.count,
+        .shares_kernels = count_own_constants(graph) > MOST_OWN_CONSTANTS,
         .copies = ARENA_ARRAY(graph->module->arena, struct hlo_node *, 2 * graph->nodes.count),
     };
     hlo_rewrite(graph, build_fusion, &f);

@@ -51,11 +51,6 @@ struct planner {
     struct reading mixed;
 };
 
-bool is_immediate(const struct hlo_node *node)
-{
-    return node->op == HLO_CONSTANT && hlo_count(node) == 1;
-}
-
 static void read_as(struct planner *p, const struct hlo_node *node, struct reading *reading)
 {
     struct demand *demand = &p->demands[node->id];

@@ -69,6 +69,9 @@ void expose_padding(struct hlo_module *module, const struct pass_options *option
 /* Where memory is the goal, reduces within each row first, which a band can do. */
 void split_reductions(struct hlo_module *module, const struct pass_options *options);
 
+/* Gives thousands of slices of one value their starts as operands, so that they share kernels. */
+void index_slices(struct hlo_module *module, const struct pass_options *options);
+
 /* Groups the ops into kernels. Afterwards a graph holds only fusions, parameters, constants,
  * control, and reshapes and concatenations that are a matter of addresses. */
 void fuse(struct hlo_module *module, const struct pass_options *options);

@@ -40,6 +40,7 @@ static const struct pass pipeline[] = {
     /* For the target's kernels. */
     PASS(expose_padding),
     PASS(split_reductions),
+    PASS(index_slices),
     PASS(fuse),
     PASS(order_for_memory),
     PASS(form_bands),

@@ -4,6 +4,12 @@
 
 #include <stdint.h>
 
+/* As qsort wants it. */
+static inline int compare64(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
 static inline int64_t min64(int64_t a, int64_t b)
 {
     return a < b ? a : b;

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { BRIEF_BYTES = 256 }; /* most pieces fit, and so are formatted once */
+
 /* Lengthens the text by `count` bytes and returns them. A zero byte follows. */
 static char *extend(struct text *text, size_t count)
 {
@@ -22,9 +24,13 @@ PRINTF_LIKE(2, 0) static void append_formatted(struct text *text, const char *fo
 {
     va_list copy;
     va_copy(copy, values);
-    size_t count = (size_t)vsnprintf(NULL, 0, format, copy);
+    char brief[BRIEF_BYTES];
+    size_t count = (size_t)vsnprintf(brief, sizeof brief, format, copy);
     va_end(copy);
-    (void)vsnprintf(extend(text, count), count + 1, format, values);
+    if (count < sizeof brief)
+        memcpy(extend(text, count), brief, count);
+    else
+        (void)vsnprintf(extend(text, count), count + 1, format, values);
 }
 
 void text_append(struct text *text, const void *bytes, size_t count)
