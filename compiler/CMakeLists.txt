@@ -20,7 +20,7 @@ add_layer(driver tfcc_backend tfcc_passes tfcc_frontend)
 file(RELATIVE_PATH bin_to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
-target_compile_definitions(tfcc_support PRIVATE _XOPEN_SOURCE=700)
+target_compile_definitions(tfcc_support PRIVATE _XOPEN_SOURCE=700 _DEFAULT_SOURCE)
 target_compile_definitions(tfcc_backend PUBLIC TFCC_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(tfcc_driver PRIVATE
   _XOPEN_SOURCE=700 TFCC_BIN_TO_INCLUDE="${bin_to_include}" TFCC_BIN_TO_LIB="${bin_to_lib}"

@@ -1,11 +1,12 @@
 #include "backend/archive.h"
 
-#include "backend/object_file.h"
 #include "support/text.h"
 
 #include <string.h>
 
 static const char magic[] = "!<arch>\n";
+
+#define MOST_MEMBER_BYTES UINT64_C(9999999999) /* a header has ten digits */
 
 enum {
     HEADER_BYTES = 60,
@@ -38,26 +39,34 @@ static void add_header(struct text *out, const char *name, size_t size)
     text_printf(out, "%-16s%-12d%-6d%-6d%-8o%-10zu`\n", name, 0, 0, 0, 0644, size);
 }
 
-static void add_gnu_member(struct text *out, const char *name, struct bytes content)
+static void add_text(piece_list *out, const struct text *text)
 {
-    add_header(out, text_format(out->arena, "%s/", name), content.size);
-    text_append(out, content.data, content.size);
-    text_append(out, "\n", padding(content.size, 2));
+    VEC_PUSH(text->arena, out, ((struct bytes){text_string(text), text->length}));
 }
 
-/* The name follows the header. */
-static void add_bsd_member(struct text *out, const char *name, struct bytes content)
+/* In the form of BSD, the name follows the header. */
+static void add_member(struct arena *arena, piece_list *out, bool is_bsd, const char *name,
+                       piece_list content)
 {
-    size_t slack = padding(content.size, BSD_ALIGNMENT);
-    add_header(out, text_format(out->arena, "#1/%d", BSD_NAME_BYTES),
-               BSD_NAME_BYTES + content.size + slack);
-    text_append(out, name, strlen(name));
-    add_zeros(out, BSD_NAME_BYTES - strlen(name));
-    text_append(out, content.data, content.size);
-    add_zeros(out, slack);
+    struct text before = {.arena = arena}, after = {.arena = arena};
+    size_t size = pieces_size(content);
+    if (is_bsd) {
+        add_zeros(&after, padding(size, BSD_ALIGNMENT));
+        add_header(&before, text_format(arena, "#1/%d", BSD_NAME_BYTES),
+                   BSD_NAME_BYTES + size + after.length);
+        text_append(&before, name, strlen(name));
+        add_zeros(&before, BSD_NAME_BYTES - strlen(name));
+    } else {
+        text_append(&after, "\n", padding(size, 2));
+        add_header(&before, text_format(arena, "%s/", name), size);
+    }
+    add_text(out, &before);
+    for (int i = 0; i < content.count; i++)
+        VEC_PUSH(arena, out, content.at[i]);
+    add_text(out, &after);
 }
 
-static struct text joined_names(struct arena *arena, symbol_names symbols, size_t alignment)
+static struct text joined_names(struct arena *arena, string_list symbols, size_t alignment)
 {
     struct text names = {.arena = arena};
     for (int i = 0; i < symbols.count; i++)
@@ -67,7 +76,7 @@ static struct text joined_names(struct arena *arena, symbol_names symbols, size_
 }
 
 /* The count, each symbol's member, and the names. */
-static struct bytes gnu_index(struct arena *arena, symbol_names symbols)
+static struct bytes gnu_index(struct arena *arena, string_list symbols)
 {
     struct text index = {.arena = arena}, names = joined_names(arena, symbols, 2);
     size_t size = WORD_BYTES * (1 + (size_t)symbols.count) + names.length;
@@ -79,7 +88,7 @@ static struct bytes gnu_index(struct arena *arena, symbol_names symbols)
 }
 
 /* A table of each symbol's name and member, and the names; both follow their size. */
-static struct bytes bsd_index(struct arena *arena, symbol_names symbols)
+static struct bytes bsd_index(struct arena *arena, string_list symbols)
 {
     struct text index = {.arena = arena}, names = joined_names(arena, symbols, BSD_ALIGNMENT);
     size_t table_size = (size_t)symbols.count * 2 * WORD_BYTES, name_at = 0;
@@ -95,19 +104,41 @@ static struct bytes bsd_index(struct arena *arena, symbol_names symbols)
     return (struct bytes){index.bytes, index.length};
 }
 
-struct bytes archive_of(struct arena *arena, struct bytes object, const char *name,
-                        enum object_format format)
+static void add_symbol(string_list *symbols, const struct loop_module *code, const char *prefix,
+                       const char *name)
 {
-    symbol_names symbols = object_file_symbols(arena, object, text_format(arena, "%s_", name));
-    const char *member = text_format(arena, "%.*s.o", MOST_NAME_BYTES, name);
-    struct text out = {.arena = arena};
-    text_append(&out, magic, strlen(magic));
-    if (format == FORMAT_MACH_O) {
-        add_bsd_member(&out, "__.SYMDEF", bsd_index(arena, symbols));
-        add_bsd_member(&out, member, object);
-    } else {
-        add_gnu_member(&out, "", gnu_index(arena, symbols));
-        add_gnu_member(&out, member, object);
-    }
-    return (struct bytes){out.bytes, out.length};
+    VEC_PUSH(code->arena, symbols, text_format(code->arena, "%s%s", prefix, name));
+    if (code->alias_suffix)
+        VEC_PUSH(code->arena, symbols,
+                 text_format(code->arena, "%s%s%s", prefix, name, code->alias_suffix));
+}
+
+/* They are not read from the object, since LLVM's C API tells no name's length. */
+static string_list exported_symbols(const struct loop_module *code, const struct target *target)
+{
+    bool has_underscore = target->format == FORMAT_MACH_O ||
+                          (target->format == FORMAT_COFF && strcmp(target->family, "x86") == 0);
+    const char *prefix = has_underscore ? "_" : "";
+    string_list symbols = {0};
+    for (int id = 0; id < code->functions.count; id++)
+        if (code->functions.at[id]->is_exported && !code->functions.at[id]->is_hidden)
+            add_symbol(&symbols, code, prefix, code->functions.at[id]->name);
+    for (int id = 0; id < code->data.count; id++)
+        if (code->data.at[id]->symbol)
+            add_symbol(&symbols, code, prefix, code->data.at[id]->symbol);
+    return symbols;
+}
+
+piece_list archive_of(piece_list object, const struct loop_module *code, const char *name,
+                      const struct target *target)
+{
+    struct arena *arena = code->arena;
+    if (pieces_size(object) > MOST_MEMBER_BYTES)
+        diag_raise(arena->diag, "the object is too large for an archive; write a .o");
+    bool is_bsd = target->format == FORMAT_MACH_O;
+    struct bytes index = (is_bsd ? bsd_index : gnu_index)(arena, exported_symbols(code, target));
+    piece_list out = one_piece(arena, (struct bytes){magic, strlen(magic)});
+    add_member(arena, &out, is_bsd, is_bsd ? "__.SYMDEF" : "", one_piece(arena, index));
+    add_member(arena, &out, is_bsd, text_format(arena, "%.*s.o", MOST_NAME_BYTES, name), object);
+    return out;
 }

@@ -2,11 +2,13 @@
 #ifndef TFCC_BACKEND_ARCHIVE_H
 #define TFCC_BACKEND_ARCHIVE_H
 
+#include "loop/loop.h"
 #include "support/file.h"
 #include "target/target.h"
 
-/* `name` is the prefix of the object's symbols. The archive holds no time and no owner. */
-struct bytes archive_of(struct arena *arena, struct bytes object, const char *name,
-                        enum object_format format);
+/* `object` was made from `code`, and its member is named after `name`. The archive holds no time
+ * and no owner. */
+piece_list archive_of(piece_list object, const struct loop_module *code, const char *name,
+                      const struct target *target);
 
 #endif

@@ -12,7 +12,11 @@ struct object_report {
     int64_t code_bytes, stack_bytes;
 };
 
-/* `report` may be NULL. */
+/* Some pieces are the module's own weights. `report` may be NULL. */
+piece_list backend_emit_pieces(const struct loop_module *module, const struct target *target,
+                               struct object_report *report);
+
+/* The same in one piece. */
 struct bytes backend_emit_object(const struct loop_module *module, const struct target *target,
                                  struct object_report *report);
 

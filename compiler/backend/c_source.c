@@ -6,15 +6,11 @@
 #include "backend/header.h"
 #include "backend/identifier.h"
 #include "backend/template.h"
-#include "support/integer.h"
 #include "support/progress.h"
 
 #include <assert.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-
-enum { BYTES_IN_A_LINE = 32 };
 
 static const struct c_parameter invoke_parameters[] = {
     {"tfcc_pool *", "pool", ""},
@@ -90,42 +86,6 @@ static const struct c_parameter *parameters_of(struct arena *arena,
                 type == DTYPE_S32 ? "size_t " : text_format(arena, "%s ", c_type_name(arena, type));
     }
     return parameters;
-}
-
-/* Unsigned integers keep the bits of every float in either byte order, and compile fastest. */
-static struct literal as_bits(const struct literal *literal)
-{
-    int size = dtype_bytes(dtype_part(literal->type));
-    return (struct literal){.type = dtype_of(TYPES_UNSIGNED, size),
-                            .count = (int64_t)literal_bytes(literal) / size,
-                            .data = literal->data};
-}
-
-/* `section` may be NULL. */
-static void write_array(struct text *declarations, struct text *out, const struct loop_data *data,
-                        const char *section)
-{
-    struct arena *arena = out->arena;
-    struct literal bits = as_bits(data->literal);
-    const char *declaration =
-        text_format(arena, "static const %s %s[%" PRId64 "]", c_type_name(arena, bits.type),
-                    c_data_name(arena, data), max64(bits.count, 1));
-    if (section)
-        declaration = text_format(arena, "%s __attribute__((section(\"%s\")))", declaration,
-                                  comment_text(arena, section));
-    text_printf(declarations, "%s; /* %s%s */\n", declaration, dtype_long_name(data->literal->type),
-                dims_text(arena, data->literal->dims));
-    text_printf(out, "%s = {%s", declaration, bits.count ? "" : "0");
-    int per_line = BYTES_IN_A_LINE / (int)max64(dtype_bytes(bits.type), 2);
-    for (int64_t i = 0; i < bits.count; i++) {
-        if (i % per_line == 0)
-            text_printf(out, "\n    ");
-        char element[sizeof "0xffffffffffffffff,"];
-        int length =
-            snprintf(element, sizeof element, "%#" PRIx64 ",", (uint64_t)literal_int(&bits, i));
-        text_append(out, element, (size_t)length);
-    }
-    text_printf(out, "\n};\n");
 }
 
 static bool is_array(const struct loop_data *data)
@@ -212,7 +172,7 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
     struct arena *arena = code->arena;
     struct c_file file = {.arena = arena, .code = code, .helpers.arena = arena};
     struct text functions = {.arena = arena}, declarations = {.arena = arena},
-                records = {.arena = arena}, arrays = {.arena = arena}, out = {.arena = arena};
+                records = {.arena = arena}, out = {.arena = arena};
     progress_report(arena->diag, "writing C", 0, 0);
     for (int i = 0; i < code->functions.count; i++)
         c_write_function(&file, &functions, code->functions.at[i],
@@ -220,8 +180,8 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
     const bool *is_weight = loop_find_weights(code);
     for (int i = 0; i < code->data.count; i++) {
         if (code->data.at[i]->literal)
-            write_array(&declarations, &arrays, code->data.at[i],
-                        is_weight[i] ? code->weights_section : NULL);
+            c_declare_array(&declarations, code->data.at[i],
+                            is_weight[i] ? code->weights_section : NULL);
         else
             write_record(&records, code->data.at[i]);
     }
@@ -238,8 +198,10 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
         {"records", text_string(&records)},
         {"aliases", aliases_text(code, interface)},
         {"wrappers", wrappers_text(code, interface)},
-        {"arrays", text_string(&arrays)},
     };
     template_fill(&out, template_source, values, COUNT_OF(values));
+    for (int i = 0; i < code->data.count; i++)
+        if (code->data.at[i]->literal)
+            c_define_array(&out, code->data.at[i], is_weight[i] ? code->weights_section : NULL);
     return (struct bytes){out.bytes, out.length};
 }

@@ -53,6 +53,10 @@ struct c_usage {
 const struct c_usage *c_usage_of(struct arena *arena, const struct loop_function *function);
 bool c_has_effect(const struct loop_value *value);
 
+/* For data that is a literal. `section` may be NULL. */
+void c_declare_array(struct text *out, const struct loop_data *data, const char *section);
+void c_define_array(struct text *out, const struct loop_data *data, const char *section);
+
 struct c_parameter {
     const char *type, *name, *suffix; /* as "void *const ", "outputs" and "[]" */
 };

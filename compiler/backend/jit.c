@@ -27,7 +27,7 @@ struct jit *jit_load(struct arena *arena, struct bytes object)
     /* The engine finds this process's own symbols, and so the C library. */
     require(jit, LLVMOrcCreateLLJIT(&jit->engine, NULL));
     LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRangeCopy(object.data, object.size, "model");
+        LLVMCreateMemoryBufferWithMemoryRange(object.data, object.size, "model", false);
     require(jit, LLVMOrcLLJITAddObjectFile(jit->engine, LLVMOrcLLJITGetMainJITDylib(jit->engine),
                                            buffer));
     return jit;
@@ -40,8 +40,12 @@ void jit_define(struct jit *jit, const char *name, jit_function *function)
         {(uintptr_t)function,
          {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}},
     };
-    require(jit, LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit->engine),
-                                       LLVMOrcAbsoluteSymbols(&symbol, 1)));
+    LLVMOrcMaterializationUnitRef definition = LLVMOrcAbsoluteSymbols(&symbol, 1);
+    LLVMErrorRef error =
+        LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit->engine), definition);
+    if (error) /* only then is it still ours */
+        LLVMOrcDisposeMaterializationUnit(definition);
+    require(jit, error);
 }
 
 const void *jit_find_data(struct jit *jit, const char *name)

@@ -6,7 +6,7 @@
 
 typedef void jit_function(void);
 
-/* The caller frees it by jit_unload. */
+/* The caller frees it by jit_unload, and keeps the object until then. */
 struct jit *jit_load(struct arena *arena, struct bytes object);
 
 /* Gives the object a function that it calls by that name. Call it before jit_find. */

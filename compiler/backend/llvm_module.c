@@ -4,7 +4,6 @@
 #include "loop/alignment.h"
 #include "support/text.h"
 
-#include <llvm-c/Target.h>
 #include <string.h>
 
 LLVMTypeRef llvm_element_type(LLVMContextRef context, enum dtype element)
@@ -85,30 +84,12 @@ static LLVMValueRef declare_function(const struct llvm_unit *unit,
     return function;
 }
 
-static const char *bytes_for_target(const struct llvm_unit *unit, const struct literal *literal)
-{
-    bool target_is_big = LLVMByteOrder(LLVMGetModuleDataLayout(unit->module)) == LLVMBigEndian;
-    if (target_is_big == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
-        return literal->data;
-    size_t size = literal_bytes(literal), last = (size_t)dtype_bytes(dtype_part(literal->type)) - 1;
-    char *swapped = arena_array(unit->source->arena, size, 1);
-    for (size_t i = 0; i < size; i++)
-        swapped[i] = ((const char *)literal->data)[i ^ last];
-    return swapped;
-}
-
-/* Byte strings, since LLVM spends far more on an array of separate elements. */
+/* A byte string, since LLVM spends far more on an array of separate elements. Host and target are
+ * little-endian, and only a weights_section may pass 2 GiB. */
 static LLVMValueRef literal_value(const struct llvm_unit *unit, const struct literal *literal)
 {
-    const size_t longest = (size_t)1 << 30, size = literal_bytes(literal);
-    const char *bytes = bytes_for_target(unit, literal);
-    unsigned count = (unsigned)(size / longest + 1);
-    LLVMValueRef *pieces = ARENA_ARRAY(unit->source->arena, LLVMValueRef, count);
-    for (unsigned i = 0; i < count; i++)
-        pieces[i] =
-            LLVMConstStringInContext(unit->context, bytes + i * longest,
-                                     (unsigned)(i + 1 < count ? longest : size % longest), true);
-    return count == 1 ? pieces[0] : LLVMConstStructInContext(unit->context, pieces, count, true);
+    return LLVMConstStringInContext(unit->context, literal->data, (unsigned)literal_bytes(literal),
+                                    true);
 }
 
 static LLVMValueRef field_value(const struct llvm_unit *unit, const struct loop_field *field)
@@ -166,6 +147,32 @@ static void add_alias(const struct llvm_unit *unit, LLVMValueRef global, const c
                       text_format(unit->source->arena, "%s%s", symbol, suffix));
 }
 
+static LLVMValueRef at_offset(const struct llvm_unit *unit, LLVMValueRef start, int64_t bytes)
+{
+    LLVMValueRef offset =
+        LLVMConstInt(LLVMInt64TypeInContext(unit->context), (uint64_t)bytes, false);
+    return LLVMConstGEP2(LLVMInt8TypeInContext(unit->context), start, &offset, 1);
+}
+
+static void define_all_data(const struct llvm_unit *unit)
+{
+    const struct loop_module *source = unit->source;
+    const bool *is_weight = loop_find_weights(source);
+    LLVMValueRef weights =
+        unit->weights ? weights_section_declare(unit->weights, source->arena, unit->module) : NULL;
+    for (int id = 0; id < source->data.count; id++) {
+        if (weights && is_weight[id]) {
+            unit->data[id] = at_offset(unit, weights, unit->weights->offsets[id]);
+            continue;
+        }
+        unit->data[id] = define_data(unit, source->data.at[id]);
+        add_alias(unit, unit->data[id], source->data.at[id]->symbol);
+        const char *section = data_section(unit, id, is_weight[id]);
+        if (section)
+            LLVMSetSection(unit->data[id], section);
+    }
+}
+
 void llvm_translate_module(struct llvm_unit *unit)
 {
     const struct loop_module *source = unit->source;
@@ -176,14 +183,7 @@ void llvm_translate_module(struct llvm_unit *unit)
         add_alias(unit, unit->functions[i], source->functions.at[i]->name);
     }
     unit->alignments = unit->target->is_microcontroller ? loop_find_alignments(source) : NULL;
-    const bool *is_weight = loop_find_weights(source);
-    for (int i = 0; i < source->data.count; i++) {
-        unit->data[i] = define_data(unit, source->data.at[i]);
-        add_alias(unit, unit->data[i], source->data.at[i]->symbol);
-        const char *section = data_section(unit, i, is_weight[i]);
-        if (section)
-            LLVMSetSection(unit->data[i], section);
-    }
+    define_all_data(unit);
     for (int i = 0; i < source->functions.count; i++) {
         struct llvm_unit own = *unit;
         if (source->functions.at[i]->target)

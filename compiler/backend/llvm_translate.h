@@ -2,6 +2,7 @@
 #ifndef TFCC_BACKEND_LLVM_TRANSLATE_H
 #define TFCC_BACKEND_LLVM_TRANSLATE_H
 
+#include "backend/weights_section.h"
 #include "loop/loop.h"
 #include "target/target.h"
 
@@ -10,6 +11,7 @@
 struct llvm_unit {
     const struct loop_module *source;
     const struct target *target;
+    const struct weights_section *weights; /* or NULL */
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMValueRef *functions, *data; /* by id */

@@ -1,5 +1,6 @@
 /* Optimizes a module with LLVM and emits its object file. */
 #include "backend/backend.h"
+#include "backend/elf.h"
 #include "backend/llvm_machine.h"
 #include "backend/llvm_translate.h"
 #include "backend/object_file.h"
@@ -28,7 +29,7 @@ struct emission {
     int64_t *frames;          /* the stack bytes of each function */
     int64_t *values_through;  /* of each function and those before it: a measure of the work */
     const char *error;
-    struct bytes object;
+    piece_list object;
 };
 
 static _Noreturn void fail(struct arena *arena, const char *stage, char *message)
@@ -115,13 +116,14 @@ static void take_object(struct emission *emission)
     const struct target *target = unit->target;
     struct arena *arena = unit->source->arena;
     size_t size = LLVMGetBufferSize(emission->buffer);
-    char *bytes = arena_copy(arena, LLVMGetBufferStart(emission->buffer), size);
-    emission->object = (struct bytes){bytes, size};
-
+    unsigned char *bytes = arena_copy(arena, LLVMGetBufferStart(emission->buffer), size);
     struct object_facts facts = object_file_facts(arena, emission->buffer);
+    emission->object =
+        unit->weights ? weights_section_append(unit->weights, arena, bytes, size, facts.weights)
+                      : one_piece(arena, (struct bytes){(const char *)bytes, size});
     /* arm-none-eabi-gcc writes no such note, and its linker warns where only some objects do. */
     if (facts.stack_note && !target->has_operating_system && strcmp(target->family, "arm") == 0)
-        object_file_drop_section((unsigned char *)bytes, facts.stack_note);
+        elf32_drop_section(bytes, facts.stack_note);
     emission->report->code_bytes = facts.code_bytes;
     emission->report->stack_bytes =
         stack_bound(unit->source, target, emission->frames, facts.library_use);
@@ -138,6 +140,7 @@ static void emit(void *context)
     LLVMSetModuleDataLayout(unit->module, layout);
     LLVMDisposeTargetData(layout);
     progress_report(arena->diag, "tidying the kernels", 0, 0);
+    unit->weights = weights_section_plan(unit->source, unit->target);
     llvm_translate_module(unit);
     index_functions(emission);
     optimize(emission, arena);
@@ -154,8 +157,8 @@ static void emit(void *context)
     take_object(emission);
 }
 
-struct bytes backend_emit_object(const struct loop_module *module, const struct target *target,
-                                 struct object_report *report)
+piece_list backend_emit_pieces(const struct loop_module *module, const struct target *target,
+                               struct object_report *report)
 {
     struct object_report unread = {0};
     struct emission emission = {
@@ -179,4 +182,10 @@ struct bytes backend_emit_object(const struct loop_module *module, const struct 
     if (!emitted)
         diag_abandon(module->arena->diag);
     return emission.object;
+}
+
+struct bytes backend_emit_object(const struct loop_module *module, const struct target *target,
+                                 struct object_report *report)
+{
+    return pieces_joined(module->arena, backend_emit_pieces(module, target, report));
 }

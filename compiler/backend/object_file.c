@@ -1,6 +1,7 @@
 #include "backend/object_file.h"
 
 #include "backend/llvm_machine.h"
+#include "backend/weights_section.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Object.h>
@@ -26,6 +27,17 @@ static void read_sections(LLVMBinaryRef binary, struct object_facts *facts)
     LLVMDisposeSectionIterator(at);
 }
 
+static int section_of(LLVMBinaryRef binary, LLVMSymbolIteratorRef symbol)
+{
+    LLVMSectionIteratorRef at = LLVMObjectFileCopySectionIterator(binary);
+    int index = 0;
+    for (; !LLVMGetSectionContainsSymbol(at, symbol); index++)
+        LLVMMoveToNextSection(at);
+    LLVMDisposeSectionIterator(at);
+    return index;
+}
+
+/* Outside ELF, the name of a defined symbol may run on into the bytes after it. */
 static void read_symbols(LLVMBinaryRef binary, struct object_facts *facts)
 {
     LLVMSectionIteratorRef home = LLVMObjectFileCopySectionIterator(binary);
@@ -33,13 +45,15 @@ static void read_symbols(LLVMBinaryRef binary, struct object_facts *facts)
     /* There is no iterator where there are no symbols. */
     for (; at && !LLVMObjectFileIsSymbolIteratorAtEnd(binary, at); LLVMMoveToNextSymbol(at)) {
         LLVMMoveToContainingSection(home, at);
-        if (!LLVMObjectFileIsSectionIteratorAtEnd(binary, home))
-            continue;
         const char *name = LLVMGetSymbolName(at);
-        enum library_use use =
-            name && strcmp(name, OBJECT_SOURCE_NAME) != 0 ? library_use_of(name) : USES_NOTHING;
-        if (use > facts->library_use)
-            facts->library_use = use;
+        if (!name || strcmp(name, OBJECT_SOURCE_NAME) == 0)
+            continue;
+        if (!LLVMObjectFileIsSectionIteratorAtEnd(binary, home)) {
+            if (strcmp(name, WEIGHTS_SYMBOL) == 0)
+                facts->weights = section_of(binary, at);
+        } else if (library_use_of(name) > facts->library_use) {
+            facts->library_use = library_use_of(name);
+        }
     }
     LLVMDisposeSymbolIterator(at);
     LLVMDisposeSectionIterator(home);
@@ -63,40 +77,4 @@ struct object_facts object_file_facts(struct arena *arena, LLVMMemoryBufferRef o
     read_symbols(binary, &facts);
     LLVMDisposeBinary(binary);
     return facts;
-}
-
-static bool has_prefix(const char *symbol, const char *prefix)
-{
-    return strncmp(symbol, prefix, strlen(prefix)) == 0 ||
-           (*symbol == '_' && strncmp(symbol + 1, prefix, strlen(prefix)) == 0);
-}
-
-symbol_names object_file_symbols(struct arena *arena, struct bytes object, const char *prefix)
-{
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(object.data, object.size, "", false);
-    LLVMBinaryRef binary = open_object(arena, buffer);
-    LLVMSectionIteratorRef home = LLVMObjectFileCopySectionIterator(binary);
-    LLVMSymbolIteratorRef at = LLVMObjectFileCopySymbolIterator(binary);
-    symbol_names names = {0};
-    for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, at); LLVMMoveToNextSymbol(at)) {
-        LLVMMoveToContainingSection(home, at);
-        const char *name = LLVMGetSymbolName(at);
-        if (name && !LLVMObjectFileIsSectionIteratorAtEnd(binary, home) && has_prefix(name, prefix))
-            VEC_PUSH(arena, &names, arena_copy(arena, name, strlen(name)));
-    }
-    LLVMDisposeSymbolIterator(at);
-    LLVMDisposeSectionIterator(home);
-    LLVMDisposeBinary(binary);
-    LLVMDisposeMemoryBuffer(buffer);
-    return names;
-}
-
-void object_file_drop_section(unsigned char *elf32, int index)
-{
-    enum { TABLE_OFFSET_AT = 32, SECTION_HEADER_BYTES = 40 };
-    size_t table = 0;
-    for (int byte = 3; byte >= 0; byte--)
-        table = table << 8 | elf32[TABLE_OFFSET_AT + byte];
-    memset(elf32 + table + (size_t)index * SECTION_HEADER_BYTES, 0, SECTION_HEADER_BYTES);
 }

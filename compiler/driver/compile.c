@@ -106,12 +106,12 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
     return compile_within(arena, options, target, trace_hook, budget);
 }
 
-struct bytes emit_object(struct compilation *compiled, const struct target *target)
+static piece_list emit_pieces(struct compilation *compiled, const struct target *target)
 {
     struct dump *dump = &compiled->dump;
     dump_loops(compiled);
     struct object_report report = {.wants_llvm_text = dump->folder != NULL};
-    struct bytes object = backend_emit_object(compiled->program.code, target, &report);
+    piece_list object = backend_emit_pieces(compiled->program.code, target, &report);
     if (report.llvm_text)
         dump_text(dump, "backend", "ll", report.llvm_text);
     compiled->code_bytes = report.code_bytes;
@@ -119,13 +119,19 @@ struct bytes emit_object(struct compilation *compiled, const struct target *targ
     return object;
 }
 
+struct bytes emit_object(struct compilation *compiled, const struct target *target)
+{
+    return pieces_joined(compiled->module->arena, emit_pieces(compiled, target));
+}
+
 const char *compile(struct arena *arena, const struct options *options, const struct target *target)
 {
     struct compilation compiled = compile_to_loops(arena, options, target, NULL);
-    struct bytes object = options->emits_c ? emit_source(&compiled, options->header_path)
-                                           : emit_object(&compiled, target);
+    piece_list object = options->emits_c
+                            ? one_piece(arena, emit_source(&compiled, options->header_path))
+                            : emit_pieces(&compiled, target);
     struct bytes header = header_text(arena, &compiled.interface, &compiled.program.memory, target);
-    output_list outputs = outputs_of(arena, options, target, object, header);
+    output_list outputs = outputs_of(arena, options, target, compiled.program.code, object, header);
     if (options->report_path)
         VEC_PUSH(arena, &outputs, report_file(arena, &compiled, options, target));
     outputs_write(arena, outputs);

@@ -19,7 +19,7 @@ static bool is_same_file(const char *first, const char *second)
 
 static void refuse_to_overwrite(struct arena *arena, const char *output, const char *input)
 {
-    if (input && is_same_file(output, input))
+    if (output && input && is_same_file(output, input))
         diag_raise(arena->diag, "writing '%s' would destroy the input '%s'; choose another name",
                    output, input);
 }
@@ -63,6 +63,13 @@ const char *default_name(struct arena *arena, const char *stem)
     return identifier_is_valid(words) ? words : text_format(arena, "model_%s", words);
 }
 
+static enum container container_of(const char *suffix)
+{
+    if (strcasecmp(suffix, ".a") == 0)
+        return CONTAINER_ARCHIVE;
+    return strcasecmp(suffix, ".so") == 0 ? CONTAINER_SHARED_LIBRARY : CONTAINER_NONE;
+}
+
 void outputs_name(struct arena *arena, struct options *options)
 {
     static const char *const other_kinds[] = {".h", ".c", ".dylib", ".dll", ".lib"};
@@ -82,9 +89,7 @@ void outputs_name(struct arena *arena, struct options *options)
                    "found '%s'",
                    path);
 
-    options->container = strcasecmp(suffix, ".a") == 0    ? CONTAINER_ARCHIVE
-                         : strcasecmp(suffix, ".so") == 0 ? CONTAINER_SHARED_LIBRARY
-                                                          : CONTAINER_NONE;
+    options->container = container_of(suffix);
     options->header_path = text_format(arena, "%.*s.h", (int)(suffix - path), path);
     if (!options->name)
         options->name = default_name(arena, arena_copy(arena, file, (size_t)(suffix - file)));
@@ -99,12 +104,14 @@ void outputs_name(struct arena *arena, struct options *options)
 }
 
 output_list outputs_of(struct arena *arena, const struct options *options,
-                       const struct target *target, struct bytes code, struct bytes header)
+                       const struct target *target, const struct loop_module *module,
+                       piece_list code, struct bytes header)
 {
     if (options->container == CONTAINER_ARCHIVE)
-        code = archive_of(arena, code, options->name, target->format);
+        code = archive_of(code, module, options->name, target);
     else if (options->container == CONTAINER_SHARED_LIBRARY)
-        code = shared_library_of(arena, code, options, target);
+        code =
+            one_piece(arena, shared_library_of(arena, pieces_joined(arena, code), options, target));
 
     output_list outputs = {0};
     /* First, so that new code never stands beside an old list of its inputs. */
@@ -112,7 +119,9 @@ output_list outputs_of(struct arena *arena, const struct options *options,
         struct bytes rule = depfile_text(arena, options->object_path, arena->diag->files_read);
         VEC_PUSH(arena, &outputs, ((struct output_file){options->depfile_path, rule}));
     }
-    VEC_PUSH(arena, &outputs, ((struct output_file){options->object_path, code}));
+    for (int i = 0; i < code.count; i++)
+        VEC_PUSH(arena, &outputs,
+                 ((struct output_file){i ? NULL : options->object_path, code.at[i]}));
     VEC_PUSH(arena, &outputs, ((struct output_file){options->header_path, header}));
     return outputs;
 }

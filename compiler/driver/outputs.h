@@ -3,6 +3,7 @@
 #define TFCC_DRIVER_OUTPUTS_H
 
 #include "driver/options.h"
+#include "loop/loop.h"
 #include "support/file.h"
 
 typedef VEC(struct output_file) output_list;
@@ -15,7 +16,8 @@ const char *default_name(struct arena *arena, const char *stem);
 
 /* The code in the form that -o names, the header, and the depfile. A caller may add others. */
 output_list outputs_of(struct arena *arena, const struct options *options,
-                       const struct target *target, struct bytes code, struct bytes header);
+                       const struct target *target, const struct loop_module *module,
+                       piece_list code, struct bytes header);
 
 /* Replaces them all or none, and never a file that has been read. */
 void outputs_write(struct arena *arena, output_list outputs);

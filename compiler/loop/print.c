@@ -130,11 +130,8 @@ const char *loop_module_text(const struct loop_module *module)
     }
     for (int i = 0; i < module->functions.count; i++) {
         const struct loop_function *function = module->functions.at[i];
-        text_printf(&text, "\n%s %s",
-                    function->is_hidden     ? "function"
-                    : function->is_exported ? "export"
-                                            : "kernel",
-                    function->name);
+        const char *kind = function->is_exported ? "export" : "kernel";
+        text_printf(&text, "\n%s %s", function->is_hidden ? "function" : kind, function->name);
         if (function->comment)
             text_printf(&text, "  # %s", text_printable(module->arena, function->comment));
         text_printf(&text, "\n%s", loop_function_text(module->arena, function));

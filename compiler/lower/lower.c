@@ -8,6 +8,8 @@
 #include "lower/variant.h"
 #include "support/integer.h"
 
+#include <inttypes.h>
+
 struct joiner {
     const struct variants *variants;
     const struct program_symbols *symbols;
@@ -119,6 +121,21 @@ static void export_all(struct joiner *j, const struct hlo_module *module)
     claim_functions(j);
 }
 
+static void check_reach(const struct program *program, const struct target *target)
+{
+    struct diag *diag = program->code->arena->diag;
+    if ((uint64_t)program->memory.arena_bytes > dtype_highest(program->code->index_type))
+        diag_raise(diag, "the model needs more working memory than the target can address; "
+                         "use a smaller batch or smaller inputs");
+    int64_t weights = loop_weight_bytes(program->code);
+    if (weights > INT32_MAX && !target_has_far_data(target))
+        diag_raise(diag,
+                   "the weights take %" PRId64
+                   " MiB, and only an object for x86-64 Linux or BSD can hold more than 2,048; "
+                   "quantize the model, or make it smaller",
+                   weights >> 20);
+}
+
 struct program lower_variants(const struct variants *variants,
                               const struct program_symbols *symbols,
                               const struct lower_options *options)
@@ -138,9 +155,7 @@ struct program lower_variants(const struct variants *variants,
         lower_for_cpu(&j, cpu, state);
     j.program = joined_program(&j);
     export_all(&j, module);
-    if ((uint64_t)j.program.memory.arena_bytes > dtype_highest(j.library.code->index_type))
-        diag_raise(module->diag, "the model needs more working memory than the target can address; "
-                                 "use a smaller batch or smaller inputs");
+    check_reach(&j.program, options->target);
     return j.program;
 }
 

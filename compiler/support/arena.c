@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { CHUNK_BYTES = 1 << 16 };
 
@@ -19,6 +20,18 @@ struct arena_chunk {
     alignas(max_align_t) char bytes[];
 };
 
+/* Faulting weights in a small page at a time would be half of the time that they take. */
+static void prefer_huge_pages(char *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t page = (size_t)2 << 20, skipped = -(uintptr_t)memory % page;
+    if (bytes >= skipped + page)
+        (void)madvise(memory + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)bytes;
+#endif
+}
+
 static char *add_chunk(struct arena *arena, size_t bytes)
 {
     struct arena_chunk *chunk = calloc(1, sizeof *chunk + bytes);
@@ -27,6 +40,7 @@ static char *add_chunk(struct arena *arena, size_t bytes)
                    "out of memory: cannot allocate %zu bytes; check the model's sizes, or allow "
                    "tfcc more memory",
                    bytes);
+    prefer_huge_pages(chunk->bytes, bytes);
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     return chunk->bytes;

@@ -12,6 +12,30 @@
 
 enum { PIPE_BLOCK_BYTES = 1 << 16 };
 
+piece_list one_piece(struct arena *arena, struct bytes content)
+{
+    piece_list pieces = {0};
+    VEC_PUSH(arena, &pieces, content);
+    return pieces;
+}
+
+size_t pieces_size(piece_list pieces)
+{
+    size_t size = 0;
+    for (int i = 0; i < pieces.count; i++)
+        size += pieces.at[i].size;
+    return size;
+}
+
+struct bytes pieces_joined(struct arena *arena, piece_list pieces)
+{
+    size_t capacity = pieces_size(pieces) + 1;
+    struct text text = {arena, arena_array(arena, capacity, 1), 0, capacity};
+    for (int i = 0; i < pieces.count; i++)
+        text_append(&text, pieces.at[i].data, pieces.at[i].size);
+    return (struct bytes){text.bytes, text.length};
+}
+
 void file_note_read(struct diag *diag, const char *path)
 {
     struct file_log *log = diag->files_read;
@@ -53,13 +77,17 @@ struct bytes file_read(struct arena *arena, const char *path)
 }
 
 /* The file is a new one, so a link that was left in its place is not followed. */
-static bool write_whole(const char *path, struct bytes content)
+static bool write_whole(const char *path, const struct output_file *first,
+                        const struct output_file *end)
 {
     (void)unlink(path);
     FILE *file = fopen(path, "wbx");
     if (!file)
         return false;
-    bool written = fwrite(content.data, 1, content.size, file) == content.size;
+    bool written = true;
+    for (const struct output_file *at = first; written && at < end && (at == first || !at->path);
+         at++)
+        written = fwrite(at->content.data, 1, at->content.size, file) == at->content.size;
     return fclose(file) == 0 && written;
 }
 
@@ -67,6 +95,8 @@ void file_write_all(struct arena *arena, const struct output_file *files, int co
 {
     const char **drafts = ARENA_ARRAY(arena, const char *, count);
     for (int i = 0; i < count; i++) {
+        if (!files[i].path)
+            continue;
         struct stat status;
         if (stat(files[i].path, &status) == 0 && !S_ISREG(status.st_mode))
             diag_raise(arena->diag,
@@ -82,14 +112,15 @@ void file_write_all(struct arena *arena, const struct output_file *files, int co
     pthread_sigmask(SIG_BLOCK, &all, &before);
     int failed = -1;
     for (int i = 0; i < count && failed < 0; i++)
-        if (!write_whole(drafts[i], files[i].content))
+        if (drafts[i] && !write_whole(drafts[i], files + i, files + count))
             failed = i;
     for (int i = 0; i < count && failed < 0; i++)
-        if (rename(drafts[i], files[i].path) != 0)
+        if (drafts[i] && rename(drafts[i], files[i].path) != 0)
             failed = i;
     int error = errno;
     for (int i = 0; i < count && failed >= 0; i++)
-        (void)unlink(drafts[i]);
+        if (drafts[i])
+            (void)unlink(drafts[i]);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failed >= 0)
         diag_raise(arena->diag, "cannot write '%s': %s", files[failed].path, strerror(error));

@@ -10,8 +10,15 @@ struct bytes {
     size_t size;
 };
 
+/* Content that is too large to copy, as the runs of bytes that make it up. */
+typedef VEC(struct bytes) piece_list;
+
+piece_list one_piece(struct arena *arena, struct bytes content);
+size_t pieces_size(piece_list pieces);
+struct bytes pieces_joined(struct arena *arena, piece_list pieces);
+
 struct output_file {
-    const char *path;
+    const char *path; /* NULL for more of the file before */
     struct bytes content;
 };
 

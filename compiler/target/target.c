@@ -238,6 +238,12 @@ static const char *riscv_abi(const struct target *target, int float_bytes)
 }
 
 /* On Arm, the triple has settled it. */
+bool target_has_far_data(const struct target *target)
+{
+    return strcmp(target->family, "x86-64") == 0 && target->pointer_bytes == 8 &&
+           target->format == FORMAT_ELF && target->has_operating_system;
+}
+
 void target_use_soft_abi(struct target *target)
 {
     if (strcmp(target->family, "riscv") == 0)

@@ -60,6 +60,9 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
 
 bool target_has_feature(const struct target *target, const char *name);
 
+/* Whether its linkers can place data more than 2 GiB from the code. */
+bool target_has_far_data(const struct target *target);
+
 /* Passes floats in integer registers, though there may be an FPU. */
 void target_use_soft_abi(struct target *target);
 

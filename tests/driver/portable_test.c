@@ -3,6 +3,7 @@
 #include "driver/shell.h"
 #include "harness/fixtures.h"
 #include "harness/random_graph.h"
+#include "hlo/builder.h"
 #include "hlo/parse.h"
 
 #include <stdlib.h>
@@ -101,4 +102,21 @@ TEST(fast_math_is_refused)
         shell_try("\"$TFCC\" \"$MODELS/linear.pbtxt\" --emit c -o m.c; \"$CC\" -ffast-math -c m.c");
     ck_assert_int_ne(outcome.status, 0);
     test_assert_contains(outcome.err, "without -ffast-math");
+}
+
+/* Some compilers read the string, and the others the list. */
+TEST_EACH(large_weights_keep_every_byte, COMPILER_COUNT)
+{
+    struct hlo_module *module = hlo_module_new(test_arena);
+    struct hlo_entry *entry = hlo_entry_new(module, "");
+    struct literal *table = literal_new(test_arena, DTYPE_U32, DIMS(1 << 14));
+    for (int64_t i = 0; i < table->count; i++) /* with the quote, the backslash and trigraphs */
+        literal_set_int(table, i, i % 2 ? i * 0x10203 : '?' << 8 | '?' << 16 | i / 2 << 24);
+    struct hlo_node *x = hlo_parameter(entry->graph, table->type, table->dims);
+    hlo_add_result(entry->graph, hlo_add(entry->graph, x, hlo_constant(entry->graph, table)));
+    VEC_PUSH(test_arena, &entry->input_names, "x");
+    VEC_PUSH(test_arena, &entry->output_names, "y");
+    struct toolchain toolchain = toolchain_of(_i, 0);
+    check_linked(module, &toolchain);
+    shell("grep -q '^LARGE_ARRAY' m.c");
 }
