@@ -13,6 +13,23 @@ static struct hlo_node *lower_binary(struct op *op)
     return hlo_binary(op->graph, op->row->variant, op_input(op, 0), op_input(op, 1));
 }
 
+/* min(c, max(d, x)) => c, for integers c <= d. tf.math.bincount writes its fixed length so, and
+ * Keras's CategoryEncoding with it; a pass would come too late to decide that shape. */
+static struct hlo_node *lower_minimum(struct op *op)
+{
+    struct hlo_node *minimum = lower_binary(op);
+    if (hlo_rank(minimum) > 0 || !dtype_is(minimum->type, TYPES_SIGNED))
+        return minimum;
+    int side = op_input(op, 0)->is_known ? 0 : 1;
+    struct hlo_node *bound = op_input(op, side), *other = op_input(op, 1 - side);
+    if (other->op != HLO_MAX)
+        return minimum;
+    const struct literal *most = hlo_known_value(bound);
+    const struct literal *least =
+        hlo_known_value(other->operands[other->operands[0]->is_known ? 0 : 1]);
+    return most && least && literal_int(most, 0) <= literal_int(least, 0) ? bound : minimum;
+}
+
 static struct hlo_node *lower_rounding(struct op *op)
 {
     return dtype_is(op_input(op, 0)->type, TYPES_INTEGER) ? op_input(op, 0) : lower_unary(op);
@@ -205,7 +222,7 @@ static const struct op_row rows[] = {
     {"TruncateMod", lower_division, 2, TYPES_REAL, .variant = HLO_REM},
     {"FloorMod", lower_floor_mod, 2, .types = TYPES_REAL},
     {"Maximum", lower_binary, 2, TYPES_REAL, .variant = HLO_MAX},
-    {"Minimum", lower_binary, 2, TYPES_REAL, .variant = HLO_MIN},
+    {"Minimum", lower_minimum, 2, TYPES_REAL, .variant = HLO_MIN},
     {"ClipByValue", lower_clip, 3, .types = TYPES_REAL},
     {"Pow", lower_pow, 2, .types = TYPES_NUMERIC},
     {"SquaredDifference", lower_squared_difference, 2, .types = TYPES_NUMERIC},

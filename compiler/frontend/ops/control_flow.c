@@ -5,6 +5,8 @@
 #include "frontend/loop.h"
 #include "hlo/evaluate.h"
 
+#include <string.h>
+
 static struct hlo_node *yield_call(struct op *op, struct callee callee, value_list arguments)
 {
     struct outcome outcome = call(op, op->graph, callee, arguments);
@@ -115,6 +117,16 @@ static struct hlo_node *lower_while(struct op *op)
         op_refuse(op, "expected 1 result of its condition and %d of its body, found %d and %d",
                   op->input_count, callee_result_count(condition), callee_result_count(body));
     return op_yield_all(op, lower_loop(op, condition, body, op_values(op, 0)));
+}
+
+/* Chooses a Case's branch. One past the last name means any other device. */
+static struct hlo_node *lower_device_index(struct op *op)
+{
+    int count, index = 0;
+    const char **names = attr_strings(op, "device_names", &count);
+    while (index < count && strcmp(names[index], "CPU") != 0)
+        index++;
+    return hlo_integer(op->graph, DTYPE_S32, index);
 }
 
 static struct hlo_node *lower_to_bool(struct op *op)
@@ -228,15 +240,26 @@ static struct hlo_node *lower_merge(struct op *op)
 #define MERGE(name) \
     ON_VALUES(name, lower_merge, OP_ANY_INPUTS), .outputs = "output value_index", .ignored = "N"
 
+/* How a server gathers requests, which changes no request's answer. */
+static const char batching[] =
+    "num_batch_threads max_batch_size batch_timeout_micros max_enqueued_batches "
+    "allowed_batch_sizes container shared_name batching_queue low_priority_max_batch_size "
+    "low_priority_batch_timeout_micros low_priority_allowed_batch_sizes "
+    "low_priority_max_enqueued_batches mixed_priority_policy batch_padding_policy "
+    "enable_large_batch_splitting";
+
 static const struct op_row rows[] = {
     {CALL("PartitionedCall")},
     {CALL("StatefulPartitionedCall")},
+    {ON_VALUES("BatchFunction", lower_call, OP_ANY_INPUTS), .ignored = batching,
+     .limits = "each run is a batch of its own"},
     {BRANCH("If", lower_if)},
     {BRANCH("StatelessIf", lower_if)},
     {BRANCH("Case", lower_case)},
     {BRANCH("StatelessCase", lower_case)},
     {LOOP("While")},
     {LOOP("StatelessWhile")},
+    {"DeviceIndex", lower_device_index, .inputs = 0, .limits = "the device is the CPU"},
     {"ToBool", lower_to_bool, .inputs = 1},
     {"FakeParam", lower_fake_parameter, .inputs = 0},
     {SWITCH("Switch")},

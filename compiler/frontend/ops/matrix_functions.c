@@ -283,7 +283,8 @@ static struct hlo_node *lower_eig(struct op *op)
 
 static const struct op_row rows[] = {
     {"Eig", lower_eig, 1, TYPES_INEXACT, .outputs = "e v",
-     .limits = "a vector's phase, and the order of equal magnitudes, may differ from TensorFlow's"},
+     .limits = "the values ascend in magnitude, which TensorFlow's do not for a real matrix; a "
+               "vector's phase may differ too"},
     {"MatrixExponential", lower_exponential, 1, .types = TYPES_INEXACT},
     {"MatrixLogarithm", lower_logarithm, 1, .types = TYPES_COMPLEX},
     {"MatrixSquareRoot", lower_square_root, 1, .types = TYPES_INEXACT},

@@ -120,6 +120,8 @@ static const struct op_row rows[] = {
     {IDENTITY("CopyHost"), .ignored = "tensor_name debug_ops_spec"},
     {IDENTITY("Print"), .ignored = "message first_n summarize", .limits = "prints nothing"},
     {"IdentityN", lower_identities, OP_ANY_INPUTS, .takes_values = true},
+    {IDENTITY("XlaSharding"), .ignored = "sharding unspecified_dims"},
+    {"XlaOptimizationBarrier", lower_identities, OP_ANY_INPUTS, .takes_values = true},
     {"EnsureShape", lower_ensure_shape, 1, .takes_values = true},
     {"NoOp", lower_nothing, .inputs = 0},
     {"ControlTrigger", lower_nothing, .inputs = 0},
