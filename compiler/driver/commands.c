@@ -1,15 +1,15 @@
 #include "driver/commands.h"
 
-#include "driver/bench.h"
-#include "driver/check.h"
 #include "driver/compile.h"
 #include "driver/drop_in/drop_in.h"
 #include "driver/drop_in/flags.h"
-#include "driver/inspect.h"
+#include "driver/examining/bench.h"
+#include "driver/examining/check.h"
+#include "driver/examining/inspect.h"
+#include "driver/examining/profile.h"
+#include "driver/examining/run.h"
 #include "driver/outputs.h"
-#include "driver/profile.h"
 #include "driver/progress_bar.h"
-#include "driver/run.h"
 #include "support/text.h"
 
 #include <stdio.h>

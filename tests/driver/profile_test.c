@@ -1,5 +1,5 @@
 /* `tfcc profile`, `tfcc bench` and --profile. No real time is checked, only what is said of it. */
-#include "driver/bench.h"
+#include "driver/examining/bench.h"
 #include "driver/shell.h"
 #include "harness/harness.h"
 #include "support/text.h"

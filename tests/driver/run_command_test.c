@@ -1,7 +1,7 @@
 /* `tfcc run`: its files, its steps and its comparisons. */
 #include "backend/machine.h"
 #include "driver/compile.h"
-#include "driver/kernel_check.h"
+#include "driver/examining/kernel_check.h"
 #include "driver/shell.h"
 #include "harness/harness.h"
 #include "harness/scratch.h"

@@ -1,7 +1,7 @@
-#include "driver/run.h"
+#include "driver/examining/run.h"
 
-#include "driver/answer.h"
 #include "driver/compile.h"
+#include "driver/examining/answer.h"
 #include "driver/outputs.h"
 #include "hlo/evaluate.h"
 #include "hlo/literal_file.h"

@@ -1,7 +1,7 @@
-#include "driver/inspect.h"
+#include "driver/examining/inspect.h"
 
-#include "driver/answer.h"
-#include "driver/check.h"
+#include "driver/examining/answer.h"
+#include "driver/examining/check.h"
 #include "driver/outputs.h"
 #include "driver/summary.h"
 #include "frontend/survey.h"

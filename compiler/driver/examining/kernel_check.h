@@ -1,9 +1,9 @@
 /* Checks each call of a kernel while a model runs. The evaluator gets the very operands that the
  * kernel gets, so errors do not add up, and the kernel that differs is the one at fault. */
-#ifndef TFCC_DRIVER_KERNEL_CHECK_H
-#define TFCC_DRIVER_KERNEL_CHECK_H
+#ifndef TFCC_DRIVER_EXAMINING_KERNEL_CHECK_H
+#define TFCC_DRIVER_EXAMINING_KERNEL_CHECK_H
 
-#include "driver/comparison.h"
+#include "driver/examining/comparison.h"
 #include "driver/loaded_model.h"
 
 /* The `trace_hook` to compile the model with. */

@@ -1,6 +1,6 @@
 /* `tfcc inspect`: what a model holds, and a command that compiles it. */
-#ifndef TFCC_DRIVER_INSPECT_H
-#define TFCC_DRIVER_INSPECT_H
+#ifndef TFCC_DRIVER_EXAMINING_INSPECT_H
+#define TFCC_DRIVER_EXAMINING_INSPECT_H
 
 #include "driver/commands.h"
 

@@ -1,9 +1,9 @@
 /* The model is compiled as with --profile, and this process supplies its clock. */
-#include "driver/profile.h"
+#include "driver/examining/profile.h"
 
-#include "driver/answer.h"
 #include "driver/compile.h"
-#include "driver/run.h"
+#include "driver/examining/answer.h"
+#include "driver/examining/run.h"
 #include "lower/counters.h"
 #include "lower/profile.h"
 #include "support/clock.h"

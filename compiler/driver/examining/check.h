@@ -1,6 +1,6 @@
 /* `tfcc check`: all that a compilation does, up to the back end. */
-#ifndef TFCC_DRIVER_CHECK_H
-#define TFCC_DRIVER_CHECK_H
+#ifndef TFCC_DRIVER_EXAMINING_CHECK_H
+#define TFCC_DRIVER_EXAMINING_CHECK_H
 
 #include "driver/commands.h"
 #include "driver/compile.h"

@@ -1,4 +1,4 @@
-#include "driver/comparison.h"
+#include "driver/examining/comparison.h"
 
 #include <complex.h>
 #include <math.h>

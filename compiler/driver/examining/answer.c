@@ -1,4 +1,4 @@
-#include "driver/answer.h"
+#include "driver/examining/answer.h"
 
 #include "driver/progress_bar.h"
 #include "lower/profile.h"

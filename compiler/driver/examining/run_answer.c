@@ -1,6 +1,6 @@
 /* What `tfcc run` found, as text and as JSON. */
-#include "driver/answer.h"
-#include "driver/run.h"
+#include "driver/examining/answer.h"
+#include "driver/examining/run.h"
 #include "driver/summary_json.h"
 #include "lower/profile.h"
 

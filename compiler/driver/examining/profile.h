@@ -1,6 +1,6 @@
 /* `tfcc profile`: runs the model here, and says where its time goes. */
-#ifndef TFCC_DRIVER_PROFILE_H
-#define TFCC_DRIVER_PROFILE_H
+#ifndef TFCC_DRIVER_EXAMINING_PROFILE_H
+#define TFCC_DRIVER_EXAMINING_PROFILE_H
 
 #include "driver/commands.h"
 

@@ -1,4 +1,4 @@
-#include "driver/kernel_check.h"
+#include "driver/examining/kernel_check.h"
 
 #include "hlo/evaluate.h"
 #include "hlo/strided_copy.h"

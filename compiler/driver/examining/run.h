@@ -1,9 +1,9 @@
 /* `tfcc run`: runs a model here on .npy files, and compares what comes out. */
-#ifndef TFCC_DRIVER_RUN_H
-#define TFCC_DRIVER_RUN_H
+#ifndef TFCC_DRIVER_EXAMINING_RUN_H
+#define TFCC_DRIVER_EXAMINING_RUN_H
 
 #include "driver/commands.h"
-#include "driver/kernel_check.h"
+#include "driver/examining/kernel_check.h"
 #include "driver/tensor_files.h"
 
 struct run_output {

@@ -1,6 +1,6 @@
 /* Compares a tensor with what it should be. */
-#ifndef TFCC_DRIVER_COMPARISON_H
-#define TFCC_DRIVER_COMPARISON_H
+#ifndef TFCC_DRIVER_EXAMINING_COMPARISON_H
+#define TFCC_DRIVER_EXAMINING_COMPARISON_H
 
 #include "driver/options.h"
 #include "hlo/literal.h"

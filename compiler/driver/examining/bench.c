@@ -1,8 +1,8 @@
-#include "driver/bench.h"
+#include "driver/examining/bench.h"
 
-#include "driver/answer.h"
 #include "driver/compile.h"
-#include "driver/run.h"
+#include "driver/examining/answer.h"
+#include "driver/examining/run.h"
 #include "lower/profile.h"
 #include "support/clock.h"
 #include "support/integer.h"

@@ -1,7 +1,7 @@
 /* What a command that examines a model writes to standard output. docs/inspecting.md lists the
  * members of each command's JSON, which may only grow. */
-#ifndef TFCC_DRIVER_ANSWER_H
-#define TFCC_DRIVER_ANSWER_H
+#ifndef TFCC_DRIVER_EXAMINING_ANSWER_H
+#define TFCC_DRIVER_EXAMINING_ANSWER_H
 
 #include "driver/commands.h"
 #include "lower/lower.h"

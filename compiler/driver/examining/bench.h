@@ -1,6 +1,6 @@
 /* `tfcc bench`: runs the model here, again and again, and gives its latency. */
-#ifndef TFCC_DRIVER_BENCH_H
-#define TFCC_DRIVER_BENCH_H
+#ifndef TFCC_DRIVER_EXAMINING_BENCH_H
+#define TFCC_DRIVER_EXAMINING_BENCH_H
 
 #include "driver/commands.h"
 

@@ -1,6 +1,6 @@
-#include "driver/check.h"
+#include "driver/examining/check.h"
 
-#include "driver/answer.h"
+#include "driver/examining/answer.h"
 #include "driver/outputs.h"
 #include "frontend/obstacle.h"
 
