@@ -62,6 +62,8 @@ typedef struct tfcc_tensor {
 
     /* From version 2. */
     size_t row_bytes; /* for each row of `invoke_batch`; 0 in a tensor that all rows share */
+    float scale;      /* with --quantize-io, real = scale * (q - zero_point); otherwise 0 */
+    int32_t zero_point;
 } tfcc_tensor;
 
 typedef void tfcc_task(void *context, size_t index);

@@ -97,6 +97,8 @@ static const char *field_text(struct arena *arena, const struct loop_field *fiel
 {
     if (field->kind == FIELD_FUNCTION)
         return field->function ? field->function->name : "NULL";
+    if (field->kind == FIELD_F32)
+        return text_format(arena, "%af", field->real);
     if (field->kind == FIELD_U64)
         return text_format(arena, "UINT64_C(%#" PRIx64 ")", (uint64_t)field->number);
     if (field->kind != FIELD_DATA)

@@ -85,6 +85,8 @@ static struct loop_field tensors_field(struct loop_module *code,
             size_field(tensor->bytes),
             size_field(offsets ? offsets[i] : 0),
             size_field(interface_row_bytes(tensor)),
+            {.kind = FIELD_F32, .real = tensor->scale},
+            int_field(tensor->zero_point),
         };
         pointers[i] = record_field(code, "tfcc_tensor", fields, COUNT_OF(fields));
     }

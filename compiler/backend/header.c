@@ -109,6 +109,13 @@ static void write_tensor(struct writer *writer, struct text *out, const char *st
     template_fill(out, template_tensor, values, COUNT_OF(values));
 }
 
+static void write_grid(struct text *out, const char *stem, const struct interface_tensor *tensor)
+{
+    text_printf(out, "#define %s_SCALE %.8ef /* real = SCALE * (q - ZERO_POINT) */\n", stem,
+                tensor->scale);
+    text_printf(out, "#define %s_ZERO_POINT (%d)\n", stem, tensor->zero_point);
+}
+
 /* An entry's inputs or its outputs. `offsets` is NULL unless they lie in the arena. */
 static void write_tensors(struct writer *writer, struct text *out, const char *stem,
                           const char *role, const interface_tensor_list *tensors,
@@ -116,6 +123,8 @@ static void write_tensors(struct writer *writer, struct text *out, const char *s
 {
     for (int i = 0; i < tensors->count; i++) {
         write_tensor(writer, out, stem, role, tensors, i);
+        if (tensors->at[i].scale != 0)
+            write_grid(out, macro_stem(writer, stem, role, i), &tensors->at[i]);
         if (offsets)
             text_printf(out, "#define %s_OFFSET %" PRId64 "\n", macro_stem(writer, stem, role, i),
                         offsets[i]);

@@ -11,6 +11,8 @@ struct interface_tensor {
     struct dims dims;
     int64_t count, bytes;
     int64_t rows; /* of a batch, if it grows with the sizes of a list; else 0 */
+    float scale;  /* with --quantize-io, real = scale * (q - zero_point); else 0 */
+    int zero_point;
 };
 
 typedef VEC(struct interface_tensor) interface_tensor_list;

@@ -94,6 +94,8 @@ static LLVMValueRef literal_value(const struct llvm_unit *unit, const struct lit
 
 static LLVMValueRef field_value(const struct llvm_unit *unit, const struct loop_field *field)
 {
+    if (field->kind == FIELD_F32)
+        return LLVMConstReal(llvm_element_type(unit->context, DTYPE_F32), field->real);
     enum dtype integer = field->kind == FIELD_S32 ? DTYPE_S32 : DTYPE_S64;
     if (field->kind == FIELD_SIZE)
         integer = unit->source->index_type;

@@ -6,6 +6,8 @@
 #include "backend/fingerprint.h"
 #include "backend/header.h"
 #include "driver/outputs.h"
+#include "driver/quantizing/errors.h"
+#include "driver/quantizing/quantizing.h"
 #include "driver/ram_limit.h"
 #include "driver/report.h"
 #include "driver/summary.h"
@@ -35,13 +37,16 @@ static void dump_hlo(void *context, const char *stage, const struct hlo_module *
 
 static struct compilation compile_within(struct arena *arena, const struct options *options,
                                          const struct target *target, const char *trace_hook,
-                                         int64_t memory_budget)
+                                         struct ranges *ranges, int64_t memory_budget)
 {
-    struct compilation compiled = {.dump = {.arena = arena, .folder = options->dump_folder}};
+    struct compilation compiled = {.dump = {.arena = arena, .folder = options->dump_folder},
+                                   .ranges = ranges};
 
     struct hlo_module **modules = import_sizes(arena, options);
     dump_hlo(&compiled.dump, "import", modules[0]);
     compiled.module = modules[0];
+    if (options->quantize.saved_ranges_path)
+        ranges->model = weights_digest(modules[0]);
     compiled.interface = interface_of_sizes(modules, options);
 
     struct pass_options passes = {.target = target,
@@ -50,7 +55,7 @@ static struct compilation compile_within(struct arena *arena, const struct optio
                                   .memory_budget = memory_budget,
                                   .observe = dump_hlo,
                                   .context = &compiled.dump};
-    struct variants variants = make_variants(modules, options, passes, &compiled.interface);
+    struct variants variants = make_variants(modules, options, passes, &compiled);
     assert(compiled.module->variables.count == compiled.interface.variables.count);
 
     struct lower_options lowering = {.target = target,
@@ -85,12 +90,14 @@ static struct bytes emit_source(struct compilation *compiled, const char *header
 struct trial {
     struct options options;
     const struct target *target;
+    struct ranges *ranges;
 };
 
 static struct memory_layout try_budget(struct arena *arena, int64_t budget, const void *context)
 {
     const struct trial *trial = context;
-    return compile_within(arena, &trial->options, trial->target, NULL, budget).program.memory;
+    return compile_within(arena, &trial->options, trial->target, NULL, trial->ranges, budget)
+        .program.memory;
 }
 
 struct compilation compile_to_loops(struct arena *arena, const struct options *options,
@@ -98,12 +105,12 @@ struct compilation compile_to_loops(struct arena *arena, const struct options *o
 {
     if (trace_hook)
         refuse_lists(arena, options, target, "where kernels are watched one by one");
-    struct trial trial = {*options, target};
+    struct trial trial = {*options, target, find_ranges(arena, options)};
     trial.options.dump_folder = NULL;
     int64_t budget = options->ram_limit
                          ? find_memory_budget(arena->diag, options->ram_limit, try_budget, &trial)
                          : 0;
-    return compile_within(arena, options, target, trace_hook, budget);
+    return compile_within(arena, options, target, trace_hook, trial.ranges, budget);
 }
 
 static piece_list emit_pieces(struct compilation *compiled, const struct target *target)
@@ -132,6 +139,13 @@ const char *compile(struct arena *arena, const struct options *options, const st
                             : emit_pieces(&compiled, target);
     struct bytes header = header_text(arena, &compiled.interface, &compiled.program.memory, target);
     output_list outputs = outputs_of(arena, options, target, compiled.program.code, object, header);
+    if (options->quantize.calibration_files.count > 0 &&
+        (!options->quiet || options->prints_json || options->report_path))
+        measure_errors(arena, options, compiled.ranges, &compiled.quantization);
+    if (options->quantize.saved_ranges_path)
+        VEC_PUSH(arena, &outputs,
+                 ((struct output_file){options->quantize.saved_ranges_path,
+                                       ranges_text(arena, compiled.ranges)}));
     if (options->report_path)
         VEC_PUSH(arena, &outputs, report_file(arena, &compiled, options, target));
     outputs_write(arena, outputs);

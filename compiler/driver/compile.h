@@ -4,7 +4,7 @@
 
 #include "backend/interface.h"
 #include "driver/options.h"
-#include "quantize/report.h"
+#include "quantize/ranges.h"
 #include "support/file.h"
 
 /* What --dump writes: a file for each stage, numbered in order. */
@@ -19,6 +19,7 @@ struct compilation {
     struct interface interface;
     struct program program;
     struct dump dump;
+    struct ranges *ranges; /* or NULL */
     struct quantize_report quantization;
     int64_t code_bytes; /* once it is an object */
 };

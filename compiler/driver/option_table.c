@@ -21,6 +21,7 @@
 const char *const option_group_titles[GROUP_COUNT] = {
     [GROUP_MODEL] = "What to compile",
     [GROUP_OUTPUT] = "What to write",
+    [GROUP_QUANTIZING] = "How to quantize it",
     [GROUP_RUNNING] = "How to run it",
     [GROUP_MACHINE] = ("For which machine, in LLVM's names. Default: this one, with all that its "
                        "CPU has"),
@@ -96,6 +97,27 @@ const struct option_row option_rows[] = {
     {"--dump", "DIR", GROUP_OUTPUT, GENERATORS,
      "also write the graph after each pass, the loop IR and the LLVM IR", STORE(dump_folder),
      .kind = VALUE_FOLDER},
+
+    {"--quantize", "MODE", GROUP_QUANTIZING, GENERATORS,
+     "int8, for integers from end to end; or, with no data, weights (stored as int8), fp16 (stored "
+     "as float16) or dynamic (int8 products, with ranges taken at run time)",
+     STORE_BY(read_quantize_mode, quantize.mode), .choices = "int8 weights fp16 dynamic"},
+    {"--calibration", "[NAME=]FILE.npy", GROUP_QUANTIZING, GENERATORS,
+     "typical samples, stacked on a new first axis; once for each input. They give int8 its "
+     "ranges, and any mode its measured error",
+     STORE(quantize.calibration_files), .kind = VALUE_FILE},
+    {"--save-ranges", "FILE", GROUP_QUANTIZING, "compile",
+     "also write the ranges that calibration found", STORE(quantize.saved_ranges_path),
+     .kind = VALUE_FILE},
+    {"--ranges", "FILE", GROUP_QUANTIZING, GENERATORS,
+     "take the ranges from that file, and need no samples", STORE(quantize.ranges_path),
+     .kind = VALUE_FILE},
+    {"--quantize-io", NULL, GROUP_QUANTIZING, GENERATORS,
+     "make the float inputs and outputs int8 too; the header has their scales and zero points",
+     STORE(quantize.quantizes_io)},
+    {"--keep-float", "PATTERN", GROUP_QUANTIZING, GENERATORS,
+     "leave a node, a scope, or those that match a pattern such as 'dense*', in float; repeatable",
+     STORE(quantize.kept)},
 
     {"-o", "[NAME=]FILE.npy", GROUP_RUNNING, "run",
      "save an output; repeatable. Or a folder, for all of them", STORE(saved_files),

@@ -8,6 +8,7 @@
 enum option_group {
     GROUP_MODEL,
     GROUP_OUTPUT,
+    GROUP_QUANTIZING,
     GROUP_RUNNING,
     GROUP_MACHINE,
     GROUP_DROP_IN,

@@ -1,6 +1,7 @@
 #include "driver/option_values.h"
 
 #include "frontend/frontend.h"
+#include "quantize/report.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -109,4 +110,15 @@ void read_form(struct arena *arena, const char *option, const char *text, void *
     if (strcmp(text, "c") != 0 && strcmp(text, "object") != 0)
         diag_raise(arena->diag, "%s takes 'object' or 'c', but found '%s'", option, text);
     *(bool *)field = *text == 'c';
+}
+
+void read_quantize_mode(struct arena *arena, const char *option, const char *text, void *field)
+{
+    for (enum quantize_mode mode = QUANTIZE_INT8; mode <= QUANTIZE_FP16; mode++)
+        if (strcmp(text, quantize_mode_name(mode)) == 0) {
+            *(enum quantize_mode *)field = mode;
+            return;
+        }
+    diag_raise(arena->diag, "%s takes int8, weights, fp16 or dynamic, but found '%s'", option,
+               text);
 }

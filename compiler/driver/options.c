@@ -2,6 +2,7 @@
 
 #include "backend/machine.h"
 #include "driver/option_table.h"
+#include "driver/quantizing/quantizing.h"
 #include "driver/shared_library.h"
 #include "driver/variants.h"
 #include "support/file.h"
@@ -192,6 +193,7 @@ struct options options_parse(struct arena *arena, const struct command *command,
         diag_raise(arena->diag, "%s takes no model, but found '%s'", command_words(arena, command),
                    options->import.model_path);
     check_import_options(arena, &options->import);
+    check_quantize_options(arena, options);
     if (command->check)
         command->check(arena, options);
     refuse_foreign_options(&parser);

@@ -3,6 +3,7 @@
 #define TFCC_DRIVER_OPTIONS_H
 
 #include "frontend/frontend.h"
+#include "quantize/report.h"
 #include "target/names.h"
 #include "target/target.h"
 
@@ -22,6 +23,14 @@ struct tolerance_options {
     const double *relative, *absolute;
 };
 
+struct quantize_choices {
+    enum quantize_mode mode;
+    string_list calibration_files;               /* [NAME=]FILE */
+    const char *ranges_path, *saved_ranges_path; /* each may be NULL */
+    string_list kept;
+    bool quantizes_io;
+};
+
 struct options {
     const char *program; /* the process's argv[0] */
     const struct command *command;
@@ -29,6 +38,7 @@ struct options {
 
     struct import_options import;
     struct dims batch_sizes; /* of --batch, ascending. The first is also in `import` */
+    struct quantize_choices quantize;
     struct drop_in_options drop_in;
     const char *object_path, *header_path;
     enum container container; /* what the object is put in, by the ending of its path */

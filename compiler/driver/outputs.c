@@ -42,6 +42,7 @@ static void check_collisions(struct arena *arena, const struct options *options)
         {options->header_path, NULL},
         {options->depfile_path, "give --depfile a name such as model.d"},
         {options->report_path, "give --report a name such as model.html"},
+        {options->quantize.saved_ranges_path, "give --save-ranges a name such as model.ranges"},
     };
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         if (!outputs[i].path)

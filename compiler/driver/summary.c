@@ -1,5 +1,6 @@
 #include "driver/summary.h"
 
+#include "driver/quantizing/summary_lines.h"
 #include "lower/profile.h"
 #include "support/text.h"
 
@@ -29,10 +30,13 @@ static void add_tensors(struct text *out, const char *label, const interface_ten
 {
     for (int i = 0; i < tensors->count; i++) {
         const struct interface_tensor *tensor = &tensors->at[i];
-        summary_line(out, label,
-                     text_format(out->arena, "%s: %s%s", tensor->name,
-                                 dtype_long_name(tensor->type),
-                                 tensor->dims.count ? dims_text(out->arena, tensor->dims) : ""));
+        const char *grid = tensor->scale == 0 ? ""
+                                              : text_format(out->arena, ", scale %g, zero point %d",
+                                                            tensor->scale, tensor->zero_point);
+        summary_line(
+            out, label,
+            text_format(out->arena, "%s: %s%s%s", tensor->name, dtype_long_name(tensor->type),
+                        tensor->dims.count ? dims_text(out->arena, tensor->dims) : "", grid));
     }
 }
 
@@ -84,6 +88,7 @@ const char *summary_text(struct arena *arena, const struct compilation *compiled
         add_bytes(&out, "code", compiled->code_bytes, "");
     }
     add_bytes(&out, "weights", loop_weight_bytes(compiled->program.code), "");
+    add_quantization_lines(&out, &compiled->quantization);
     for (int i = 0; i < compiled->module->assumptions.count; i++)
         summary_line(&out, "assumed", compiled->module->assumptions.at[i]);
     return text_string(&out);

@@ -52,6 +52,10 @@ static void add_tensors(struct json *json, const char *key, const interface_tens
         json_string(json, "name", tensors->at[i].name);
         add_shape_members(json, tensors->at[i].type, tensors->at[i].dims);
         json_integer(json, "bytes", tensors->at[i].bytes);
+        if (tensors->at[i].scale != 0) {
+            json_number(json, "scale", tensors->at[i].scale);
+            json_integer(json, "zero_point", tensors->at[i].zero_point);
+        }
         json_end(json);
     }
     json_end(json);
@@ -99,16 +103,12 @@ static void add_errors(struct json *json, const struct quantize_report *report)
 
 static void add_quantization(struct json *json, const struct quantize_report *report)
 {
-    static const char *const modes[] = {[QUANTIZE_INT8] = "int8",
-                                        [QUANTIZE_DYNAMIC] = "dynamic",
-                                        [QUANTIZE_WEIGHTS] = "weights",
-                                        [QUANTIZE_FP16] = "fp16"};
     if (report->mode == QUANTIZE_NONE) {
         json_null(json, "quantization");
         return;
     }
     json_object(json, "quantization");
-    json_string(json, "mode", modes[report->mode]);
+    json_string(json, "mode", quantize_mode_name(report->mode));
     json_object(json, "products");
     json_integer(json, "fixed_ranges", report->fixed_products);
     json_integer(json, "dynamic_ranges", report->dynamic_products);

@@ -1,10 +1,11 @@
 #include "driver/variants.h"
 
+#include "driver/quantizing/quantizing.h"
 #include "passes/check_batches.h"
 
 #include <inttypes.h>
 
-static struct dims batch_sizes(const struct options *options)
+struct dims batch_sizes(const struct options *options)
 {
     return options->batch_sizes.count ? options->batch_sizes : DIMS(options->import.batch);
 }
@@ -82,22 +83,32 @@ static struct cpu_plan plan_cpus(const struct hlo_module *module, const struct o
     return plan;
 }
 
+static struct quantize_report transform(struct hlo_module *module, const struct options *options,
+                                        const struct pass_options *passes,
+                                        struct compilation *compiled)
+{
+    struct quantized quantized = simplify_and_quantize(module, options, compiled->ranges, passes);
+    interface_add_grids(module->diag, &compiled->interface, &quantized);
+    run_target_passes(module, passes);
+    return quantized.report;
+}
+
 struct variants make_variants(struct hlo_module *const *modules, const struct options *options,
-                              struct pass_options passes, struct interface *interface)
+                              struct pass_options passes, struct compilation *compiled)
 {
     struct arena *arena = modules[0]->arena;
-    run_passes(modules[0], &passes);
+    compiled->quantization = transform(modules[0], options, &passes, compiled);
     passes.observe = NULL;
     struct variants variants = {
         plan_cpus(modules[0], options, passes.target), batch_sizes(options), {0}};
     for (int cpu = 0; cpu < variants.cpus.variants.count; cpu++) {
         passes.target = &variants.cpus.variants.at[cpu].target;
         if (variants.cpus.chooses)
-            VEC_PUSH(arena, &interface->cpus, passes.target->cpu);
+            VEC_PUSH(arena, &compiled->interface.cpus, passes.target->cpu);
         for (int size = 0; size < variants.batch_sizes.count; size++) {
             struct hlo_module *module = cpu == 0 ? modules[size] : import_at(arena, options, size);
             if (module != modules[0])
-                run_passes(module, &passes);
+                transform(module, options, &passes, compiled);
             VEC_PUSH(arena, &variants.modules, module);
         }
     }

@@ -38,6 +38,7 @@ struct hlo_module *import_model(struct arena *arena, const struct import_options
                                         ? saved_model_request(arena, options)
                                         : graph_request(arena, options);
     request.examples = options->examples;
+    request.takes_trained_ranges = options->takes_trained_ranges;
     progress_report(arena->diag, "importing", 0, 0);
     return options->for_class ? import_for_class(arena, options, &request)
                               : import_graph(arena, &request);

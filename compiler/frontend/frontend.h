@@ -24,7 +24,9 @@ struct import_options {
     string_list pins;            /* NAME=VALUE */
     string_list signatures;
     example_list examples;
-    int64_t batch; /* 0 where none was given */
+    int64_t batch;             /* 0 where none was given */
+    bool takes_trained_ranges; /* FakeQuant nodes only clamp, since real codes will do the rounding
+                                */
 
     bool for_class;                /* see class_import.h */
     const char *variables_to_feed; /* for a signature's class: "all", nodes, or NULL */

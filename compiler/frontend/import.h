@@ -55,7 +55,8 @@ struct import_request {
     VEC(struct exposed_variable) exposed; /* the module's first variables */
     int64_t batch;                        /* 0 where none was given */
     example_list examples;
-    bool shapes_as_tfcompile; /* a feed may have any rank, and by default has none */
+    bool takes_trained_ranges; /* as in frontend.h */
+    bool shapes_as_tfcompile;  /* a feed may have any rank, and by default has none */
 
     /* The value of a VarHandleOp, VariableV2 or Variable node, or NULL if it has none. It is asked
      * only for variables that are used, and may raise an error. The function may be NULL. */

@@ -149,6 +149,8 @@ static const struct literal *evaluate_control(struct run *run, struct arena *are
         if (!literal_int(operands[0], 0))
             run->failure = (int)node->attrs->code;
         return tuple_of(arena, NULL, 0);
+    case HLO_WATCH:
+        return tuple_of(arena, NULL, 0);
     default: {
         const struct literal *result = NULL;
         run_graph(run, arena, node->attrs->graphs[0], operands, &result);

@@ -167,7 +167,7 @@ bool hlo_has_effect(const struct hlo_node *node)
             if (hlo_has_effect(graph->nodes.at[j]))
                 return true;
     }
-    return node->op == HLO_CHECK;
+    return node->op == HLO_CHECK || node->op == HLO_WATCH;
 }
 
 bool hlo_same_shape(const struct hlo_node *a, const struct hlo_node *b)

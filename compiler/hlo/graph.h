@@ -34,7 +34,7 @@ struct hlo_attrs {
 
 struct hlo_node {
     enum hlo_op op;
-    enum dtype type; /* DTYPE_NONE for a while, a conditional and a check */
+    enum dtype type; /* DTYPE_NONE for a while, a conditional, a check and a watch */
     struct dims dims;
     struct hlo_node **operands;
     int operand_count;
@@ -90,6 +90,7 @@ struct hlo_module {
     VEC(struct hlo_supplied) supplied;
     const char *source;            /* given to each new node */
     VEC(const char *) assumptions; /* what the importer chose where the user had not, in words */
+    bool has_trained_ranges;       /* clamps stand where it rounded to 8 bits in training */
 
     /* A small file can ask for any amount of work. These bound it; see docs/limits.md. */
     int64_t model_bytes; /* that were read; they pay for the work of hlo_known_value */
@@ -126,7 +127,7 @@ void hlo_add_result(struct hlo_graph *graph, struct hlo_node *value);
 struct hlo_node **hlo_inline(struct hlo_graph *graph, const struct hlo_graph *callee,
                              struct hlo_node *const *arguments);
 
-/* Whether it is, or contains, a check. */
+/* Whether it is, or contains, a check or a watch. */
 bool hlo_has_effect(const struct hlo_node *node);
 
 bool hlo_same_shape(const struct hlo_node *a, const struct hlo_node *b); /* type and sizes */

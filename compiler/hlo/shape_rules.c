@@ -480,6 +480,11 @@ static void rule_check(struct hlo_node *node)
     node->type = DTYPE_NONE;
 }
 
+static void rule_watch(struct hlo_node *node)
+{
+    node->type = DTYPE_NONE;
+}
+
 static void rule_fusion(struct hlo_node *node)
 {
     copy_shape(node, only_body(node, 1)->results.at[0]);

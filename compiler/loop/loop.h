@@ -62,8 +62,9 @@ struct loop_function {
 
 /* One member of a record, which is laid out as C would a struct. */
 struct loop_field {
-    enum { FIELD_S32, FIELD_U64, FIELD_SIZE, FIELD_DATA, FIELD_FUNCTION } kind;
+    enum { FIELD_S32, FIELD_U64, FIELD_F32, FIELD_SIZE, FIELD_DATA, FIELD_FUNCTION } kind;
     int64_t number;
+    float real;
     const struct loop_data *data; /* NULL gives a null pointer */
     const struct loop_function *function;
 };

@@ -6,6 +6,9 @@
 #include "loop/loop.h"
 #include "target/cpu_check.h"
 
+/* What a watch calls: `void hook(void *arena, int32_t index, const void *dense_value)`. */
+#define WATCH_HOOK "tfcc_watch"
+
 struct lower_options {
     const struct target *target;
     bool small_code; /* -Os */

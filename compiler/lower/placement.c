@@ -250,6 +250,17 @@ static void place_conditional(struct placer *p, const struct hlo_node *node)
     bind_results(p, node, slots);
 }
 
+static void place_watch(struct placer *p, const struct hlo_node *node)
+{
+    const struct hlo_node *x = node->operands[0];
+    struct place place = *place_of(p, x);
+    if (!is_dense(&place, x->dims)) {
+        place = scratch_place(p->s, x);
+        schedule_copy(p->s, x, place_of(p, x), x->dims, &place);
+    }
+    schedule_control(p->s, STEP_WATCH, &place.address, node->attrs->index);
+}
+
 static void place_node(struct placer *p, const struct hlo_node *node)
 {
     switch (node->op) {
@@ -278,6 +289,9 @@ static void place_node(struct placer *p, const struct hlo_node *node)
         schedule_control(p->s, STEP_CHECK, &place_of(p, node->operands[0])->address,
                          node->attrs->code);
         schedule_name_step(p->s, node);
+        break;
+    case HLO_WATCH:
+        place_watch(p, node);
         break;
     default:
         assert(!"the graph is not fused");

@@ -40,6 +40,7 @@ enum step_kind {
     STEP_SHARE, /* the same, split among threads */
     STEP_COPY,  /* `number` bytes, to the first address from the second */
     STEP_CHECK, /* returns `number` unless the bool at the address is true */
+    STEP_WATCH, /* passes `number` and the address to the watch hook */
     STEP_WHILE, /* up to its end, while the bool at the address is true */
     STEP_IF,    /* the s32 at the address equals `number` */
     STEP_ELSE,

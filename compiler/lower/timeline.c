@@ -160,6 +160,8 @@ static void trace_step(struct tracer *t, const struct step *step)
         add_read(t, dense_use(step->value, step->addresses[1]));
         add_write(t, dense_use(step->value, step->addresses[0]));
         break;
+    case STEP_WATCH:
+        break;
     case STEP_CHECK:
     case STEP_IF:
         add_condition(t, step);

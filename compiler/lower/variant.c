@@ -116,6 +116,11 @@ static void emit_step(struct lowering *l, struct loop_builder *b, const struct s
         loop_return(b, entry_status(b, step->number));
         loop_end(b);
         break;
+    case STEP_WATCH:
+        loop_external(
+            b, WATCH_HOOK,
+            (struct loop_value *[]){l->buffers[0], entry_status(b, step->number), pointers[0]}, 3);
+        break;
     case STEP_WHILE:
         loop_repeat(b);
         loop_break_unless(b, loop_load(b, flag, pointers[0], 0));

@@ -211,16 +211,21 @@ static const struct rule weight_rules[] = {
     {HLO_SUB, fold_negation, EVERYWHERE},
     {HLO_ADD, drop_zero_bias, EVERYWHERE},
     {HLO_ADD, join_biases, EVERYWHERE},
-    {HLO_DOT, fold_input_scale, EVERYWHERE},
     {HLO_DOT, fold_input_order, EVERYWHERE},
+    {0},
+};
+
+static const struct rule input_scale_rules[] = {
+    {HLO_DOT, fold_input_scale, EVERYWHERE},
     {HLO_CONVOLUTION, fold_input_scale, EVERYWHERE},
     {0},
 };
 
 void fold_weights(struct hlo_module *module, const struct pass_options *options)
 {
-    (void)options;
-    /* These keep each new bias a broadcast, so that the next link of a chain can join it. */
-    static const struct rule *const tables[] = {weight_rules, layout_rules, NULL};
-    apply_rules(module, tables);
+    /* The layout rules keep each new bias a broadcast, so that the next link of a chain can join
+     * it. */
+    static const struct rule *const tables[] = {input_scale_rules, weight_rules, layout_rules,
+                                                NULL};
+    apply_rules(module, options->keeps_scales ? tables + 1 : tables);
 }

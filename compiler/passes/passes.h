@@ -9,6 +9,7 @@ struct pass_options {
     const struct target *target;
     bool small_code; /* -Os */
     bool io_in_arena;
+    bool keeps_scales;     /* a layer's input keeps its value, of which a range may be on file */
     int64_t memory_budget; /* as in lower.h. With 0, a microcontroller gets the least memory */
     const char *skipped; /* for tests: the passes to leave out, with spaces between. May be NULL */
     /* Called after each pass, to dump or verify. May be NULL. */
@@ -18,6 +19,10 @@ struct pass_options {
 
 /* Runs the whole pipeline. The result is what lower.h takes. */
 void run_passes(struct hlo_module *module, const struct pass_options *options);
+
+/* Its two halves, between which a model is quantized. */
+void run_simplifications(struct hlo_module *module, const struct pass_options *options);
+void run_target_passes(struct hlo_module *module, const struct pass_options *options);
 
 /* Afterwards, no op but a while or a conditional has an empty operand. */
 void remove_empty_tensors(struct hlo_module *module, const struct pass_options *options);

@@ -11,7 +11,7 @@ struct pass {
 
 #define PASS(function) {#function, function}
 
-static const struct pass pipeline[] = {
+static const struct pass simplifications[] = {
     PASS(expand_fft),
     PASS(split_complex),
     PASS(remove_empty_tensors),
@@ -36,26 +36,40 @@ static const struct pass pipeline[] = {
     PASS(simplify_control),
     PASS(fold_constants),
     PASS(merge_duplicates),
-
-    /* For the target's kernels. */
-    PASS(expose_padding),
-    PASS(split_reductions),
-    PASS(index_slices),
-    PASS(fuse),
-    PASS(order_for_memory),
-    PASS(form_bands),
-    PASS(order_for_memory),
-    PASS(read_before_updates),
 };
+
+static const struct pass target_passes[] = {
+    PASS(expose_padding),   PASS(split_reductions),
+    PASS(index_slices),     PASS(fuse),
+    PASS(order_for_memory), PASS(form_bands),
+    PASS(order_for_memory), PASS(read_before_updates),
+};
+
+static void run_list(struct hlo_module *module, const struct pass_options *options,
+                     const char *stage, const struct pass *passes, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (options->skipped && word_position(options->skipped, passes[i].name) >= 0)
+            continue;
+        progress_report(module->diag, stage, i, count);
+        passes[i].run(module, options);
+        if (options->observe)
+            options->observe(options->context, passes[i].name, module);
+    }
+}
+
+void run_simplifications(struct hlo_module *module, const struct pass_options *options)
+{
+    run_list(module, options, "optimizing the graph", simplifications, COUNT_OF(simplifications));
+}
+
+void run_target_passes(struct hlo_module *module, const struct pass_options *options)
+{
+    run_list(module, options, "forming kernels", target_passes, COUNT_OF(target_passes));
+}
 
 void run_passes(struct hlo_module *module, const struct pass_options *options)
 {
-    for (size_t i = 0; i < COUNT_OF(pipeline); i++) {
-        if (options->skipped && word_position(options->skipped, pipeline[i].name) >= 0)
-            continue;
-        progress_report(module->diag, "optimizing the graph", (int64_t)i, COUNT_OF(pipeline));
-        pipeline[i].run(module, options);
-        if (options->observe)
-            options->observe(options->context, pipeline[i].name, module);
-    }
+    run_simplifications(module, options);
+    run_target_passes(module, options);
 }

@@ -14,6 +14,13 @@ enum quantize_mode {
     QUANTIZE_FP16,
 };
 
+/* As --quantize spells it. */
+static inline const char *quantize_mode_name(enum quantize_mode mode)
+{
+    static const char *const names[] = {"none", "int8", "dynamic", "weights", "fp16"};
+    return names[mode];
+}
+
 /* A ratio of signal to noise is the float result's variance over the mean square of the error, in
  * decibels. It is infinite where there is no error. */
 struct output_error {
@@ -23,7 +30,7 @@ struct output_error {
 };
 
 struct layer_error {
-    const char *name; /* of the model's node, as in the ranges file */
+    const char *name; /* of the model's node */
     double snr;       /* with the errors of all layers before it */
     double added;     /* its error's power over its signal's, less that of its worst input */
 };

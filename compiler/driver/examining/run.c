@@ -3,6 +3,7 @@
 #include "driver/compile.h"
 #include "driver/examining/answer.h"
 #include "driver/outputs.h"
+#include "driver/quantizing/quantizing.h"
 #include "hlo/evaluate.h"
 #include "hlo/literal_file.h"
 #include "support/progress.h"
@@ -96,10 +97,16 @@ static void prepare_outputs(struct run *run, tensor_file_list expected)
     }
 }
 
-/* The reference is the model as it was imported, so that it checks the passes too. */
-static void prepare_verifying(struct run *run, const struct compilation *compiled)
+/* The reference is the model as it was imported, so that it checks the passes too, or else as it
+ * was quantized. */
+static void prepare_verifying(struct run *run, const struct compilation *compiled,
+                              const struct target *target)
 {
-    run->reference = import_model(run->arena, &run->options->import);
+    struct hlo_module *reference = import_model(run->arena, &run->options->import);
+    if (run->options->quantize.mode != QUANTIZE_NONE)
+        simplify_and_quantize(reference, run->options, compiled->ranges,
+                              &(struct pass_options){.target = target});
+    run->reference = reference;
     run->state = ARENA_ARRAY(run->arena, const struct literal *, run->reference->variables.count);
     for (int i = 0; i < run->reference->variables.count; i++)
         run->state[i] = run->reference->variables.at[i].initial;
@@ -202,7 +209,7 @@ enum status run_run(struct invocation *invocation)
     prepare_outputs(&run, expected);
     struct loaded_model model = {arena, &compiled.interface, options->threads, .context = &run};
     if (options->verifies) {
-        prepare_verifying(&run, &compiled);
+        prepare_verifying(&run, &compiled, &invocation->target);
         kernel_check_attach(run.result.kernels, &model);
     }
     loaded_model_use(&model, emit_object(&compiled, &invocation->target), run_steps);

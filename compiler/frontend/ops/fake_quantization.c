@@ -2,6 +2,8 @@
 #include "frontend/ops/compose.h"
 #include "frontend/ops/indexing.h"
 #include "frontend/ops/quantization.h"
+#include "frontend/site.h"
+#include "hlo/evaluate.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -54,6 +56,18 @@ static struct grid op_grid(struct op *op, const struct hlo_node *x)
     };
 }
 
+/* Whether the op, of that many bits, should leave the rounding to a quantizer's own codes. */
+static bool gives_trained_range(const struct op *op, const struct hlo_node *x, struct hlo_node *low,
+                                struct hlo_node *high, int64_t bits)
+{
+    if (!op->site->scope->importer->request->takes_trained_ranges || x->is_known || bits < 8 ||
+        hlo_count(low) != 1 || !hlo_known_value(low) || !hlo_known_value(high))
+        return false;
+    bool is_set = literal_float(hlo_known_value(low), 0) < literal_float(hlo_known_value(high), 0);
+    op->graph->module->has_trained_ranges |= is_set;
+    return is_set;
+}
+
 static struct hlo_node *lower_fake_quant(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
@@ -61,6 +75,8 @@ static struct hlo_node *lower_fake_quant(struct op *op)
     struct grid grid = op_grid(op, x);
     struct hlo_node *low = grid.low, *high = grid.high, *step = grid.step;
     struct hlo_node *inverse = grid.inverse_step, *is_unset = grid.is_unset;
+    if (gives_trained_range(op, x, low, high, attr_int_or(op, "num_bits", 8)))
+        return FORMULA(graph, "min(max(x, low), high)", x, low, high);
     struct hlo_node *zero = FORMULA(graph, "floor(-low * inverse + 0.5)", low, inverse);
     x = FORMULA(graph, "max(min(x, high), low) - low", x, low, high);
     /* One of TensorFlow's kernels divides, which decides some ties the other way. */
@@ -116,6 +132,15 @@ static struct range symmetric_codes(struct op *op, enum dtype type)
     return (struct range){hlo_convert(graph, lowest, type), hlo_convert(graph, highest, type)};
 }
 
+/* 0 where they are not known. */
+static int64_t bits_of(struct range codes)
+{
+    const struct literal *lowest = hlo_known_value(codes.min),
+                         *highest = hlo_known_value(codes.max);
+    return lowest && highest ? ilogb(literal_float(highest, 0) - literal_float(lowest, 0) + 0.5) + 1
+                             : 0;
+}
+
 static struct range given_range(struct op *op, const struct hlo_node *x, int64_t axis)
 {
     if (op->row->variant != RANGE_IN_ATTRIBUTES)
@@ -137,6 +162,7 @@ static struct hlo_node *lower_round_trip(struct op *op)
     struct symmetric_scale found = symmetric_scale(graph, range, codes);
     struct hlo_node *step = hlo_select(graph, found.by_min, hlo_div(graph, range.min, codes.min),
                                        hlo_div(graph, range.max, codes.max));
+    bool half_up = attr_choice(op, "round_mode", "HALF_TO_EVEN HALF_UP", "HALF_TO_EVEN");
     if (is_given) {
         hlo_check(graph, hlo_binary(graph, HLO_LE, range.min, range.max),
                   HLO_FAILURE_INVALID_ARGUMENT);
@@ -145,9 +171,10 @@ static struct hlo_node *lower_round_trip(struct op *op)
         struct hlo_node *high =
             hlo_select(graph, found.by_min, hlo_mul(graph, codes.max, step), range.max);
         x = FORMULA(graph, "max(min(x, high), low)", x, low, high);
+        if (gives_trained_range(op, x, low, high, bits_of(codes)))
+            return hlo_convert(graph, x, op_input(op, 0)->type);
     }
     x = hlo_mul(graph, x, found.scale);
-    bool half_up = attr_choice(op, "round_mode", "HALF_TO_EVEN HALF_UP", "HALF_TO_EVEN");
     x = FORMULA(graph, half_up ? "floor(x + 0.5) * step" : "round(x) * step", x, step);
     return hlo_convert(graph, x, op_input(op, 0)->type);
 }

@@ -1,0 +1,116 @@
+#include "driver/quantizing/errors.h"
+
+#include "driver/quantizing/quantizing.h"
+#include "driver/quantizing/samples.h"
+#include "driver/quantizing/watched_model.h"
+#include "quantize/noise.h"
+#include "support/integer.h"
+#include "support/progress.h"
+
+#include <string.h>
+
+enum { MOST_SEQUENCES = 256 };
+
+struct contest {
+    struct arena *arena;
+    struct watched_model *exact, *rounded;
+    const struct samples *samples;
+    struct watch_list watches;
+    struct layer_noise *layers; /* by watch */
+    struct quantize_report *report;
+};
+
+static void see_exact(void *context, int index, const float *values)
+{
+    const struct contest *contest = context;
+    layer_noise_expect(contest->arena, &contest->layers[index], &contest->watches.items.at[index],
+                       values);
+}
+
+static void see_rounded(void *context, int index, const float *values)
+{
+    const struct contest *contest = context;
+    layer_noise_compare(&contest->layers[index], &contest->watches.items.at[index], values);
+}
+
+static struct grid grid_of(const struct interface_tensor *tensor)
+{
+    return (struct grid){tensor->scale, tensor->zero_point};
+}
+
+static void copy_input(struct literal *to, const struct literal *from, struct grid grid)
+{
+    if (grid.scale == 0)
+        memcpy(to->data, from->data, literal_bytes(from));
+    for (int64_t i = 0; i < from->count && grid.scale != 0; i++)
+        literal_set_int(to, i, grid_code(grid, literal_float(from, i)));
+}
+
+static void compare_entry(const struct contest *contest, int entry)
+{
+    const struct samples *samples = &contest->samples[entry];
+    const struct interface_entry *tensors = &contest->rounded->interface.entries.at[entry];
+    struct model_call exact = model_call_new(&contest->exact->loaded, entry),
+                      rounded = model_call_new(&contest->rounded->loaded, entry);
+    struct output_noise *outputs =
+        ARENA_ARRAY(contest->arena, struct output_noise, tensors->outputs.count);
+    int64_t stride = ceil_div(samples->sequences, MOST_SEQUENCES),
+            calls = ceil_div(samples->sequences, stride) * samples->steps;
+    for (int64_t call = 0; call < calls; call++) {
+        progress_report(contest->arena->diag, "measuring the error", call, calls);
+        int64_t sequence = call / samples->steps * stride, step = call % samples->steps;
+        if (step == 0) {
+            loaded_model_reset(exact.model);
+            loaded_model_reset(rounded.model);
+        }
+        samples_feed(samples, sequence, step, exact.inputs);
+        for (int i = 0; i < tensors->inputs.count; i++)
+            copy_input(&rounded.inputs[i], &exact.inputs[i], grid_of(&tensors->inputs.at[i]));
+        for (int i = 0; i < contest->watches.items.count; i++)
+            layer_noise_next_call(&contest->layers[i]);
+        watched_model_call(&exact, sequence);
+        watched_model_call(&rounded, sequence);
+        for (int i = 0; i < tensors->outputs.count; i++)
+            output_noise_add(contest->arena, &outputs[i], &exact.outputs[i], &rounded.outputs[i],
+                             grid_of(&tensors->outputs.at[i]));
+    }
+    contest->report->sample_count += calls;
+    for (int i = 0; i < tensors->outputs.count; i++)
+        VEC_PUSH(contest->arena, &contest->report->outputs,
+                 output_error_of(&outputs[i], tensors->outputs.at[i].name));
+}
+
+static void compare_entries(struct loaded_model *model)
+{
+    for (int entry = 0; entry < model->interface->entries.count; entry++)
+        compare_entry(model->context, entry);
+}
+
+static void load_rounded(struct loaded_model *model)
+{
+    const struct contest *contest = model->context;
+    watched_model_use(contest->rounded, compare_entries);
+}
+
+void measure_errors(struct arena *arena, const struct options *options, const struct ranges *ranges,
+                    struct quantize_report *report)
+{
+    struct watched_model *exact = watched_model_new(arena, &options->import),
+                         *rounded = watched_model_new(arena, &options->import);
+    struct contest contest = {arena, exact, rounded,
+                              samples_read(arena, options->quantize.calibration_files,
+                                           &exact->interface, options->import.batch),
+                              .report = report};
+    watch_module(&contest.watches, exact->module, false);
+    struct quantize_options quantizing = quantize_options_of(options, ranges, &rounded->host);
+    quantizing.watches = &contest.watches;
+    struct quantized quantized = quantize_module(rounded->module, &quantizing);
+    interface_add_grids(arena->diag, &rounded->interface, &quantized);
+    contest.layers = ARENA_ARRAY(arena, struct layer_noise, contest.watches.items.count);
+
+    exact->see = see_exact;
+    rounded->see = see_rounded;
+    exact->context = rounded->context = &contest;
+    watched_model_use(exact, load_rounded);
+    rank_layers(exact->module, &contest.watches, contest.layers, report);
+}

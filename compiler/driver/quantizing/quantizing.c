@@ -1,0 +1,140 @@
+#include "driver/quantizing/quantizing.h"
+
+#include "driver/quantizing/calibrate.h"
+#include "driver/variants.h"
+#include "support/progress.h"
+
+void check_quantize_options(struct arena *arena, struct options *options)
+{
+    const struct quantize_choices *choices = &options->quantize;
+    const struct {
+        const char *name;
+        bool is_given, needs_int8;
+    } dependents[] = {
+        {"--calibration", choices->calibration_files.count > 0, false},
+        {"--keep-float", choices->kept.count > 0, false},
+        {"--ranges", choices->ranges_path != NULL, true},
+        {"--save-ranges", choices->saved_ranges_path != NULL, true},
+        {"--quantize-io", choices->quantizes_io, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(dependents); i++)
+        if (dependents[i].is_given && (dependents[i].needs_int8 ? choices->mode != QUANTIZE_INT8
+                                                                : choices->mode == QUANTIZE_NONE))
+            diag_raise(arena->diag, "%s needs --quantize int8%s", dependents[i].name,
+                       dependents[i].needs_int8 ? "" : ", or another mode");
+    if (choices->saved_ranges_path &&
+        (choices->ranges_path || choices->calibration_files.count == 0))
+        diag_raise(arena->diag, "--save-ranges writes what calibration finds, so it needs "
+                                "--calibration and takes no --ranges");
+    options->import.takes_trained_ranges = choices->mode == QUANTIZE_INT8;
+}
+
+struct ranges *find_ranges(struct arena *arena, const struct options *options)
+{
+    const struct quantize_choices *choices = &options->quantize;
+    if (choices->ranges_path)
+        return ranges_parse(arena, choices->ranges_path, file_read(arena, choices->ranges_path));
+    if (choices->mode != QUANTIZE_INT8 || choices->calibration_files.count == 0)
+        return NULL;
+    /* Another batch size may simplify to other inner tensors. */
+    struct ranges *ranges = ARENA_NEW(arena, struct ranges);
+    struct import_options import = options->import;
+    for (int size = 0; size < batch_sizes(options).count; size++) {
+        import.batch = batch_sizes(options).at[size];
+        calibrate(arena, &import, choices->calibration_files, ranges);
+    }
+    return ranges;
+}
+
+struct quantize_options quantize_options_of(const struct options *options,
+                                            const struct ranges *ranges,
+                                            const struct target *target)
+{
+    const struct quantize_choices *choices = &options->quantize;
+    return (struct quantize_options){choices->mode,         ranges, choices->kept,
+                                     choices->quantizes_io, target, NULL};
+}
+
+static void check_ranges_served(struct hlo_module *module, const char *path,
+                                const struct quantize_report *report)
+{
+    if (report->narrow_products == 0)
+        return;
+    if (report->fixed_products == 0 && path)
+        diag_raise(module->diag,
+                   "%s has no range for any layer of this model; write it again with --calibration "
+                   "and --save-ranges",
+                   path);
+    VEC_PUSH(
+        module->arena, &module->assumptions,
+        text_format(module->arena,
+                    "%d of the products read or give a tensor that has no range, and only their "
+                    "weights are int8; samples for --calibration that reach them would give one",
+                    report->narrow_products));
+}
+
+struct quantized simplify_and_quantize(struct hlo_module *module, const struct options *options,
+                                       const struct ranges *ranges,
+                                       const struct pass_options *passes)
+{
+    enum quantize_mode mode = options->quantize.mode;
+    const char *path = options->quantize.ranges_path;
+    if (mode == QUANTIZE_INT8 && !ranges && !module->has_trained_ranges)
+        diag_raise(module->diag,
+                   "%s has no FakeQuant nodes, so --quantize int8 needs samples from --calibration "
+                   "FILE.npy, or --ranges FILE; the modes weights, fp16 and dynamic need neither",
+                   options->import.model_path);
+    if (path && ranges->model && ranges->model != weights_digest(module))
+        VEC_PUSH(module->arena, &module->assumptions,
+                 text_format(module->arena,
+                             "%s suits this model, though it was calibrated on other weights",
+                             path));
+
+    struct pass_options simplifying = *passes;
+    simplifying.keeps_scales = mode != QUANTIZE_NONE;
+    /* Small code would leave other constants unfolded than those that calibration saw. */
+    simplifying.small_code &= mode == QUANTIZE_NONE;
+    run_simplifications(module, &simplifying);
+    if (mode == QUANTIZE_NONE)
+        return (struct quantized){0};
+
+    progress_report(module->diag, "quantizing", 0, 0);
+    struct quantize_options quantizing = quantize_options_of(options, ranges, passes->target);
+    struct quantized quantized = quantize_module(module, &quantizing);
+    if (mode == QUANTIZE_INT8)
+        check_ranges_served(module, path, &quantized.report);
+    if (passes->observe)
+        passes->observe(passes->context, "quantize", module);
+    return quantized;
+}
+
+static void add_grids(struct diag *diag, const interface_tensor_list *tensors,
+                      const struct grid **next)
+{
+    for (struct interface_tensor *tensor = tensors->at; tensor < tensors->at + tensors->count;
+         tensor++) {
+        struct grid grid = *(*next)++;
+        if (grid.scale == 0)
+            continue;
+        if (tensor->scale != 0 &&
+            !grid_equal(grid, (struct grid){tensor->scale, tensor->zero_point}))
+            diag_raise(diag,
+                       "'%s' would have another scale for each size of --batch; compile the sizes "
+                       "apart, or leave out --quantize-io",
+                       tensor->name);
+        tensor->type = DTYPE_S8;
+        tensor->bytes = tensor->count;
+        tensor->scale = grid.scale;
+        tensor->zero_point = grid.zero_point;
+    }
+}
+
+void interface_add_grids(struct diag *diag, struct interface *interface,
+                         const struct quantized *quantized)
+{
+    const struct grid *next = quantized->io_grids.at;
+    for (int i = 0; i < interface->entries.count && next; i++) {
+        add_grids(diag, &interface->entries.at[i].inputs, &next);
+        add_grids(diag, &interface->entries.at[i].outputs, &next);
+    }
+}

@@ -1,0 +1,44 @@
+/* A float tensor as an expression over integer ones: clamp(sum of factor * term + offset), with a
+ * factor and an offset for each channel of the last axis. Biases, scales, residual sums and ReLUs
+ * only change the expression, so that a whole layer is rounded once. */
+#ifndef TFCC_QUANTIZE_AFFINE_H
+#define TFCC_QUANTIZE_AFFINE_H
+
+#include "quantize/product.h"
+
+enum { MOST_TERMS = 4 };
+
+/* Either a product, or `integers` less `zero`, whose magnitude is at most `reach`. */
+struct term {
+    const struct product *product;
+    struct hlo_node *integers;
+    int64_t zero, reach;
+    double *factors;
+};
+
+struct affine {
+    struct hlo_graph *graph;
+    struct dims dims;
+    int64_t channels;
+    struct term terms[MOST_TERMS];
+    int term_count;
+    double *offsets;
+    struct bounds clamp;
+};
+
+/* Long integers lose their lowest bits, to leave a multiplier its own. */
+struct affine affine_of_integers(struct hlo_node *integers, int64_t zero, int64_t reach,
+                                 double factor);
+struct affine affine_of_codes(struct codes codes);
+struct affine affine_of_product(const struct product *product);
+
+/* x => factor * x + offset in one channel. That leaves the clamp, which the next one moves. */
+void affine_map_channel(struct affine *x, int64_t channel, double factor, double offset);
+void affine_map_clamp(struct affine *x, double factor, double offset);
+
+void affine_clamp(struct affine *x, struct bounds limits);
+
+/* Neither is clamped. It takes over y's terms. */
+void affine_add(struct affine *x, struct affine y, double sign);
+
+#endif

@@ -1,0 +1,109 @@
+#include "quantize/expressions.h"
+
+#include "hlo/builder.h"
+#include "passes/fusion_form.h"
+#include "quantize/forms.h"
+#include "quantize/weights.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_CONVOLVED_TAPS = 64 };
+
+struct affine express_product(const struct hlo_node *node, struct codes input, const double *means,
+                              struct map *shared)
+{
+    struct hlo_graph *graph = node->graph;
+    const struct product *product = product_new(node, input, product_weights(node), means);
+    if (unbroadcast(node->operands[1])->user_count == 1 && node->operands[1]->user_count == 1)
+        return affine_of_product(product);
+
+    /* Weights that several layers share cannot suit each one's multipliers. */
+    struct rounding rounding = shared_rounding(graph->module->arena, shared, product->weights);
+    struct product_sums sums = product_sums(product, rounding.weights, rounding.steps);
+    double reach = 1;
+    for (int64_t c = 0; c < channel_count(node); c++)
+        reach = rounding.steps[c] > 0
+                    ? fmax(reach, product->reach[c] / (rounding.steps[c] * input.grid.scale))
+                    : reach;
+    struct hlo_node *centred =
+        hlo_sub(graph, sums.sums, channel_constant(graph, DTYPE_S32, node->dims, sums.zeros));
+    struct affine result = affine_of_integers(centred, 0, (int64_t)ceil(reach), input.grid.scale);
+    for (int64_t c = 0; c < result.channels; c++)
+        affine_map_channel(&result, c, rounding.steps[c], sums.drift[c]);
+    return result;
+}
+
+static bool pools_pictures(const struct hlo_node *node)
+{
+    if (node->op != HLO_REDUCE_WINDOW || hlo_rank(node) < 3 || !is_channelwise(node))
+        return false;
+    struct window_axis batch = hlo_window_axis(node, 0);
+    return batch.taps == 1 && batch.stride == 1 && batch.low == 0 && batch.high == 0 &&
+           total_terms(node) <= MOST_CONVOLVED_TAPS;
+}
+
+/* A depthwise convolution with ones reads the codes as they are, where a pool would need s32. */
+static struct hlo_node *pool_by_convolution(const struct hlo_node *node, struct codes input)
+{
+    const struct hlo_attrs *pool = node->attrs;
+    int end = hlo_rank(node) - 1;
+    struct hlo_attrs window = {.low = dims_slice(pool->low, 1, end),
+                               .high = dims_slice(pool->high, 1, end),
+                               .strides = dims_slice(pool->strides, 1, end),
+                               .dilations = dims_slice(pool->dilations, 1, end),
+                               .groups = channel_count(node),
+                               .padding_value = stored_zero(input)};
+    struct literal *ones =
+        literal_new(node->graph->module->arena, DTYPE_S8,
+                    dims_concat(dims_slice(pool->window, 1, end), DIMS(1, window.groups)));
+    memset(ones->data, 1, literal_bytes(ones));
+    return hlo_convolution_as(node->graph, DTYPE_S32, input.node, hlo_constant(node->graph, ones),
+                              &window);
+}
+
+struct affine express_total(const struct hlo_node *node, struct codes input)
+{
+    struct hlo_graph *graph = node->graph;
+    int64_t terms = total_terms(node), zero = terms * stored_zero(input);
+    struct hlo_node *total;
+    if (pools_pictures(node)) {
+        total = pool_by_convolution(node, input);
+    } else if (node->op == HLO_REDUCE) {
+        total = hlo_reduce(graph, HLO_ADD, hlo_convert(graph, input.node, DTYPE_S32),
+                           node->attrs->axes);
+    } else {
+        total = hlo_reduce_window(graph, HLO_ADD, codes_centred(input), node->attrs);
+        zero = 0;
+    }
+    return affine_of_integers(total, zero, terms * grid_reach(input.grid), input.grid.scale);
+}
+
+struct affine express_known(struct hlo_node *node, bool inverts)
+{
+    const struct literal *value = small_value(unbroadcast(node));
+    struct bounds magnitudes = magnitudes_of(node);
+    double step = (inverts ? 1 / magnitudes.least : magnitudes.most) / INT16_MAX;
+    struct literal *rounded = literal_new(node->graph->module->arena, DTYPE_S16, value->dims);
+    for (int64_t i = 0; i < value->count && step > 0; i++)
+        literal_set_float(
+            rounded, i,
+            round((inverts ? 1 / literal_float(value, i) : literal_float(value, i)) / step));
+    struct hlo_node *spread = hlo_broadcast(node->graph, hlo_constant(node->graph, rounded),
+                                            node->dims, varying_axes(node));
+    return affine_of_integers(spread, 0, INT16_MAX, step);
+}
+
+static struct hlo_node *centred(const struct term *term)
+{
+    struct hlo_node *wide = hlo_convert(term->integers->graph, term->integers, DTYPE_S32);
+    return term->zero ? hlo_with(wide->graph, HLO_SUB, wide, (double)term->zero) : wide;
+}
+
+struct affine express_multiplication(const struct affine *a, const struct affine *b)
+{
+    struct hlo_node *left = centred(a->terms);
+    return affine_of_integers(hlo_mul(a->graph, left, centred(b->terms)), 0,
+                              a->terms->reach * b->terms->reach,
+                              a->terms->factors[0] * b->terms->factors[0]);
+}

@@ -1,0 +1,19 @@
+/* The expressions of the forms that read codes. */
+#ifndef TFCC_QUANTIZE_EXPRESSIONS_H
+#define TFCC_QUANTIZE_EXPRESSIONS_H
+
+#include "quantize/affine.h"
+
+/* `shared` is as in weights.h. */
+struct affine express_product(const struct hlo_node *node, struct codes input, const double *means,
+                              struct map *shared);
+
+struct affine express_total(const struct hlo_node *node, struct codes input);
+
+/* A known tensor, or with `inverts` its reciprocal, in 16 bits. */
+struct affine express_known(struct hlo_node *node, bool inverts);
+
+/* Each has one term, with one factor and no offset. */
+struct affine express_multiplication(const struct affine *a, const struct affine *b);
+
+#endif

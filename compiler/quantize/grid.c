@@ -1,0 +1,91 @@
+#include "quantize/grid.h"
+
+#include "hlo/builder.h"
+#include "hlo/evaluate.h"
+#include "support/integer.h"
+
+#include <float.h>
+#include <math.h>
+
+static const double least_scale = 1e-30;
+
+struct grid grid_covering(struct bounds range)
+{
+    double low = fmin(range.least, 0), high = fmax(range.most, 0);
+    if (!(high - low < FLT_MAX))
+        return (struct grid){0};
+    float scale = (float)fmax((high > low ? high - low : 1) / GRID_STEPS, least_scale);
+    return (struct grid){scale, (int)fmin(LOWEST_CODE + round(-low / scale), HIGHEST_CODE)};
+}
+
+int grid_code(struct grid grid, double real)
+{
+    return (int)fmin(fmax(nearbyint(real / grid.scale) + grid.zero_point, LOWEST_CODE),
+                     HIGHEST_CODE);
+}
+
+double grid_real(struct grid grid, int code)
+{
+    return (double)grid.scale * (code - grid.zero_point);
+}
+
+bool grid_equal(struct grid a, struct grid b)
+{
+    return a.scale == b.scale && a.zero_point == b.zero_point;
+}
+
+int grid_reach(struct grid grid)
+{
+    return (int)max64(HIGHEST_CODE - grid.zero_point, grid.zero_point - LOWEST_CODE);
+}
+
+int stored_excess(enum dtype type)
+{
+    return type == DTYPE_U8 ? -LOWEST_CODE : 0;
+}
+
+int stored_zero(struct codes codes)
+{
+    return codes.grid.zero_point + stored_excess(codes.node->type);
+}
+
+/* No product is followed by a float sum, so that no target can fuse them into other bits. */
+struct codes codes_of_floats(struct hlo_node *floats, struct grid grid, enum dtype type)
+{
+    struct hlo_graph *graph = floats->graph;
+    struct hlo_node *x =
+        hlo_with(graph, HLO_MUL, floats->is_known ? unbroadcast(floats) : floats, 1 / grid.scale);
+    x = hlo_with(graph, HLO_MAX, x, LOWEST_CODE - grid.zero_point);
+    x = hlo_with(graph, HLO_MIN, x, HIGHEST_CODE - grid.zero_point);
+    x = hlo_convert(graph, hlo_unary(graph, HLO_ROUND, x), DTYPE_S32);
+    x = hlo_convert(graph, hlo_with(graph, HLO_ADD, x, grid.zero_point + stored_excess(type)),
+                    type);
+    if (!floats->is_known)
+        return (struct codes){x, grid};
+    x = hlo_constant(graph, hlo_known_value(x));
+    return (struct codes){hlo_broadcast(graph, x, floats->dims, varying_axes(floats)), grid};
+}
+
+struct hlo_node *codes_centred(struct codes codes)
+{
+    struct hlo_graph *graph = codes.node->graph;
+    struct hlo_node *wide = hlo_convert(graph, codes.node, DTYPE_S32);
+    return stored_zero(codes) ? hlo_with(graph, HLO_SUB, wide, stored_zero(codes)) : wide;
+}
+
+struct hlo_node *codes_as_floats(struct codes codes)
+{
+    struct hlo_graph *graph = codes.node->graph;
+    return hlo_with(graph, HLO_MUL, hlo_convert(graph, codes_centred(codes), DTYPE_F32),
+                    codes.grid.scale);
+}
+
+struct codes codes_stored_as(struct codes codes, enum dtype type)
+{
+    struct hlo_graph *graph = codes.node->graph;
+    if (codes.node->type == type)
+        return codes;
+    struct hlo_node *flipped =
+        hlo_with(graph, HLO_XOR, hlo_convert(graph, codes.node, DTYPE_U8), -LOWEST_CODE);
+    return (struct codes){hlo_convert(graph, flipped, type), codes.grid};
+}

@@ -1,0 +1,236 @@
+#include "quantize/integer_graph.h"
+
+#include "hlo/builder.h"
+#include "hlo/rewrite.h"
+#include "passes/fusion_form.h"
+#include "quantize/expressions.h"
+#include "quantize/requantize.h"
+#include "quantize/softmax.h"
+#include "quantize/tables.h"
+
+/* What a node of the float graph has become. */
+struct value {
+    struct codes codes;
+    struct affine *expression; /* until its user takes it */
+    struct hlo_node *plain;    /* in the node's own type, once that is wanted */
+};
+
+struct builder {
+    const struct study *study;
+    const struct node_plan *plans;
+    const struct quantize_options *options;
+    struct map *shared;
+    struct value *values;
+};
+
+/* The one type of byte that the target's best dot unit takes, if it is particular. */
+static enum dtype product_storage(const struct target *target)
+{
+    unsigned stored =
+        target->dot_unit_count ? target->dot_units[0].stored & (STORED_S8 | STORED_U8) : 0;
+    return stored == STORED_S8 ? DTYPE_S8 : stored == STORED_U8 ? DTYPE_U8 : DTYPE_NONE;
+}
+
+/* Failing that, the type in which padding is zero, so that kernels may skip it. */
+static enum dtype storage_for(const struct builder *b, const struct node_plan *plan)
+{
+    enum dtype wanted = product_storage(b->options->target);
+    if (plan->feeds_output)
+        return DTYPE_S8;
+    if (plan->feeds_full_product && wanted != DTYPE_NONE)
+        return wanted;
+    return plan->grid.zero_point == LOWEST_CODE ? DTYPE_U8 : DTYPE_S8;
+}
+
+static struct hlo_node *plain_of(const struct builder *b, const struct hlo_node *node)
+{
+    struct value *value = &b->values[node->id];
+    if (!value->plain)
+        value->plain =
+            value->expression ? affine_as_floats(value->expression) : codes_as_floats(value->codes);
+    return value->plain;
+}
+
+static struct codes codes_of(const struct builder *b, const struct hlo_node *node)
+{
+    return b->values[node->id].codes;
+}
+
+static struct affine expression_of(const struct builder *b, struct hlo_node *node)
+{
+    const struct value *value = &b->values[node->id];
+    if (node->is_known)
+        return express_known(node, false);
+    return value->expression ? *value->expression : affine_of_codes(value->codes);
+}
+
+static struct codes codes_on(const struct builder *b, struct hlo_node *node, struct grid grid,
+                             enum dtype type)
+{
+    const struct value *value = &b->values[node->id];
+    if (!b->plans[node->id].is_integer)
+        return codes_of_floats(node, grid, type);
+    if (!value->expression && grid_equal(value->codes.grid, grid))
+        return codes_stored_as(value->codes, type);
+    struct affine expression = expression_of(b, node);
+    return requantize(&expression, grid, type, b->options->target->is_microcontroller);
+}
+
+static struct affine product_expression(const struct builder *b, const struct hlo_node *node)
+{
+    struct codes input = codes_of(b, node->operands[0]);
+    enum dtype wanted = product_storage(b->options->target);
+    if (wanted != DTYPE_NONE && !is_channelwise(node))
+        input = codes_stored_as(input, wanted);
+    const struct record *means = ranges_find(b->options->ranges, RECORD_MEANS,
+                                             b->study->recorded[node->id].names[RECORD_MEANS]);
+    if (means && means->numbers.count != channel_count(node->operands[0]))
+        diag_raise(node->graph->module->diag,
+                   "the ranges have %d means for '%s', whose input has %lld channels; calibrate "
+                   "this model again",
+                   means->numbers.count, means->name, (long long)channel_count(node->operands[0]));
+    return express_product(node, input, means ? means->numbers.at : NULL, b->shared);
+}
+
+static struct affine expression_from_inputs(const struct builder *b, const struct hlo_node *node,
+                                            const struct form *form)
+{
+    struct affine x = expression_of(b, form->inputs.at[0]);
+    struct hlo_node *last = form->inputs.at[form->inputs.count - 1];
+    if (form->kind == FORM_SOFTMAX)
+        return integer_softmax(&x, form->reduce->attrs->axes);
+    if (form->kind == FORM_MULTIPLY) {
+        struct affine y = node->op == HLO_DIV ? express_known(last, true) : expression_of(b, last);
+        return express_multiplication(&x, &y);
+    }
+    if (form->kind == FORM_SUM) {
+        affine_add(&x, expression_of(b, last), node->op == HLO_SUB ? -1 : 1);
+    } else if (form->kind == FORM_CLAMP) {
+        affine_clamp(&x, clamp_of(node));
+    } else {
+        for (int64_t c = 0; c < x.channels; c++)
+            affine_map_channel(&x, c, line_of(node, c).factor, line_of(node, c).offset);
+        affine_map_clamp(&x, line_of(node, 0).factor, line_of(node, 0).offset);
+    }
+    return x;
+}
+
+static struct affine build_expression(const struct builder *b, const struct hlo_node *node,
+                                      const struct form *form)
+{
+    switch (form->kind) {
+    case FORM_PRODUCT:
+        return product_expression(b, node);
+    case FORM_TOTAL:
+        return express_total(node, codes_of(b, node->operands[0]));
+    case FORM_WIDEN:
+        return affine_of_integers(plain_of(b, node->operands[0]), 0, GRID_STEPS, 1);
+    default:
+        return expression_from_inputs(b, node, form);
+    }
+}
+
+/* The same op, with each float operand as codes on that grid. */
+static struct hlo_node *on_codes(const struct builder *b, const struct hlo_node *node,
+                                 struct grid grid, enum dtype type)
+{
+    struct hlo_node **operands =
+        ARENA_ARRAY(node->graph->module->arena, struct hlo_node *, node->operand_count);
+    for (int i = 0; i < node->operand_count; i++)
+        operands[i] = node->operands[i]->type == DTYPE_F32
+                          ? codes_on(b, node->operands[i], grid, type).node
+                          : plain_of(b, node->operands[i]);
+    return hlo_add_node(node->graph, node->op, node->type == DTYPE_F32 ? type : node->type,
+                        node->dims, operands, node->operand_count, node->attrs);
+}
+
+static struct hlo_node *build_table(const struct builder *b, struct hlo_node *node,
+                                    const struct hlo_node *root)
+{
+    const struct node_plan *plan = &b->plans[node->id];
+    const struct literal *table = tabulate(node, root, codes_of(b, root).grid);
+    if (node->type == DTYPE_F32)
+        table = codes_of_floats(hlo_constant(node->graph, table), plan->grid, storage_for(b, plan))
+                    .node->attrs->literal;
+    return look_up(table, codes_of(b, root));
+}
+
+/* Gives codes, or something that is no float. */
+static struct hlo_node *build_on_codes(const struct builder *b, struct hlo_node *node,
+                                       const struct form *form)
+{
+    const struct node_plan *plan = &b->plans[node->id];
+    if (node->op == HLO_PARAMETER) {
+        struct hlo_node *input =
+            hlo_add_node(node->graph, HLO_PARAMETER, DTYPE_S8, node->dims, NULL, 0, node->attrs);
+        return node->graph->parameters.at[node->attrs->index] = input;
+    }
+    if (form->kind == FORM_TABLE)
+        return build_table(b, node, form->root);
+    if (form->kind == FORM_JOIN)
+        return on_codes(b, node, plan->grid, storage_for(b, plan));
+    struct codes first = codes_of(b, form->inputs.at[0]);
+    return node->op == HLO_SELECT ? first.node : on_codes(b, node, first.grid, first.node->type);
+}
+
+static void build_node(const struct builder *b, struct hlo_node *node)
+{
+    const struct node_plan *plan = &b->plans[node->id];
+    const struct form *form = &b->study->forms[node->id];
+    struct value *value = &b->values[node->id];
+    if (!plan->is_integer) {
+        value->plain = node;
+    } else if (is_expression(form->kind)) {
+        struct affine expression = build_expression(b, node, form);
+        value->expression = arena_copy(node->graph->module->arena, &expression, sizeof expression);
+    } else if (node->type != DTYPE_F32) {
+        value->plain = build_on_codes(b, node, form);
+    } else {
+        value->codes = (struct codes){build_on_codes(b, node, form), plan->grid};
+    }
+    if (plan->has_codes && !value->codes.node) {
+        value->codes = codes_on(b, node, plan->grid, storage_for(b, plan));
+        value->expression = NULL;
+    }
+}
+
+/* This waits for the end, since tables and limits read the float graph as it was. */
+static void connect_plain_nodes(const struct builder *b)
+{
+    struct hlo_graph *graph = b->study->graph;
+    for (int id = 0; id < b->study->node_count; id++) {
+        struct hlo_node *node = graph->nodes.at[id];
+        const struct value *value = &b->values[id];
+        graph->module->source = node->source;
+        for (int i = 0; i < node->operand_count && value->plain == node; i++)
+            node->operands[i] = plain_of(b, node->operands[i]);
+        if (b->options->watches && (value->codes.node || value->plain))
+            watch_node(b->options->watches, b->study, node, RECORD_RANGE,
+                       value->codes.node ? codes_as_floats(value->codes) : value->plain);
+    }
+    for (int i = 0; i < graph->results.count; i++) {
+        const struct hlo_node *result = graph->results.at[i];
+        graph->module->source = result->source;
+        bool gives_codes =
+            b->options->quantizes_io && is_model_output(b->study, i) && result->type == DTYPE_F32;
+        graph->results.at[i] =
+            gives_codes ? codes_stored_as(codes_of(b, result), DTYPE_S8).node : plain_of(b, result);
+    }
+}
+
+void build_integer_graph(const struct study *study, const struct node_plan *plans,
+                         const struct quantize_options *options, struct map *shared)
+{
+    struct hlo_graph *graph = study->graph;
+    struct builder b = {study, plans, options, shared,
+                        ARENA_ARRAY(graph->module->arena, struct value, study->node_count)};
+    for (int id = 0; id < study->node_count; id++) {
+        struct hlo_node *node = graph->nodes.at[id];
+        graph->module->source = node->source;
+        if (is_live(&plans[id]) || node->op == HLO_PARAMETER)
+            build_node(&b, node);
+    }
+    connect_plain_nodes(&b);
+    graph->module->source = NULL;
+    hlo_sweep(graph);
+}

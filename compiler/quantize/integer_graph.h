@@ -1,0 +1,12 @@
+/* Rewrites one graph as its plan says. */
+#ifndef TFCC_QUANTIZE_INTEGER_GRAPH_H
+#define TFCC_QUANTIZE_INTEGER_GRAPH_H
+
+#include "quantize/plan.h"
+#include "quantize/quantize.h"
+
+/* `shared` is as in weights.h. */
+void build_integer_graph(const struct study *study, const struct node_plan *plans,
+                         const struct quantize_options *options, struct map *shared);
+
+#endif

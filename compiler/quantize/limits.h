@@ -1,0 +1,15 @@
+/* What a graph's structure alone says of its values' ranges. */
+#ifndef TFCC_QUANTIZE_LIMITS_H
+#define TFCC_QUANTIZE_LIMITS_H
+
+#include "quantize/study.h"
+
+struct limits {
+    struct bounds possible; /* for any input */
+    struct bounds telling;  /* beyond them, its users cannot tell one value from another */
+};
+
+/* By id. */
+const struct limits *find_limits(const struct study *study);
+
+#endif

@@ -1,0 +1,189 @@
+#include "quantize/plan.h"
+
+#include "passes/fusion_form.h"
+#include "quantize/affine.h"
+#include "quantize/limits.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SWAMPING_RATIO = 16 };
+
+struct planner {
+    const struct study *study;
+    struct plan_request request;
+    const struct limits *limits;
+    struct node_plan *plans;
+};
+
+static struct node_plan *plan_of(const struct planner *p, const struct hlo_node *node)
+{
+    return &p->plans[node->id];
+}
+
+/* The grid that suits the node's own values. */
+static struct grid own_grid(const struct planner *p, struct hlo_node *node)
+{
+    const struct hlo_node *source = before_views(node);
+    enum form_kind kind = p->study->forms[source->id].kind;
+    struct bounds range = p->limits[source->id].possible, telling = p->limits[node->id].telling;
+    bool was_trained = node->graph->module->has_trained_ranges && kind == FORM_CLAMP &&
+                       isfinite(range.most - range.least);
+    const struct record *record = ranges_find(p->request.ranges, RECORD_RANGE,
+                                              p->study->recorded[source->id].names[RECORD_RANGE]);
+    if (record && !was_trained && kind != FORM_SOFTMAX && kind != FORM_WIDEN)
+        range = (struct bounds){record->numbers.at[0], record->numbers.at[1]};
+    return grid_covering(
+        (struct bounds){fmax(range.least, telling.least), fmin(range.most, telling.most)});
+}
+
+/* A float operand of a far wider range, such as a mask, would leave the others no codes. */
+static bool can_follow_inputs(const struct planner *p, const struct form *form)
+{
+    double scales[2] = {0}; /* the largest of the float inputs and of the integer ones */
+    int counts[2] = {0};
+    for (int i = 0; i < form->inputs.count; i++) {
+        struct hlo_node *input = form->inputs.at[i];
+        bool is_integer = plan_of(p, input)->is_integer;
+        counts[is_integer] += !input->is_known;
+        if (!input->is_known && form->inputs.count > 1)
+            scales[is_integer] = fmax(scales[is_integer], own_grid(p, input).scale);
+    }
+    if (counts[false] == 0 || counts[true] == 0 || form->kind == FORM_COMPARE)
+        return counts[false] == 0;
+    return form->kind == FORM_MULTIPLY || scales[false] <= SWAMPING_RATIO * scales[true];
+}
+
+static void find_candidates(const struct planner *p)
+{
+    for (int id = 0; id < p->study->node_count; id++) {
+        const struct hlo_node *node = p->study->graph->nodes.at[id];
+        const struct form *form = &p->study->forms[id];
+        if (is_model_input(p->study, node))
+            p->plans[id].is_integer = p->request.quantizes_io && node->type == DTYPE_F32;
+        else if (form->kind != FORM_NONE && !p->request.is_exempt[id])
+            p->plans[id].is_integer = form->kind == FORM_PRODUCT || can_follow_inputs(p, form);
+    }
+}
+
+static void use_operands(const struct planner *p, const struct hlo_node *node)
+{
+    const struct node_plan *plan = plan_of(p, node);
+    const struct form *form = &p->study->forms[node->id];
+    /* In these forms, what is no input is inside. */
+    bool is_composite = plan->is_integer && (form->kind == FORM_TABLE ||
+                                             (form->kind == FORM_MOVE && node->op == HLO_SELECT));
+    for (int i = 0; i < node->operand_count && !is_composite; i++)
+        if (!plan->is_integer || node->operands[i]->type != DTYPE_F32)
+            plan_of(p, node->operands[i])->float_uses++;
+    for (int i = 0; i < form->inputs.count && plan->is_integer; i++) {
+        struct node_plan *input = plan_of(p, form->inputs.at[i]);
+        input->integer_uses++;
+        input->feeds_full_product |= form->kind == FORM_PRODUCT
+                                         ? !is_channelwise(node)
+                                         : form->kind == FORM_MOVE && plan->feeds_full_product;
+        input->feeds_output |= form->kind == FORM_MOVE && plan->feeds_output;
+    }
+}
+
+/* Also gives up the integer form where only floats are wanted. */
+static void count_uses(const struct planner *p)
+{
+    const struct hlo_graph *graph = p->study->graph;
+    for (int i = 0; i < graph->results.count; i++) {
+        struct node_plan *result = plan_of(p, graph->results.at[i]);
+        bool is_output = is_model_output(p->study, i) && graph->results.at[i]->type == DTYPE_F32;
+        ++*(is_output ? &result->integer_uses : &result->float_uses);
+        result->feeds_output |= is_output && p->request.quantizes_io;
+        result->has_codes = result->feeds_output;
+    }
+    for (int id = p->study->node_count - 1; id >= 0; id--) {
+        const struct hlo_node *node = graph->nodes.at[id];
+        struct node_plan *plan = &p->plans[id];
+        plan->float_uses += node->type == DTYPE_NONE;
+        if (plan->integer_uses == 0 && node->type == DTYPE_F32 && node->op != HLO_PARAMETER &&
+            p->study->forms[id].kind != FORM_PRODUCT)
+            plan->is_integer = false;
+        if (is_live(plan))
+            use_operands(p, node);
+    }
+}
+
+/* A kernel has one anchor, so an expression that had two would keep one of them as s32. */
+static void read_input(const struct planner *p, const struct hlo_node *user,
+                       const struct hlo_node *input)
+{
+    struct node_plan *plan = plan_of(p, user), *before = plan_of(p, input);
+    enum form_kind kind = p->study->forms[user->id].kind;
+    bool extends = kind == FORM_LINEAR || kind == FORM_CLAMP || kind == FORM_SUM;
+    bool continues =
+        before->is_integer && !before->has_codes && can_continue(p->study->forms, user, input) &&
+        !(kind == FORM_SUM &&
+          ((plan->has_anchor && before->has_anchor) || before->term_count > MOST_TERMS / 2));
+    if (!continues && !input->is_known && (before->is_integer || kind != FORM_JOIN))
+        before->has_codes = true;
+    if (extends) {
+        plan->term_count += continues ? before->term_count : 1;
+        plan->has_anchor |= continues && before->has_anchor;
+    }
+}
+
+static void place_roundings(const struct planner *p)
+{
+    for (int id = 0; id < p->study->node_count; id++) {
+        const struct hlo_node *node = p->study->graph->nodes.at[id];
+        const struct form *form = &p->study->forms[id];
+        struct node_plan *plan = &p->plans[id];
+        if (!plan->is_integer || (!is_live(plan) && node->op != HLO_PARAMETER))
+            continue;
+        /* The later input first: a residual block's shortcut is the one to wait as codes. */
+        for (int i = form->inputs.count - 1; i >= 0; i--)
+            read_input(p, node, form->inputs.at[i]);
+        if (plan->term_count == 0) {
+            plan->term_count = 1;
+            plan->has_anchor = form->kind == FORM_PRODUCT || form->kind == FORM_TOTAL ||
+                               form->kind == FORM_SOFTMAX;
+        }
+        plan->has_codes |= node->type == DTYPE_F32 &&
+                           (!is_expression(form->kind) ||
+                            (plan->integer_uses > 0 && plan->integer_uses + plan->float_uses > 1));
+    }
+}
+
+/* Returns whether all that need a grid have one. Those that lack one become exempt. */
+static bool choose_grids(const struct planner *p)
+{
+    bool is_complete = true;
+    for (int id = 0; id < p->study->node_count; id++) {
+        struct hlo_node *node = p->study->graph->nodes.at[id];
+        const struct form *form = &p->study->forms[id];
+        struct node_plan *plan = &p->plans[id];
+        if (plan->has_codes)
+            plan->grid = plan->is_integer && form->kind == FORM_MOVE
+                             ? plan_of(p, form->inputs.at[0])->grid
+                             : own_grid(p, node);
+        if (!plan->is_integer || !is_live(plan) || node->op == HLO_PARAMETER)
+            continue;
+        bool lacks = plan->has_codes && plan->grid.scale == 0;
+        for (int i = 0; i < form->inputs.count; i++)
+            lacks |= plan_of(p, form->inputs.at[i])->has_codes &&
+                     plan_of(p, form->inputs.at[i])->grid.scale == 0;
+        p->request.is_exempt[id] |= lacks;
+        is_complete &= !lacks;
+    }
+    return is_complete;
+}
+
+const struct node_plan *plan_integers(const struct study *study, struct plan_request request)
+{
+    struct planner p = {
+        study, request, find_limits(study),
+        ARENA_ARRAY(study->graph->module->arena, struct node_plan, study->node_count)};
+    do {
+        memset(p.plans, 0, (size_t)study->node_count * sizeof *p.plans);
+        find_candidates(&p);
+        count_uses(&p);
+        place_roundings(&p);
+    } while (!choose_grids(&p));
+    return p.plans;
+}

@@ -1,0 +1,39 @@
+/* Which nodes take their integer form, and where values are rounded to codes.
+ *
+ * Products always take it. Any other node does if it stands between integer ones: it must read one,
+ * and one or an output must read it. So the arithmetic beside a float op stays float, and exact. */
+#ifndef TFCC_QUANTIZE_PLAN_H
+#define TFCC_QUANTIZE_PLAN_H
+
+#include "quantize/grid.h"
+#include "quantize/study.h"
+
+struct node_plan {
+    bool is_integer;
+    int integer_uses, float_uses; /* with neither, it is inside another node's form */
+    bool has_codes;               /* else its one user continues it, or all read floats */
+    struct grid grid;
+
+    /* What its codes meet, with only moves between. */
+    bool feeds_full_product, feeds_output;
+
+    /* Of its expression. */
+    int term_count;
+    bool has_anchor;
+};
+
+struct plan_request {
+    const struct ranges *ranges; /* or NULL */
+    bool *is_exempt;             /* by id. Those that lack a range are added */
+    bool quantizes_io;
+};
+
+/* By id. */
+const struct node_plan *plan_integers(const struct study *study, struct plan_request request);
+
+static inline bool is_live(const struct node_plan *plan)
+{
+    return plan->integer_uses + plan->float_uses > 0;
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include "quantize/quantize.h"
+
+#include "hlo/rewrite.h"
+#include "passes/passes.h"
+#include "quantize/exemptions.h"
+#include "quantize/integer_graph.h"
+#include "quantize/narrow.h"
+
+struct quantizer {
+    struct arena *arena;
+    const struct quantize_options *options;
+    struct quantized result;
+    struct map shared_weights, float_sources;
+    struct map kept; /* the nodes that --keep-float names, by address */
+};
+
+static void add_io_grid(struct quantizer *q, const struct hlo_node *node, const char *name,
+                        struct grid grid)
+{
+    if (node->type == DTYPE_F32 && grid.scale == 0)
+        diag_raise(q->arena->diag,
+                   "--quantize-io needs the range of '%s'; give samples with --calibration, or "
+                   "leave the inputs and outputs float",
+                   name);
+    VEC_PUSH(q->arena, &q->result.io_grids, grid);
+}
+
+static void add_io_grids(struct quantizer *q, const struct hlo_entry *entry,
+                         const struct node_plan *plans)
+{
+    for (int i = 0; i < entry->input_names.count; i++) {
+        const struct hlo_node *input = entry->graph->parameters.at[i];
+        add_io_grid(q, input, entry->input_names.at[i], plans[input->id].grid);
+    }
+    for (int i = 0; i < entry->output_names.count; i++) {
+        const struct hlo_node *output = entry->graph->results.at[i];
+        add_io_grid(q, output, entry->output_names.at[i], plans[output->id].grid);
+    }
+}
+
+static bool computes_in_float(const struct hlo_node *node)
+{
+    enum hlo_class class = hlo_class_of(node);
+    if (node->is_known || class == HLO_CLASS_SOURCE || class == HLO_CLASS_MOVEMENT ||
+        class == HLO_CLASS_CONTROL || node->op == HLO_DYNAMIC_UPDATE)
+        return false;
+    return dtype_is(node->type, TYPES_FLOAT) || dtype_is(node->operands[0]->type, TYPES_FLOAT);
+}
+
+static void note_plan(struct quantizer *q, const struct study *study, const struct node_plan *plans)
+{
+    struct quantize_report *report = &q->result.report;
+    for (int id = 0; id < study->node_count; id++) {
+        const struct hlo_node *node = study->graph->nodes.at[id];
+        report->fixed_products += plans[id].is_integer && study->forms[id].kind == FORM_PRODUCT;
+        if (plans[id].is_integer || !is_live(&plans[id]) || !computes_in_float(node) ||
+            !node->source || map_get(&q->float_sources, node->source))
+            continue;
+        map_put(q->arena, &q->float_sources, node->source, q);
+        VEC_PUSH(q->arena, &report->float_nodes, node->source);
+    }
+}
+
+static void **kept_slot(struct quantizer *q, const struct hlo_node *node)
+{
+    return map_slot(q->arena, &q->kept, (const void *)&node, sizeof(const struct hlo_node *));
+}
+
+static struct hlo_node *narrow_node(struct hlo_node *node, void *context)
+{
+    struct quantizer *q = context;
+    bool is_product = hlo_class_of(node) == HLO_CLASS_CONTRACTION &&
+                      dtype_is(node->type, TYPES_FLOAT) && !node->is_known;
+    if (!is_product && node->op != HLO_GATHER)
+        return NULL;
+    enum quantize_mode mode = q->options->mode;
+    struct hlo_node *replacement =
+        *kept_slot(q, node) ? NULL : narrowed(node, mode, &q->shared_weights);
+    struct quantize_report *report = &q->result.report;
+    if (is_product && !replacement)
+        report->float_products++;
+    else if (is_product && mode == QUANTIZE_DYNAMIC && suits_dynamic_ranges(node))
+        report->dynamic_products++;
+    else if (is_product)
+        report->narrow_products++;
+    return replacement;
+}
+
+static void quantize_graph(struct quantizer *q, const struct study *study)
+{
+    const struct quantize_options *options = q->options;
+    bool *is_exempt = find_exemptions(study, options->kept);
+    for (int id = 0; id < study->node_count; id++)
+        if (is_exempt[id])
+            *kept_slot(q, study->graph->nodes.at[id]) = q;
+    if (options->mode == QUANTIZE_INT8) {
+        const struct node_plan *plans = plan_integers(
+            study, (struct plan_request){options->ranges, is_exempt, options->quantizes_io});
+        if (study->entry && options->quantizes_io)
+            add_io_grids(q, study->entry, plans);
+        note_plan(q, study, plans);
+        build_integer_graph(study, plans, options, &q->shared_weights);
+    } else if (options->watches) {
+        for (int id = 0; id < study->node_count; id++)
+            watch_node(options->watches, study, study->graph->nodes.at[id], RECORD_RANGE,
+                       study->graph->nodes.at[id]);
+    }
+    hlo_rewrite(study->graph, narrow_node, q);
+}
+
+struct quantized quantize_module(struct hlo_module *module, const struct quantize_options *options)
+{
+    struct quantizer q = {module->arena, options, .result.report.mode = options->mode};
+    study_list studies = study_module(module);
+    check_exemptions(module->arena, studies, options->kept);
+    for (int i = 0; i < studies.count; i++)
+        quantize_graph(&q, &studies.at[i]);
+    merge_duplicates(module, NULL);
+    return q.result;
+}

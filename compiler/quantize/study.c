@@ -1,0 +1,136 @@
+#include "quantize/study.h"
+
+#include "hlo/builder.h"
+#include "hlo/rewrite.h"
+#include "support/text.h"
+
+struct hlo_node *before_views(struct hlo_node *node)
+{
+    while (node->op == HLO_RESHAPE || node->op == HLO_TRANSPOSE || node->op == HLO_BROADCAST)
+        node = node->operands[0];
+    return node;
+}
+
+bool is_model_input(const struct study *study, const struct hlo_node *node)
+{
+    return study->entry && node->op == HLO_PARAMETER &&
+           node->attrs->index < study->entry->input_names.count;
+}
+
+bool is_model_output(const struct study *study, int result)
+{
+    return study->entry && result < study->entry->output_names.count;
+}
+
+/* w . x => transpose(transpose(x) . transpose(w)) */
+static struct hlo_node *put_weights_right(struct hlo_node *node, void *context)
+{
+    (void)context;
+    struct hlo_graph *graph = node->graph;
+    if (node->op != HLO_DOT || node->type != DTYPE_F32 || node->is_known ||
+        !node->operands[0]->is_known || hlo_rank(node) != 2)
+        return NULL;
+    struct hlo_node *x = hlo_transpose(graph, node->operands[1], DIMS(1, 0));
+    struct hlo_node *weights = hlo_transpose(graph, node->operands[0], DIMS(1, 0));
+    return hlo_transpose(graph, hlo_dot_as(graph, node->type, x, weights), DIMS(1, 0));
+}
+
+/* Until they are numbered, the records have their nodes' own names. */
+static void want_record(const struct study *study, const struct hlo_node *node,
+                        enum record_kind kind)
+{
+    if (node->type != DTYPE_F32 || node->is_known)
+        return;
+    const char *name = is_model_input(study, node)
+                           ? study->entry->input_names.at[node->attrs->index]
+                           : node->source;
+    study->recorded[node->id].names[kind] = name ? name : "";
+}
+
+static bool is_always_continued(const struct study *study, const struct hlo_node *user,
+                                const struct hlo_node *input)
+{
+    enum form_kind kind = study->forms[user->id].kind;
+    return (kind == FORM_LINEAR || kind == FORM_CLAMP) && input->user_count == 1 &&
+           can_continue(study->forms, user, input);
+}
+
+static void want_records(const struct study *study)
+{
+    const struct hlo_graph *graph = study->graph;
+    for (int i = 0; i < graph->results.count && is_model_output(study, i); i++) {
+        want_record(study, before_views(graph->results.at[i]), RECORD_RANGE);
+        study->recorded[graph->results.at[i]->id].keeps_extremes = true;
+    }
+    for (int id = graph->nodes.count - 1; id >= 0; id--) {
+        const struct hlo_node *node = graph->nodes.at[id];
+        const struct form *form = &study->forms[id];
+        bool ranks = form->kind == FORM_SOFTMAX || form->kind == FORM_COMPARE ||
+                     (form->kind == FORM_MOVE && study->recorded[id].keeps_extremes);
+        for (int i = 0; i < form->inputs.count; i++) {
+            if (!is_always_continued(study, node, form->inputs.at[i]))
+                want_record(study, before_views(form->inputs.at[i]), RECORD_RANGE);
+            study->recorded[form->inputs.at[i]->id].keeps_extremes |= ranks;
+        }
+        if (is_model_input(study, node))
+            want_record(study, node, RECORD_RANGE);
+        if (form->kind == FORM_PRODUCT)
+            want_record(study, node, RECORD_MEANS);
+    }
+}
+
+struct walk {
+    struct arena *arena;
+    study_list studies;
+    struct map seen;                /* graphs, which loops may share */
+    struct map taken[RECORD_KINDS]; /* from a name to how often it was wanted */
+    const char *prefix;
+};
+
+/* Of the values that came from one node of the model, the last has its name. */
+static const char *claim_name(struct walk *walk, enum record_kind kind, const char *name,
+                              const struct hlo_node *node)
+{
+    struct arena *arena = walk->arena;
+    name = text_format(arena, "%s%s", walk->prefix, name);
+    if (!*name || map_get(&walk->taken[kind], name))
+        name = text_format(arena, "%s#%s", name, hlo_ops[node->op].name);
+    for (int *count; (count = map_get(&walk->taken[kind], name));)
+        name = text_format(arena, "%s#%d", name, ++*count + 1);
+    map_put(arena, &walk->taken[kind], name, ARENA_NEW(arena, int));
+    return name;
+}
+
+static void study_graph(struct walk *walk, struct hlo_graph *graph, const struct hlo_entry *entry)
+{
+    void **slot =
+        map_slot(walk->arena, &walk->seen, (const void *)&graph, sizeof(struct hlo_graph *));
+    if (*slot)
+        return;
+    *slot = graph;
+    struct study study = {graph, graph->nodes.count, entry, find_forms(graph),
+                          ARENA_ARRAY(walk->arena, struct recorded, graph->nodes.count)};
+    want_records(&study);
+    for (int id = graph->nodes.count - 1; id >= 0; id--) {
+        const struct hlo_node *node = graph->nodes.at[id];
+        const char **names = study.recorded[id].names;
+        for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
+            names[kind] = names[kind] ? claim_name(walk, kind, names[kind], node) : NULL;
+        for (int i = 0; i < node->attrs->graph_count; i++)
+            study_graph(walk, node->attrs->graphs[i], NULL);
+    }
+    VEC_PUSH(walk->arena, &walk->studies, study);
+}
+
+study_list study_module(struct hlo_module *module)
+{
+    hlo_rewrite_module(module, put_weights_right, NULL);
+    struct walk walk = {.arena = module->arena};
+    for (int i = 0; i < module->entries.count; i++) {
+        const struct hlo_entry *entry = module->entries.at[i];
+        walk.prefix =
+            module->entries.count > 1 ? text_format(module->arena, "%s:", entry->name) : "";
+        study_graph(&walk, entry->graph, entry);
+    }
+    return walk.studies;
+}

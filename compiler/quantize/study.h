@@ -1,0 +1,34 @@
+/* Each graph of a module, with its forms and the names under which calibration records its nodes.
+ * None of it depends on the options, so one ranges file serves them all. */
+#ifndef TFCC_QUANTIZE_STUDY_H
+#define TFCC_QUANTIZE_STUDY_H
+
+#include "quantize/forms.h"
+#include "quantize/ranges.h"
+
+struct recorded {
+    const char *names[RECORD_KINDS]; /* NULL where it needs no such record */
+    bool keeps_extremes;             /* they decide a result, so its range must not clip them */
+};
+
+struct study {
+    struct hlo_graph *graph;
+    int node_count;                /* before any is added */
+    const struct hlo_entry *entry; /* NULL in a loop or a branch */
+    const struct form *forms;
+    struct recorded *recorded; /* by id */
+};
+
+typedef VEC(struct study) study_list;
+
+/* It first moves each dot's weights to the right. */
+study_list study_module(struct hlo_module *module);
+
+/* The node that has the same elements, before any reshapes, transposes and broadcasts. */
+struct hlo_node *before_views(struct hlo_node *node);
+
+/* Whether it is among the inputs of an entry, or a result's position is among the outputs. */
+bool is_model_input(const struct study *study, const struct hlo_node *node);
+bool is_model_output(const struct study *study, int result);
+
+#endif

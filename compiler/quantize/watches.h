@@ -1,0 +1,29 @@
+/* The tensors that a model shows while it is calibrated, or compared with its quantized self. */
+#ifndef TFCC_QUANTIZE_WATCHES_H
+#define TFCC_QUANTIZE_WATCHES_H
+
+#include "quantize/study.h"
+
+/* Its place in the list is the `index` of its HLO_WATCH. The tensor is f32. */
+struct watch {
+    enum record_kind kind;
+    const char *name;   /* of the record */
+    const char *source; /* the model's node */
+    int64_t count, channels;
+    bool keeps_extremes;
+};
+
+/* Modules that share one give the same tensors the same places. */
+struct watch_list {
+    VEC(struct watch) items;
+    struct map places[RECORD_KINDS];
+};
+
+/* Shows `value` for the node, if that has such a record. */
+void watch_node(struct watch_list *list, const struct study *study, const struct hlo_node *node,
+                enum record_kind kind, struct hlo_node *value);
+
+/* Shows every tensor that has a range, and if asked the input of every product. */
+void watch_module(struct watch_list *list, struct hlo_module *module, bool wants_means);
+
+#endif

@@ -1,0 +1,75 @@
+#include "quantize/weights.h"
+
+#include "hlo/builder.h"
+
+#include <math.h>
+
+static int64_t columns_of(const struct literal *weights)
+{
+    return weights->dims.at[weights->dims.count - 1];
+}
+
+double *finest_steps(struct arena *arena, const struct literal *weights)
+{
+    int64_t columns = columns_of(weights);
+    double *steps = ARENA_ARRAY(arena, double, columns);
+    for (const float *row = weights->data, *end = row + weights->count; row < end; row += columns)
+        for (int64_t c = 0; c < columns; c++)
+            steps[c] = fabsf(row[c]) > steps[c] ? fabsf(row[c]) : steps[c];
+    for (int64_t c = 0; c < columns; c++)
+        steps[c] /= HIGHEST_WEIGHT;
+    return steps;
+}
+
+struct literal *rounded_weights(struct arena *arena, const struct literal *weights,
+                                const double *steps)
+{
+    struct literal *rounded = literal_new(arena, DTYPE_S8, weights->dims);
+    const float *from = weights->data;
+    int8_t *to = rounded->data;
+    int64_t columns = columns_of(weights);
+    for (int64_t row = 0; row < weights->count; row += columns)
+        for (int64_t c = 0; c < columns; c++) {
+            double code = steps[c] == 0 ? 0 : nearbyint(from[row + c] / steps[c]);
+            to[row + c] =
+                (int8_t)(fabs(code) > HIGHEST_WEIGHT ? copysign(HIGHEST_WEIGHT, code) : code);
+        }
+    return rounded;
+}
+
+struct rounding shared_rounding(struct arena *arena, struct map *known,
+                                const struct literal *weights)
+{
+    void **slot = map_slot(arena, known, (const void *)&weights, sizeof(const struct literal *));
+    if (!*slot) {
+        double *steps = finest_steps(arena, weights);
+        for (int64_t c = 0; c < columns_of(weights); c++)
+            steps[c] = (float)steps[c];
+        struct rounding rounding = {rounded_weights(arena, weights, steps), steps};
+        *slot = arena_copy(arena, &rounding, sizeof rounding);
+    }
+    return *(const struct rounding *)*slot;
+}
+
+struct hlo_node *channel_constant(struct hlo_graph *graph, enum dtype type, struct dims dims,
+                                  const double *numbers)
+{
+    struct literal *literal = literal_new(graph->module->arena, type,
+                                          dims.count ? DIMS(dims.at[dims.count - 1]) : NO_DIMS);
+    for (int64_t c = 0; c < literal->count; c++)
+        literal_set_float(literal, c, numbers[c]);
+    if (literal_is_uniform(literal))
+        return hlo_filled(graph, type, dims, numbers[0]);
+    return hlo_broadcast_to(graph, hlo_constant(graph, literal), dims);
+}
+
+struct hlo_node *product_like(const struct hlo_node *model, enum dtype type, struct hlo_node *input,
+                              const struct literal *weights, int padding_value)
+{
+    struct hlo_graph *graph = model->graph;
+    if (model->op == HLO_DOT)
+        return hlo_dot_as(graph, type, input, hlo_constant(graph, weights));
+    struct hlo_attrs window = *model->attrs;
+    window.padding_value = padding_value;
+    return hlo_convolution_as(graph, type, input, hlo_constant(graph, weights), &window);
+}

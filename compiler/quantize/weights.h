@@ -1,0 +1,34 @@
+/* Weights as s8, with a step for each output channel. */
+#ifndef TFCC_QUANTIZE_WEIGHTS_H
+#define TFCC_QUANTIZE_WEIGHTS_H
+
+#include "hlo/graph.h"
+
+enum { HIGHEST_WEIGHT = 127 };
+
+/* For each channel of the last axis, the least step that reaches all its weights. */
+double *finest_steps(struct arena *arena, const struct literal *weights);
+
+/* A step may be negative, and one of 0 gives zeros. */
+struct literal *rounded_weights(struct arena *arena, const struct literal *weights,
+                                const double *steps);
+
+struct rounding {
+    const struct literal *weights;
+    const double *steps;
+};
+
+/* On the finest steps, as floats. Weights that several layers share are rounded once, and stay one.
+ */
+struct rounding shared_rounding(struct arena *arena, struct map *known,
+                                const struct literal *weights);
+
+/* A number for each channel of the last axis, as a constant of those sizes. */
+struct hlo_node *channel_constant(struct hlo_graph *graph, enum dtype type, struct dims dims,
+                                  const double *numbers);
+
+/* The dot or the convolution, on other operands and with sums of that type. */
+struct hlo_node *product_like(const struct hlo_node *model, enum dtype type, struct hlo_node *input,
+                              const struct literal *weights, int padding_value);
+
+#endif
