@@ -4,8 +4,8 @@
 #include "driver/progress_bar.h"
 #include "driver/runtime_flags.h"
 #include "support/file.h"
+#include "support/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -72,7 +72,8 @@ static void print_errors(const char *messages)
     for (const char *c = messages; *c; c++) {
         if ((c == messages || c[-1] == '\n') && *c != ' ')
             (void)fputs("tfcc: error: ", stderr);
-        (void)fputc(iscntrl((unsigned char)*c) && *c != '\n' ? '?' : *c, stderr);
+        (void)fputc(text_control_bytes(c) && *c != '\n' ? '?' : *c, stderr);
+        c += text_control_bytes(c) == 2;
     }
 }
 

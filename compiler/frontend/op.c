@@ -138,6 +138,15 @@ const struct literal *op_known(const struct op *op, int index, const char *role)
     return literal;
 }
 
+struct literal *op_table(const struct op *op, enum dtype type, struct dims dims)
+{
+    enum { MOST_ENTRIES = 1 << 26 };
+    if (dims_product(dims) > MOST_ENTRIES)
+        op_refuse(op, "it needs a table of %s positions, and the most is 2^26; use smaller sizes",
+                  dims_text(op->arena, dims));
+    return literal_new(op->arena, type, dims);
+}
+
 /* The shape is checked first, so that nothing large is computed only to be refused. */
 static const struct literal *known_single(const struct op *op, int index, const char *role)
 {

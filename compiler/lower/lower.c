@@ -2,6 +2,7 @@
  * caller sees. Those run on the architecture's baseline, and pick a variant's own. */
 #include "lower/lower.h"
 
+#include "lower/address_space.h"
 #include "lower/batch_loop.h"
 #include "lower/cpu_choice.h"
 #include "lower/state.h"
@@ -150,6 +151,8 @@ struct program lower_variants(const struct variants *variants,
                     .literals = variants->modules.count > 1 ? ARENA_NEW(arena, struct map) : NULL},
         .lowered = ARENA_ARRAY(arena, struct variant, variants->modules.count),
     };
+    for (int i = 0; i < variants->modules.count; i++)
+        require_addressable(variants->modules.at[i], j.library.code->index_type);
     struct memory_layout state = lay_out_state(module, &variants->cpus);
     for (int cpu = 0; cpu < variants->cpus.variants.count; cpu++)
         lower_for_cpu(&j, cpu, state);

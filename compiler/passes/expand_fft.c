@@ -13,6 +13,7 @@
 enum {
     MAX_RADIX = 32,
     MAX_DENSE_PRIME = 128, /* above it, Bluestein's two longer transforms cost less */
+    MAX_PRIME = 1 << 20,   /* Bluestein's table is itself a transform, done by the evaluator */
     MAX_LENGTH = 1 << 24,  /* the tables are as long as the transform */
 };
 
@@ -104,6 +105,16 @@ static struct hlo_node *transform_columns(struct hlo_node *x, enum direction dir
     return hlo_dot(x->graph, root_table(x, length, length, length, direction), x);
 }
 
+static int64_t largest_prime_factor(int64_t length)
+{
+    for (int64_t factor = 2; factor * factor <= length;)
+        if (length % factor == 0)
+            length /= factor;
+        else
+            factor++;
+    return length;
+}
+
 static struct hlo_node *expand(struct hlo_node *node, void *context)
 {
     (void)context;
@@ -114,10 +125,12 @@ static struct hlo_node *expand(struct hlo_node *node, void *context)
     int64_t length = hlo_dim(node, -1);
     if (length == 1 || hlo_count(node) == 0)
         return node->operands[0];
-    if (length > MAX_LENGTH)
+    if (length > MAX_LENGTH || largest_prime_factor(length) > MAX_PRIME)
         diag_raise(graph->module->diag,
-                   "node '%s': a Fourier transform of %s is longer than the limit of %d points",
-                   node->source ? node->source : "fft", hlo_shape_text(node), MAX_LENGTH);
+                   "node '%s': a Fourier transform of %s is longer than the limit of %d points, "
+                   "or has a prime factor above %d; use a shorter power of two",
+                   node->source ? node->source : "fft", hlo_shape_text(node), MAX_LENGTH,
+                   MAX_PRIME);
 
     struct hlo_node *x =
         hlo_reshape(graph, node->operands[0], DIMS(hlo_count(node) / length, length));

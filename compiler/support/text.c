@@ -52,12 +52,19 @@ const char *text_string(const struct text *text)
     return text->bytes ? text->bytes : "";
 }
 
+size_t text_control_bytes(const char *at)
+{
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (bytes[0] == 0xc2 && bytes[1] >= 0x80 && bytes[1] < 0xa0) /* U+0080 to U+009F */
+        return 2;
+    return iscntrl(bytes[0]) ? 1 : 0;
+}
+
 const char *text_printable(struct arena *arena, const char *string)
 {
     char *copy = arena_copy(arena, string, strlen(string));
     for (char *at = copy; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = '?';
+        memset(at, '?', text_control_bytes(at));
     return copy;
 }
 

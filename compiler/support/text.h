@@ -19,6 +19,9 @@ const char *text_string(const struct text *text);
 /* The string with a question mark for each control character. */
 const char *text_printable(struct arena *arena, const char *string);
 
+/* The length of the control character at `at`, or 0 if there is none. */
+size_t text_control_bytes(const char *at);
+
 /* The position of `word` among `words`, which spaces part, or -1. */
 int word_position(const char *words, const char *word);
 

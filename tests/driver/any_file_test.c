@@ -44,6 +44,9 @@ static const struct {
     {"s = s64[2] {4294967296, 4294967296}; y = Reshape(x, s)", "4294967296"},
     {"s = s64[4] {4294967296, 4294967296, 1, 1}; y = Tile(x, s)", "more than 2^40 elements"},
     {"s = s32[17] {1}; y = Reshape(x, s)", "at most 16"},
+    {"b = input f32[1,65536,65536,1]\n"
+     "y = AvgPool(b) ksize=[1,2,2,1] strides=[1,1,1,1] padding='SAME'",
+     "the most is 2^26"},
     {"y = f(x); function f(a) -> (n:out0:0); n = f(a); end", "write it as a loop"},
     {"z = s64[] {0}; o = s64[] {1}; n = s64[] {100000000000}; r = Range(z, n, o)\n"
      "s = Sum(r, z); y = Reshape(x, s)",
@@ -55,6 +58,24 @@ TEST_EACH(a_bad_graph_is_refused_by_its_file_and_node, COUNT_OF(bad_graphs))
     shell_write("bad.pbtxt", graph_text(text_format(test_arena, "x = input f32[1,4,4,1]; %s",
                                                     bad_graphs[_i].nodes)));
     assert_refused("\"$TFCC\" bad.pbtxt --output y", "bad.pbtxt: node '", bad_graphs[_i].cause);
+}
+
+static const struct {
+    const char *nodes, *options, *place, *cause;
+} too_large[] = {
+    {"x = input f32[536870912]; y = Neg(x)", "--cpu cortex-m4", "node 'x'",
+     "the target can address"},
+    {"x = input s64[]; z = s64[] {0}; o = s64[] {1}; n = s64[] {4294967299}; r = Range(z, n, o)\n"
+     "m = Minimum(r, x); y = Sum(m, z)",
+     "--cpu cortex-m4", "node '", "the target can address"},
+    {"x = input c64[8388593]; y = FFT(x)", "", "node 'y'", "has a prime factor above"},
+};
+
+TEST_EACH(a_size_that_the_code_could_not_handle_is_refused, COUNT_OF(too_large))
+{
+    shell_write("large.pbtxt", graph_text(too_large[_i].nodes));
+    assert_refused(text_format(test_arena, "\"$TFCC\" large.pbtxt %s", too_large[_i].options),
+                   too_large[_i].place, too_large[_i].cause);
 }
 
 static const struct {
@@ -95,12 +116,22 @@ TEST(names_stay_text_in_the_header_the_source_and_on_the_terminal)
     shell_write("escape.pbtxt", "node { name: '\\033[2J' op: 'Placeholder'\n"
                                 "  attr { key: 'dtype' value { type: DT_FLOAT } }\n"
                                 "  attr { key: 'shape' value { shape { dim { size: -1 } } } } }\n"
-                                "node { name: '\\033[3J' op: 'Neg' input: '\\033[2J' }\n");
+                                "node { name: '\\033[3J\\u009b' op: 'Neg' input: '\\033[2J' }\n");
     const char *printed = shell("\"$TFCC\" escape.pbtxt -o e.o --dump stages 2>&1\n"
                                 "\"$TFCC\" escape.pbtxt -o e.o --json\n"
                                 "\"$TFCC\" inspect escape.pbtxt; \"$TFCC\" run escape.pbtxt 2>&1\n"
                                 "\"$TFCC\" escape.pbtxt -o e.o --output J 2>&1 --input '[2J' || :\n"
                                 "cat e.h stages/*");
     test_assert_contains(printed, "[3J");
-    ck_assert_ptr_null(strchr(printed, '\033'));
+    ck_assert_ptr_null(strpbrk(printed, "\033\x9b"));
+}
+
+TEST(a_name_never_leads_out_of_the_folder_of_results)
+{
+    shell_write("up.pbtxt", "node { name: '../up' op: 'Const'\n"
+                            "  attr { key: 'value' value { tensor { dtype: DT_FLOAT } } } }\n");
+    ck_assert_str_eq(
+        shell(
+            "mkdir out; \"$TFCC\" run up.pbtxt -o out >/dev/null; ls . out | grep -c npy; ls *.*"),
+        "1\nup.pbtxt\n");
 }

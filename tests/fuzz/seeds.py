@@ -86,6 +86,7 @@ SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
     "checkpoint": lambda: files("fixtures/saved_models/**/*.index"),
     "hlo": hlo_modules,
     "importer": graphs,
+    "lowering": graphs,
     "message": lambda: files("driver/models/*", "fixtures/saved_models/unfrozen/*.pb"),
     "npy": arrays,
     "options": options,

@@ -61,7 +61,7 @@ static const struct literal *new_boundaries(struct op *op, int64_t size, float r
     int64_t cells = min64((int64_t)((float)size / ratio), size);
     if (!attr_bool_or(op, "deterministic", false) && size % cells != 0)
         op_refuse(op, "its cells change from run to run; set deterministic and the seeds");
-    struct literal *boundaries = literal_new(op->arena, DTYPE_S64, DIMS(cells + 1));
+    struct literal *boundaries = op_table(op, DTYPE_S64, DIMS(cells + 1));
     if (attr_bool_or(op, "pseudo_random", false))
         space_evenly(boundaries->data, cells, size, random_words(op, block, 2));
     else
@@ -81,7 +81,7 @@ static struct hlo_node *cell_positions(struct op *op, const struct literal *boun
             op_refuse(op, "expected a pooling sequence that ascends from 0 to %" PRId64, size);
         taps = max64(taps, end - begin + overlap);
     }
-    struct literal *positions = literal_new(op->arena, DTYPE_S32, DIMS(taps, max64(cells, 0)));
+    struct literal *positions = op_table(op, DTYPE_S32, DIMS(taps, max64(cells, 0)));
     for (int64_t i = 0; i < positions->count; i++) {
         int64_t position = literal_int(boundaries, i % cells) + i / cells;
         int64_t end = min64(literal_int(boundaries, i % cells + 1) + overlap, size);

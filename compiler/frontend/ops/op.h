@@ -63,6 +63,9 @@ int64_t op_known_int(const struct op *op, int index, const char *role); /* has o
 double op_known_float(const struct op *op, int index, const char *role);
 struct dims op_known_dims(const struct op *op, int index, const char *role); /* rank 0 or 1 */
 
+/* Zeros for the lowering to fill in. A size that would take too long to fill is refused. */
+struct literal *op_table(const struct op *op, enum dtype type, struct dims dims);
+
 /* An axis in [-rank, rank), as one in [0, rank). */
 int op_axis(const struct op *op, int64_t axis, int rank);
 

@@ -70,7 +70,7 @@ struct literal *pooling_counts(struct op *op, struct dims input, const struct hl
     for (int axis = 0; axis < dims.count; axis++)
         if (window->low.at[axis] == 0 && window->high.at[axis] == 0)
             dims.at[axis] = 1;
-    struct literal *counts = literal_new(op->arena, type, dims);
+    struct literal *counts = op_table(op, type, dims);
     for (int64_t i = 0; i < counts->count; i++, dims_next(&index, &dims)) {
         int64_t count = 1;
         for (int axis = 0; axis < dims.count; axis++) {

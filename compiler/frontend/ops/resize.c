@@ -160,8 +160,8 @@ static struct resampling resampling_of(struct op *op, enum method method, enum a
     struct table table = {.alignment = alignment, .inputs = inputs, .outputs = outputs};
     table.scale = (float)(inputs - ends) / (float)(outputs - ends);
     table.taps = method == AREA ? taps_of_area(table.scale) : 1 << method;
-    table.indices = literal_new(op->arena, DTYPE_S32, DIMS(table.taps, outputs));
-    table.weights = literal_new(op->arena, DTYPE_F32, DIMS(table.taps, outputs));
+    table.indices = op_table(op, DTYPE_S32, DIMS(table.taps, outputs));
+    table.weights = op_table(op, DTYPE_F32, DIMS(table.taps, outputs));
     for (int64_t output = 0; output < outputs; output++)
         set_taps[method](&table, output);
     return (struct resampling){hlo_constant(op->graph, table.indices),
