@@ -21,6 +21,12 @@ struct llvm_unit {
 /* Fills the unit's empty module, whose data layout is set. */
 void llvm_translate_module(struct llvm_unit *unit);
 
+/* After the functions are declared, since records point to them. */
+void llvm_translate_data(const struct llvm_unit *unit);
+
+/* Gives an exported global its second name, which has the module's suffix. */
+void llvm_add_alias(const struct llvm_unit *unit, LLVMValueRef global, const char *symbol);
+
 void llvm_translate_function(const struct llvm_unit *unit, const struct loop_function *function);
 
 LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef builder,

@@ -3,7 +3,6 @@
 #include "backend/llvm_machine.h"
 #include "backend/weights_section.h"
 
-#include <llvm-c/Core.h>
 #include <llvm-c/Object.h>
 #include <string.h>
 

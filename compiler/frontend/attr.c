@@ -202,14 +202,6 @@ struct partial_shape attr_partial_shape(struct op *op, const char *name)
     return shape_from_tf(op->arena, value ? value->shape : NULL);
 }
 
-bool attr_shape(struct op *op, const char *name, struct dims *dims)
-{
-    struct partial_shape shape = attr_partial_shape(op, name);
-    if (shape.has_rank)
-        *dims = shape.dims;
-    return shape.has_rank;
-}
-
 /* The inputs already say what these do. An empty list may be one of types. */
 static bool only_names_types(const Tf__AttrValue *value)
 {

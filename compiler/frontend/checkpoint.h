@@ -9,11 +9,6 @@
 
 struct checkpoint;
 
-/* The prefix that a user means by `path`: a prefix, any of its files, a folder's list named
- * "checkpoint", or a folder with such a list or with a SavedModel. */
-const char *checkpoint_prefix(struct arena *arena, const char *path);
-
-bool checkpoint_exists(struct arena *arena, const char *prefix);
 const struct checkpoint *checkpoint_open(struct arena *arena, const char *prefix);
 
 bool checkpoint_has(const struct checkpoint *checkpoint, const char *key);

@@ -44,7 +44,8 @@ uint32_t crc_extend(const struct crc_tables *tables, uint32_t crc, struct bytes 
     return ~crc;
 }
 
-uint32_t crc_masked(uint32_t crc)
+/* The form in which files store it. */
+static uint32_t crc_masked(uint32_t crc)
 {
     return (crc >> 15 | crc << 17) + 0xa282ead8;
 }

@@ -11,8 +11,6 @@
 const struct crc_tables *crc_tables_new(struct arena *arena);
 /* The CRC of some bytes followed by `more`, from that of the first. Of no bytes it is 0. */
 uint32_t crc_extend(const struct crc_tables *tables, uint32_t crc, struct bytes more);
-/* The form in which files store it. */
-uint32_t crc_masked(uint32_t crc);
 bool crc_matches(uint32_t crc, uint64_t stored);
 
 struct table_row {

@@ -1,3 +1,4 @@
+#include "frontend/checkpoint_path.h"
 #include "frontend/class_import.h"
 #include "frontend/model_file.h"
 #include "frontend/saved_model.h"

@@ -1,7 +1,5 @@
 #include "frontend/guesses.h"
 
-#include "frontend/nodes.h"
-
 #include <fnmatch.h>
 #include <string.h>
 

@@ -2,8 +2,6 @@
  * their own. That loop is known, so the evaluator runs it if anything asks. */
 #include "frontend/known_rounds.h"
 
-#include "hlo/builder.h"
-
 enum { MOST_ELEMENTS = MAX_RANK };
 
 /* The body's parameters are the condition, the carried values and then its captures. */

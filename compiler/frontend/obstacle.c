@@ -1,7 +1,6 @@
 #include "frontend/obstacle.h"
 
 #include "support/map.h"
-#include "support/text.h"
 #include "support/vec.h"
 
 struct obstacle *obstacle_new(struct arena *arena, const char *message)

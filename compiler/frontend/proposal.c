@@ -2,7 +2,6 @@
 
 #include "frontend/feeds.h"
 #include "frontend/guesses.h"
-#include "frontend/nodes.h"
 #include "frontend/obstacle.h"
 #include "support/text.h"
 

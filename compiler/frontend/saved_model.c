@@ -2,6 +2,7 @@
 #include "frontend/saved_model.h"
 
 #include "frontend/checkpoint.h"
+#include "frontend/checkpoint_path.h"
 #include "frontend/model_file.h"
 #include "support/text.h"
 

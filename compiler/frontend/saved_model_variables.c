@@ -8,7 +8,6 @@
  * A bare GraphDef's variables go by their own names, and then by any saver in the graph. */
 #include "frontend/checkpoint.h"
 #include "frontend/importer.h"
-#include "frontend/nodes.h"
 #include "frontend/saved_model.h"
 #include "frontend/state.h"
 #include "hlo/evaluate.h"

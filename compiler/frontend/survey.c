@@ -1,6 +1,5 @@
 #include "frontend/survey.h"
 
-#include "frontend/nodes.h"
 #include "frontend/proposal.h"
 #include "support/integer.h"
 #include "support/progress.h"

@@ -16,7 +16,8 @@ struct hlo_node *hlo_call(struct hlo_graph *graph, enum hlo_op op, struct hlo_no
     return hlo_add_node(graph, op, DTYPE_NONE, NO_DIMS, operands, operand_count, &attrs);
 }
 
-struct hlo_node **hlo_results(struct hlo_graph *graph, struct hlo_node *owner)
+/* A result node for each result of a while or a conditional. */
+static struct hlo_node **hlo_results(struct hlo_graph *graph, struct hlo_node *owner)
 {
     int count = owner->attrs->graphs[0]->results.count;
     struct hlo_node **results = ARENA_ARRAY(graph->module->arena, struct hlo_node *, count);

@@ -34,7 +34,4 @@ struct hlo_node **hlo_conditional(struct hlo_graph *graph, struct hlo_node *sele
 struct hlo_node *hlo_call(struct hlo_graph *graph, enum hlo_op op, struct hlo_node *const *operands,
                           int operand_count, struct hlo_graph *const *graphs, int graph_count);
 
-/* A result node for each result of a while or a conditional. */
-struct hlo_node **hlo_results(struct hlo_graph *graph, struct hlo_node *owner);
-
 #endif

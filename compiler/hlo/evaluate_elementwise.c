@@ -107,25 +107,18 @@ static double complex complex_unary(enum hlo_op op, double complex z)
 
 static double complex complex_binary(enum hlo_op op, double complex a, double complex b)
 {
-    switch (op) {
-    case HLO_ADD:
-        return a + b;
-    case HLO_SUB:
-        return a - b;
-    case HLO_MUL:
+    if (op == HLO_MUL)
         return a * b;
-    case HLO_DIV:
+    if (op == HLO_DIV)
         return a / b;
-    case HLO_POW: /* C libraries disagree about zeros */
-        if (b == 0)
-            return 1;
+    if (op == HLO_POW && b == 0) /* C libraries disagree about zeros */
+        return 1;
+    if (op == HLO_POW)
         return a == 0 && creal(b) > 0 ? 0 : cpow(a, b);
-    case HLO_EQ:
-        return a == b;
-    default:
-        assert(op == HLO_NE);
-        return a != b;
-    }
+    if (op == HLO_EQ || op == HLO_NE)
+        return (a == b) == (op == HLO_EQ);
+    assert(op == HLO_ADD || op == HLO_SUB);
+    return op == HLO_ADD ? a + b : a - b;
 }
 
 /* Integers are extended to 64 bits as their type demands, and cut down when they are stored. */

@@ -101,13 +101,13 @@ bool hlo_rewrite(struct hlo_graph *graph, hlo_rule *rule, void *context)
     return changed;
 }
 
-bool hlo_rewrite_nested(struct hlo_graph *graph, hlo_rule *rule, void *context)
+static bool rewrite_nested(struct hlo_graph *graph, hlo_rule *rule, void *context)
 {
     bool changed = false;
     for (int i = 0; i < graph->nodes.count; i++) {
         const struct hlo_node *node = graph->nodes.at[i];
         for (int j = 0; j < node->attrs->graph_count && node->op != HLO_FUSION; j++)
-            changed |= hlo_rewrite_nested(node->attrs->graphs[j], rule, context);
+            changed |= rewrite_nested(node->attrs->graphs[j], rule, context);
     }
     return hlo_rewrite(graph, rule, context) || changed;
 }
@@ -116,6 +116,6 @@ bool hlo_rewrite_module(struct hlo_module *module, hlo_rule *rule, void *context
 {
     bool changed = false;
     for (int i = 0; i < module->entries.count; i++)
-        changed |= hlo_rewrite_nested(module->entries.at[i]->graph, rule, context);
+        changed |= rewrite_nested(module->entries.at[i]->graph, rule, context);
     return changed;
 }

@@ -13,10 +13,7 @@ typedef struct hlo_node *hlo_rule(struct hlo_node *node, void *context);
  * Returns whether anything was replaced. */
 bool hlo_rewrite(struct hlo_graph *graph, hlo_rule *rule, void *context);
 
-/* The same in the graphs of its loops and branches, innermost first, and then in the graph. */
-bool hlo_rewrite_nested(struct hlo_graph *graph, hlo_rule *rule, void *context);
-
-/* The same for every entry point. */
+/* The same for every entry point, after the graphs of its loops and branches. */
 bool hlo_rewrite_module(struct hlo_module *module, hlo_rule *rule, void *context);
 
 /* Drops dead nodes and puts the rest in an order that depends only on the graph's structure: the

@@ -50,7 +50,8 @@ static bool gathers(const struct contraction_plan *plan)
     return plan->gathering.type != DTYPE_NONE;
 }
 
-struct dims run_dims(const struct contraction_plan *plan)
+/* The taps of a run's axes, and its channels. */
+static struct dims run_dims(const struct contraction_plan *plan)
 {
     struct dims dims = {0};
     for (int axis = plan->run_axis; axis < plan->tiling.axis_count; axis++)

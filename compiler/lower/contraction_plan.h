@@ -40,9 +40,6 @@ int plan_most_unroll(const struct contraction_plan *plan, int rows);
 
 int64_t plan_gathered_bytes(const struct contraction_plan *plan);
 
-/* The taps of a run's axes, and its channels. */
-struct dims run_dims(const struct contraction_plan *plan);
-
 /* Where a term lies in each operand. `taps` has the taps of the axes before the run. */
 struct position left_position(struct indexer *ix, const struct contraction_plan *plan,
                               const struct position *output, const struct position *taps,

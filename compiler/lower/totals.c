@@ -5,7 +5,6 @@
 #include "lower/arithmetic.h"
 #include "lower/fold.h"
 #include "lower/nest.h"
-#include "passes/band_form.h"
 
 static const struct index *total_offset(struct emitter *e, const struct hlo_node *reduce,
                                         const struct position *position)

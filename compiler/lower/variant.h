@@ -7,8 +7,8 @@
 
 struct variant {
     struct program program; /* as if it were alone */
-    struct loop_function *
-        *entries[FORM_COUNT]; /* hidden, by entry; the parallel ones with threads */
+    /* Hidden, and by entry. The parallel ones exist only with threads. */
+    struct loop_function **entries[FORM_COUNT];
 };
 
 /* `state` has the state's layout, and no more. */

@@ -11,8 +11,6 @@
 #include "lower/winograd_plan.h"
 #include "support/integer.h"
 
-#include <math.h>
-
 enum { PREFETCH_DISTANCE = 8192 };
 
 struct planes {

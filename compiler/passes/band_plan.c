@@ -7,7 +7,6 @@
 #include "passes/band_form.h"
 #include "passes/footprint.h"
 #include "passes/fusion_form.h"
-#include "support/integer.h"
 
 #include <math.h>
 

@@ -5,7 +5,6 @@
 
 #include "passes/fusion_facts.h"
 #include "passes/fusion_form.h"
-#include "support/integer.h"
 
 enum {
     MOST_KERNEL_COST = 600,

@@ -1,5 +1,6 @@
 /* Reading checkpoints, whole and damaged. fixtures/saved_models.py writes them. */
 #include "frontend/checkpoint.h"
+#include "frontend/checkpoint_path.h"
 #include "frontend/checkpoint_table.h"
 #include "harness/scratch.h"
 #include "harness/tensors.h"

@@ -83,6 +83,26 @@ TEST_EACH(a_long_loop_body_is_cut_around_the_loops_inside_it, 2)
     check_compiled(hlo_parse(test_arena, text.bytes), _i ? THREADED : CACHED, NULL, 0);
 }
 
+TEST(a_part_tells_the_watcher_of_its_own_arena)
+{
+    struct text text = {.arena = test_arena};
+    text_printf(&text, "entry(v0: f32[2,2]) {\n");
+    for (int i = 0; i < MANY; i++)
+        text_printf(&text, "  v%d = dot(v%d, v0)\n  w%d = watch(v%d, index=%d)\n", i + 1, i, i,
+                    i + 1, i);
+    text_printf(&text, "  return v%d\n}\n", MANY);
+    const struct loop_module *code = program_of(&text).code;
+    int watches = 0;
+    for (int id = 0; id < code->functions.count; id++) {
+        const struct loop_function *function = code->functions.at[id];
+        for (int i = 0; i < function->body.count; i++)
+            for (int k = 0;
+                 function->body.at[i]->op == LOOP_EXTERNAL && k < function->arguments.count; k++)
+                watches += function->body.at[i]->operands[0] == function->arguments.at[k];
+    }
+    ck_assert_int_eq(watches, MANY);
+}
+
 TEST_EACH(occupancy_tells_exactly_the_bytes_that_are_taken, 20)
 {
     enum { STEPS = 37, BYTES = 96 };

@@ -2,7 +2,6 @@
 #include "frontend/ops/factorize.h"
 
 #include "frontend/ops/compose.h"
-#include "frontend/ops/indexing.h"
 #include "support/integer.h"
 
 /* Rows of x that are not yet found are zero, so a whole row of the triangle may multiply it. */

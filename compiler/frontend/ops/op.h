@@ -89,8 +89,6 @@ struct dims attr_dims_or(struct op *op, const char *name, struct dims absent);
 const struct literal *attr_floats(struct op *op, const char *name);
 const struct literal *attr_ints(struct op *op, const char *name);
 const char **attr_strings(struct op *op, const char *name, int *count);
-/* Unknown sizes are -1. Returns false if it is absent or its rank is unknown. */
-bool attr_shape(struct op *op, const char *name, struct dims *dims);
 
 /* The variable whose handle or reference is that input. */
 struct hlo_node *op_read_variable(struct op *op, int index);

@@ -1,6 +1,5 @@
 /* Constants, placeholders, and the ops that pass values on or only check them. */
 #include "frontend/site.h"
-#include "support/text.h"
 
 /* A tensor is decoded once, so that every call and entry point has the same literal. */
 struct decoded {

@@ -3,7 +3,6 @@
  * their values.
  */
 #include "frontend/nodes.h"
-#include "frontend/ops/compose.h"
 #include "frontend/ops/indexing.h"
 #include "frontend/ops/ordering.h"
 #include "frontend/run.h"
