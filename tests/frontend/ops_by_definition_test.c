@@ -23,6 +23,10 @@ static const struct {
      "c = SegmentMaxV2(x, ids, n); d = SegmentMinV2(x, ids, n)",
      "", "s8[3] {2, 3, 4}; s32[3] {0, 0, 2}",
      "s8[3] {5, 0, 4}; s8[3] {6, 1, 4}; s8[3] {3, -128, 4}; s8[3] {2, 127, 4}"},
+    /* The first window holds three elements. TensorFlow's gradient gives 3 to each of the four. */
+    {"g = input f32[1,1,4,1]; shape = s32[4] {1, 1, 4, 1}\n"
+     "y = AvgPoolGrad(shape, g) ksize=[1,1,5,1] strides=[1,1,1,1] padding='SAME'",
+     "", "f32[1,1,4,1] {12, 0, 0, 0}", "f32[1,1,4,1] {4, 4, 4, 0}"},
     /* In a function, an output is named by its list and its place there. */
     {"x = input f32[2]; y = PartitionedCall(x) f=@halves\n"
      "function halves(v) -> (s:output_values:1, s:output_shape:0)\n"

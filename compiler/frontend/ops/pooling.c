@@ -285,10 +285,14 @@ static struct patches dilation_patches(struct op *op)
     return patches;
 }
 
+/* With rates, a window can fall wholly on padding. It then gives the lowest finite number. */
 static struct hlo_node *lower_dilation(struct op *op)
 {
     struct patches patches = dilation_patches(op);
-    return hlo_reduce(op->graph, HLO_MAX, patches.values, patches.tap_axes);
+    struct hlo_node *greatest = hlo_reduce(op->graph, HLO_MAX, patches.values, patches.tap_axes);
+    if (!dtype_is(greatest->type, TYPES_FLOAT))
+        return greatest;
+    return hlo_with(op->graph, HLO_MAX, greatest, -float_highest(greatest->type));
 }
 
 /* The variant is the input whose gradient it is. */
