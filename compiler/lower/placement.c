@@ -315,8 +315,10 @@ static void note_wishes(struct placer *p, const struct hlo_graph *graph, const s
         int64_t start = 0;
         for (int i = 0; node->op == HLO_CONCATENATE && i < node->operand_count; i++) {
             struct value *part = &p->values[node->operands[i]->id];
-            if (!part->host && !part->slot)
-                *part = (struct value){.host = node, .start = start};
+            if (!part->host && !part->slot) {
+                part->host = node;
+                part->start = start;
+            }
             start += node->operands[i]->dims.at[node->attrs->axis];
         }
     }

@@ -71,8 +71,8 @@ static struct hlo_node *hoisted_product(struct hoister *hoister, const struct hl
     struct hlo_node *inputs = hlo_move_axis(graph, outside(hoister, step.sequence), step.axis, 0);
     struct hlo_node *weights =
         hlo_slice_axis(graph, outside(hoister, dot->operands[1]), 0, first_row, depth);
-    struct hlo_node *all =
-        hlo_dot(graph, hlo_reshape(graph, inputs, DIMS(steps * rows, depth)), weights);
+    struct hlo_node *all = hlo_dot_as(
+        graph, dot->type, hlo_reshape(graph, inputs, DIMS(steps * rows, depth)), weights);
     all = hlo_reshape(graph, all, DIMS(steps, rows, width));
     VEC_PUSH(graph->module->arena, &hoister->operands, all);
 
@@ -99,7 +99,7 @@ static struct hlo_node *hoist_part(struct hoister *hoister, const struct hlo_nod
         return NULL;
     struct hlo_node *rest = hlo_concatenate(body, joined->operands + was_first, count - 1, 1);
     weights = hlo_slice_axis(body, weights, 0, was_first ? first : 0, hlo_dim(rest, 1));
-    return hlo_add(body, hlo_dot(body, rest, weights), hoisted);
+    return hlo_add(body, hlo_dot_as(body, dot->type, rest, weights), hoisted);
 }
 
 static struct hlo_node *hoist(struct hlo_node *node, void *context)

@@ -24,6 +24,19 @@ static struct hlo_node *without_empty_parts(const struct hlo_node *node)
     return hlo_concatenate(node->graph, parts.at, parts.count, (int)node->attrs->axis);
 }
 
+/* Every tap of the filter falls on the padding. */
+static struct hlo_node *convolution_of_padding(const struct hlo_node *node)
+{
+    struct hlo_graph *graph = node->graph;
+    struct hlo_node *filter = node->operands[1];
+    if (node->attrs->padding_value == 0 || is_empty(filter))
+        return identity_like(node, HLO_ADD);
+    struct hlo_node *sums = hlo_reduce(graph, HLO_ADD, hlo_convert(graph, filter, node->type),
+                                       dims_range(0, hlo_rank(filter) - 1));
+    sums = hlo_mul(graph, sums, hlo_integer(graph, node->type, node->attrs->padding_value));
+    return hlo_broadcast_to(graph, sums, node->dims);
+}
+
 static struct hlo_node *without_empty_operands(const struct hlo_node *node)
 {
     switch (node->op) {
@@ -31,8 +44,9 @@ static struct hlo_node *without_empty_operands(const struct hlo_node *node)
     case HLO_REDUCE_WINDOW:
         return identity_like(node, node->attrs->combiner);
     case HLO_DOT:
-    case HLO_CONVOLUTION:
         return identity_like(node, HLO_ADD);
+    case HLO_CONVOLUTION:
+        return convolution_of_padding(node);
     case HLO_PAD:
         return hlo_broadcast_to(node->graph, node->operands[1], node->dims);
     case HLO_CONCATENATE:
