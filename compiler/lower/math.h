@@ -1,6 +1,6 @@
 /* The functions behind arithmetic.h, and the pieces that they share.
  *
- * A stated error is the worst measured with FMA or without; docs/numerics.md has the method.
+ * docs/numerics.md states their errors, which tests/accuracy measures.
  * Coefficients are minimax fits of the relative error, and are listed from the lowest power. */
 #ifndef TFCC_LOWER_MATH_H
 #define TFCC_LOWER_MATH_H

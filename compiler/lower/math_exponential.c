@@ -64,13 +64,13 @@ static struct loop_value *coth_term(struct loop_builder *b, struct loop_value *r
         COEFFICIENTS(2 * unit, 0.166666254 / unit, -0.00276671792 / (unit * unit * unit)));
 }
 
-/* Error: 2.3 ulp. Results below 1.7e-38 are 0, so none is subnormal. */
+/* Results below 1.7e-38 are 0, so none is subnormal. */
 struct loop_value *math_exp(struct loop_builder *b, struct loop_value *x)
 {
     return exp_of_parts(b, reduce(b, math_clamp(b, x, -87.5, 89), 1, -1));
 }
 
-/* 2 (s expm1(rest) + s - 1/2), where s = 2^(n - 1). Error: 1.6 ulp. */
+/* 2 (s expm1(rest) + s - 1/2), where s = 2^(n - 1). */
 struct loop_value *math_expm1(struct loop_builder *b, struct loop_value *x)
 {
     struct reduced parts = reduce(b, math_clamp(b, x, -20, 89), 1, -1);
@@ -84,7 +84,7 @@ struct loop_value *math_expm1(struct loop_builder *b, struct loop_value *x)
     return loop_select(b, is_tiny, x, loop_binary(b, LOOP_ADD, half, half));
 }
 
-/* (c - r) / (2^n (c + r) + c - r), where x = r - n ln 2. Error: 4.5 ulp. */
+/* (c - r) / (2^n (c + r) + c - r), where x = r - n ln 2. */
 struct loop_value *math_logistic(struct loop_builder *b, struct loop_value *x)
 {
     struct reduced parts = reduce_quickly(b, math_clamp(b, x, -89, 20), -1, 0);
@@ -95,7 +95,7 @@ struct loop_value *math_logistic(struct loop_builder *b, struct loop_value *x)
 }
 
 /* (u (c + r) + r) / (u (c + r) + c), where |x| = n ln 2 / 2 + r and u = (2^n - 1) / 2. Near zero u
- * vanishes, so nothing cancels. Error: 2.8 ulp. */
+ * vanishes, so nothing cancels. */
 struct loop_value *math_tanh(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *size = math_at_most(b, loop_unary(b, LOOP_ABS, x), 10);
@@ -108,8 +108,7 @@ struct loop_value *math_tanh(struct loop_builder *b, struct loop_value *x)
     return math_flip_sign(b, loop_binary(b, LOOP_DIV, above, below), x);
 }
 
-/* x P(x^2) / Q(x^2). Past the fit only the factor x grows, so the result reaches its clamp.
- * Error: 6.6 ulp. */
+/* x P(x^2) / Q(x^2). Past the fit only the factor x grows, so the result reaches its clamp. */
 struct loop_value *math_erf(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *square = math_at_most(b, loop_binary(b, LOOP_MUL, x, x), 3.9 * 3.9);
@@ -154,7 +153,6 @@ static struct loop_value *log_of_parts(struct loop_builder *b, struct reduced pa
     return loop_select(b, loop_with_float(b, LOOP_EQ, x, 0), lowest, result);
 }
 
-/* Error: 1.2 ulp. */
 struct loop_value *math_log(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *is_subnormal = loop_with_float(b, LOOP_LT, x, FLT_MIN);
@@ -164,7 +162,7 @@ struct loop_value *math_log(struct loop_builder *b, struct loop_value *x)
     return log_of_parts(b, parts, x);
 }
 
-/* log(u) + (x - (u - 1)) / u, where u is 1 + x as rounded. Error: 1.7 ulp. */
+/* log(u) + (x - (u - 1)) / u, where u is 1 + x as rounded. */
 struct loop_value *math_log1p(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *u = loop_with_float(b, LOOP_ADD, x, 1);
@@ -192,7 +190,7 @@ static struct loop_value *and_is_within(struct loop_builder *b, struct loop_valu
                        loop_with_float(b, LOOP_LE, loop_unary(b, LOOP_ABS, x), bound));
 }
 
-/* 2^(y k) exp(w), where log x = k ln 2 + l and w = y l. Error: 4.8 ulp, over random pairs.
+/* 2^(y k) exp(w), where log x = k ln 2 + l and w = y l.
  *
  * The library takes over where w is too large to be accurate, at the ends of the range, and for
  * whole exponents, whose results users expect to be exact. */

@@ -41,7 +41,6 @@ static struct loop_value *turned_sine(struct loop_builder *b, struct loop_value 
     return math_flip_sign(b, result, loop_with_int(b, LOOP_SHL, quadrant, 30));
 }
 
-/* Error: 2.3 ulp. */
 struct loop_value *math_sin(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *angle = loop_unary(b, LOOP_ABS, x);
@@ -50,7 +49,6 @@ struct loop_value *math_sin(struct loop_builder *b, struct loop_value *x)
                            NULL);
 }
 
-/* Error: 2.4 ulp. */
 struct loop_value *math_cos(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *angle = loop_unary(b, LOOP_ABS, x);
@@ -66,7 +64,7 @@ static struct loop_value *reflect_if(struct loop_builder *b, struct loop_value *
     return loop_select(b, condition, rest, angle);
 }
 
-/* The angle in the first octant, reflected into its own. Error: 2.2 ulp, over random pairs. */
+/* The angle in the first octant, reflected into its own. */
 struct loop_value *math_atan2(struct loop_builder *b, struct loop_value *y, struct loop_value *x)
 {
     struct loop_value *rise = loop_unary(b, LOOP_ABS, y), *run = loop_unary(b, LOOP_ABS, x);

@@ -78,7 +78,10 @@ struct hlo_node *step_complex(struct maker *maker, struct hlo_node *x)
 /* Some are stored in a narrower type than the sums. */
 static struct hlo_node *weights(struct maker *maker, const struct hlo_node *x, struct dims dims)
 {
-    enum dtype type = x->type;
+    if (maker->style_index == STYLE_QUANTIZED && !once_in(maker, 8))
+        return hlo_constant(maker->graph,
+                            random_literal_in(maker->random, DTYPE_S8, dims, INT8_MIN, INT8_MAX));
+    enum dtype type = maker->style_index == STYLE_QUANTIZED ? DTYPE_S8 : x->type;
     if ((type == DTYPE_F32 || type == DTYPE_S32) && once_in(maker, 8))
         type = type == DTYPE_F32 && once_in(maker, 2) ? DTYPE_F16 : DTYPE_S8;
     return once_in(maker, 3) ? any_operand(maker, type, dims) : fresh(maker, type, dims, true);
@@ -86,8 +89,12 @@ static struct hlo_node *weights(struct maker *maker, const struct hlo_node *x, s
 
 static enum dtype sum_type(struct maker *maker, const struct hlo_node *x)
 {
+    if (maker->style_index == STYLE_MIXED && (x->type == DTYPE_S8 || x->type == DTYPE_F16) &&
+        once_in(maker, 4))
+        return DTYPE_F32;
     bool is_narrow = dtype_is(x->type, TYPES_INTEGER) && dtype_bytes(x->type) < 4;
-    return is_narrow && once_in(maker, 2) ? DTYPE_S32 : x->type;
+    return is_narrow && (maker->style_index == STYLE_QUANTIZED || once_in(maker, 2)) ? DTYPE_S32
+                                                                                     : x->type;
 }
 
 struct hlo_node *step_dot(struct maker *maker, struct hlo_node *x)
@@ -150,13 +157,14 @@ static struct hlo_node *convolve(struct maker *maker, struct hlo_node *x, struct
     int64_t outputs = attrs.groups * (attrs.groups > 3 ? 1 + once_in(maker, 3) : any_size(maker));
     if (once_in(maker, 4))
         outputs = channels;
-    if (dtype_is(x->type, TYPES_INTEGER) && once_in(maker, 3))
+    enum dtype type = sum_type(maker, x);
+    if (dtype_is(type, TYPES_INTEGER) && once_in(maker, 3))
         attrs.padding_value = between(maker, 1, INT8_MAX);
     struct dims filter = dims_concat(attrs.window, DIMS(channels / attrs.groups, outputs));
     if (dims_product(filter) > 2 * maker->style.max_elements)
         return NULL;
     struct hlo_node *w = weights(maker, x, filter);
-    return hlo_convolution_as(maker->graph, sum_type(maker, x), x, w, &attrs);
+    return hlo_convolution_as(maker->graph, type, x, w, &attrs);
 }
 
 struct hlo_node *step_convolution(struct maker *maker, struct hlo_node *x)

@@ -107,8 +107,10 @@ struct hlo_node *step_recurrence(struct maker *maker, struct hlo_node *x)
     int axis = once_in(maker, 3);
     int64_t rounds = x->dims.at[axis], rows = x->dims.at[!axis], depth = x->dims.at[2];
     int64_t units = any_size(maker);
-    struct hlo_node *values[2] = {hlo_filled(maker->graph, x->type, DIMS(rounds, rows, units), 0),
-                                  any_operand(maker, x->type, DIMS(rows, units))};
+    bool widens = (x->type == DTYPE_S8 || x->type == DTYPE_F16) && once_in(maker, 2);
+    enum dtype type = widens ? DTYPE_F32 : x->type;
+    struct hlo_node *values[2] = {hlo_filled(maker->graph, type, DIMS(rounds, rows, units), 0),
+                                  any_operand(maker, type, DIMS(rows, units))};
     struct hlo_node *trips = hlo_integer(maker->graph, DTYPE_S32, rounds + between(maker, -1, 1));
     struct hlo_loop loop = hlo_for_begin(maker->graph, trips, values, 2);
 
@@ -118,10 +120,11 @@ struct hlo_node *step_recurrence(struct maker *maker, struct hlo_node *x)
                                      : loop.counter;
     struct hlo_node *h = hlo_reshape(
         body, hlo_dynamic_slice(body, x, starts, dims_with(x->dims, axis, 1)), DIMS(rows, depth));
-    if (once_in(maker, 2))
+    if (!widens && once_in(maker, 2))
         h = hlo_concatenate(body, NODES(h, loop.values[1]), 1);
-    h = hlo_dot(body, h, fresh(maker, x->type, DIMS(hlo_dim(h, 1), units), !once_in(maker, 4)));
-    values[1] = hlo_binary(body, any_combiner(maker, x), h, loop.values[1]);
+    h = hlo_dot_as(body, type, h,
+                   fresh(maker, x->type, DIMS(hlo_dim(h, 1), units), !once_in(maker, 4)));
+    values[1] = hlo_binary(body, any_combiner(maker, h), h, loop.values[1]);
     values[0] =
         hlo_dynamic_update(body, loop.values[0], hlo_reshape(body, values[1], DIMS(1, rows, units)),
                            (struct hlo_node *[]){loop.counter, NULL, NULL});

@@ -8,30 +8,31 @@
 enum { MOST_AXES = 5 };
 
 static const struct style styles[STYLE_COUNT] = {
-    [STYLE_MIXED] = {DTYPE_NONE, 0, 4, 9, 700},
-    [STYLE_FLOATS] = {DTYPE_F32, 1, 4, 37, 3000},
-    [STYLE_LAYERS] = {DTYPE_F32, 3, 4, 20, 6000},
-    [STYLE_COUNTERS] = {DTYPE_S32, 0, 0, 3, 1},
+    [STYLE_MIXED] = {DTYPE_NONE, 0, 4, 9, 700},     [STYLE_FLOATS] = {DTYPE_F32, 1, 4, 37, 3000},
+    [STYLE_LAYERS] = {DTYPE_F32, 3, 4, 20, 6000},   [STYLE_COUNTERS] = {DTYPE_S32, 0, 0, 3, 1},
+    [STYLE_QUANTIZED] = {DTYPE_S8, 2, 4, 36, 6000}, [STYLE_WIDE] = {DTYPE_F32, 2, 4, 140, 9000},
 };
 
+/* How often each style takes a step. */
 static const struct {
     random_step *make;
     int weights[STYLE_COUNT];
 } choices[] = {
-    {step_unary, {6, 4, 3, 2}},       {step_convert, {5, 0, 0, 0}},
-    {step_binary, {12, 10, 10, 10}},  {step_select, {3, 2, 0, 4}},
-    {step_complex, {1, 0, 0, 0}},     {step_dot, {3, 4, 1, 0}},
-    {step_convolution, {3, 4, 2, 0}}, {step_layer, {1, 1, 8, 0}},
-    {step_window, {2, 2, 0, 0}},      {step_pool, {1, 1, 3, 0}},
-    {step_reduce, {3, 4, 1, 0}},      {step_sequential, {2, 1, 0, 0}},
-    {step_broadcast, {2, 2, 0, 0}},   {step_reshape, {4, 4, 0, 0}},
-    {step_transpose, {4, 4, 0, 0}},   {step_reverse, {2, 2, 0, 0}},
-    {step_slice, {4, 4, 1, 0}},       {step_pad, {2, 2, 2, 0}},
-    {step_concatenate, {3, 3, 2, 0}}, {step_dynamic, {3, 2, 0, 0}},
-    {step_gather, {3, 2, 0, 0}},      {step_scatter, {2, 1, 0, 0}},
-    {step_empty, {1, 0, 0, 0}},       {step_upsample, {0, 1, 2, 0}},
-    {step_loop, {2, 1, 0, 6}},        {step_recurrence, {1, 2, 0, 0}},
-    {step_branch, {1, 1, 0, 3}},      {step_check, {1, 0, 0, 3}},
+    {step_unary, {6, 4, 3, 2, 0, 2}},       {step_convert, {5, 0, 0, 0, 0, 0}},
+    {step_binary, {12, 10, 10, 10, 0, 6}},  {step_select, {3, 2, 0, 4, 0, 0}},
+    {step_complex, {1, 0, 0, 0, 0, 0}},     {step_dot, {3, 4, 1, 0, 0, 6}},
+    {step_convolution, {3, 4, 2, 0, 0, 2}}, {step_layer, {1, 1, 8, 0, 0, 6}},
+    {step_window, {2, 2, 0, 0, 0, 0}},      {step_pool, {1, 1, 3, 0, 3, 1}},
+    {step_reduce, {3, 4, 1, 0, 0, 3}},      {step_sequential, {2, 1, 0, 0, 0, 1}},
+    {step_broadcast, {2, 2, 0, 0, 0, 0}},   {step_reshape, {4, 4, 0, 0, 1, 1}},
+    {step_transpose, {4, 4, 0, 0, 1, 3}},   {step_reverse, {2, 2, 0, 0, 0, 0}},
+    {step_slice, {4, 4, 1, 0, 1, 1}},       {step_pad, {2, 2, 2, 0, 1, 1}},
+    {step_concatenate, {3, 3, 2, 0, 2, 1}}, {step_dynamic, {3, 2, 0, 0, 0, 0}},
+    {step_gather, {3, 2, 0, 0, 0, 1}},      {step_scatter, {2, 1, 0, 0, 0, 0}},
+    {step_empty, {1, 0, 0, 0, 0, 0}},       {step_upsample, {0, 1, 2, 0, 0, 0}},
+    {step_loop, {2, 1, 0, 6, 0, 0}},        {step_recurrence, {1, 2, 0, 0, 0, 0}},
+    {step_branch, {1, 1, 0, 3, 0, 0}},      {step_check, {1, 0, 0, 3, 0, 0}},
+    {step_quantized, {0, 0, 0, 0, 16, 0}},
 };
 
 static random_step *any_step(struct maker *maker)
@@ -57,7 +58,7 @@ static struct hlo_node *fresh_tensor(struct maker *maker)
         int64_t size = min64(any_size(maker), style->max_elements / dims_product(dims));
         dims = dims_insert(dims, (int)between(maker, 0, dims.count), size);
     }
-    if (maker->style_index == STYLE_LAYERS) {
+    if (maker->style_index == STYLE_LAYERS || (maker->style_index == STYLE_QUANTIZED && rank > 2)) {
         dims.at[0] = 1 + once_in(maker, 5);
         int64_t rows = style->max_elements / dims_product(dims_with(dims, 1, 1));
         dims.at[1] = between(maker, 1, clamp64(rows, 1, 40));
@@ -140,10 +141,13 @@ struct hlo_module *random_module(struct random *random, enum graph_style style, 
     struct hlo_module *module = hlo_module_new(test_arena);
     struct hlo_entry *entry = hlo_entry_new(module, "");
     struct maker maker = {.random = random,
-                          .style_index = (int)style,
+                          .style_index = style,
                           .style = styles[style],
                           .entry = entry->graph,
                           .graph = entry->graph};
+    static const enum dtype stored[] = {DTYPE_S8, DTYPE_U8, DTYPE_S16};
+    if (style == STYLE_QUANTIZED)
+        maker.style.type = ONE_OF(&maker, stored);
     maker.constants = once_in(&maker, 4) ? VALUES_ORDINARY : VALUES_DYADIC;
     add_steps(&maker, 1 + steps);
     add_outputs(&maker, entry);

@@ -6,10 +6,12 @@
 #include "harness/tensors.h"
 
 enum graph_style {
-    STYLE_MIXED,    /* everything, on small tensors */
-    STYLE_FLOATS,   /* float32, on axes of several vectors */
-    STYLE_LAYERS,   /* chains of convolutions and pools, as in bands */
-    STYLE_COUNTERS, /* int32 scalars in nests of loops and branches */
+    STYLE_MIXED,     /* everything, on small tensors */
+    STYLE_FLOATS,    /* float32, on axes of several vectors */
+    STYLE_LAYERS,    /* chains of convolutions and pools, as in bands */
+    STYLE_COUNTERS,  /* int32 scalars in nests of loops and branches */
+    STYLE_QUANTIZED, /* layers of small integers */
+    STYLE_WIDE,      /* float32, with enough channels for whole tiles */
     STYLE_COUNT
 };
 

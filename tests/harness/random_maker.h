@@ -4,7 +4,7 @@
 #ifndef TFCC_TESTS_RANDOM_MAKER_H
 #define TFCC_TESTS_RANDOM_MAKER_H
 
-#include "harness/tensors.h"
+#include "harness/random_graph.h"
 #include "hlo/builder.h"
 
 struct maker;
@@ -22,7 +22,7 @@ struct style {
 /* A loop or a branch works on a copy. */
 struct maker {
     struct random *random;
-    int style_index;
+    enum graph_style style_index;
     struct style style;
     enum value_kind constants;
     struct hlo_graph *entry, *graph;
@@ -65,6 +65,9 @@ struct hlo_node *successor(struct maker *maker, struct hlo_node *x);
 /* random_arithmetic.c */
 random_step step_unary, step_convert, step_binary, step_select, step_complex, step_dot,
     step_convolution, step_window, step_reduce, step_sequential, step_layer, step_pool;
+
+/* random_quantized.c */
+random_step step_quantized;
 
 /* random_movement.c */
 random_step step_broadcast, step_reshape, step_transpose, step_reverse, step_slice, step_pad,

@@ -6,7 +6,7 @@
 #include "backend/fingerprint.h"
 #include "backend/header.h"
 #include "backend/machine.h"
-#include "harness/guards.h"
+#include "harness/guarded_weights.h"
 #include "harness/scratch.h"
 #include "hlo/parse.h"
 #include "hlo/print.h"
@@ -132,11 +132,14 @@ struct loaded load_compiled(struct hlo_module *module, const struct recipe *reci
     loadable.has_operating_system = true;
     if (recipe->c_compiler)
         write_files(&program, &interface, recipe->options.target, true);
+    else
+        redirect_weights(program.code);
     struct jit *jit = jit_load(
         test_arena, recipe->c_compiler ? object_from_c(recipe->c_compiler)
                                        : backend_emit_object(program.code, &loadable, NULL));
     jit_define(jit, "tfcc_pool_run", (jit_function *)run_tasks_backward);
-    return (struct loaded){jit, interface, program.memory};
+    jit_define(jit, "guarded_weights", (jit_function *)guarded_weights);
+    return (struct loaded){jit, interface, program};
 }
 
 static int invoke(const struct loaded *model, bool is_parallel, char *arena, const void **sources,
@@ -154,8 +157,9 @@ static int run_once(const struct loaded *model, struct guards guards, bool is_pa
                     const struct literal *const *inputs, int steps, const struct literal **outputs)
 {
     const struct interface_entry *entry = model->interface.entries.at;
-    const struct memory_layout *memory = &model->memory;
+    const struct memory_layout *memory = &model->program.memory;
     const int64_t *offsets = memory->tensor_offsets ? memory->tensor_offsets[0] : NULL;
+    guard_weights(&guards, model->program.code);
     char *arena = guarded(&guards, memory->arena_bytes, memory->arena_align);
     void **sources = ARENA_ARRAY(test_arena, void *, entry->inputs.count);
     void **results = ARENA_ARRAY(test_arena, void *, entry->outputs.count);

@@ -1,4 +1,5 @@
-/* Compiles HLO for the host and runs it in this process, with every buffer against a guard page. */
+/* Compiles HLO for the host and runs it in this process, with every buffer and weight against a
+ * guard page. */
 #ifndef TFCC_TESTS_LOWER_COMPILED_H
 #define TFCC_TESTS_LOWER_COMPILED_H
 
@@ -26,7 +27,7 @@ struct recipe {
 struct loaded {
     struct jit *jit; /* for the caller to unload */
     struct interface interface;
-    struct memory_layout memory;
+    struct program program;
 };
 
 struct loaded load_compiled(struct hlo_module *module, const struct recipe *recipe);

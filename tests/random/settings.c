@@ -19,6 +19,8 @@ static const struct {
     {"sandybridge", "x86_64-linux-gnu", "avx"},
     {"x86-64-v3", "x86_64-linux-gnu", "avx2"},
     {"x86-64-v4", "x86_64-linux-gnu", "avx512vl"},
+    {"cascadelake", "x86_64-linux-gnu", "avx512vnni"},
+    {"alderlake", "x86_64-linux-gnu", "avxvnni"},
     {"neoverse-n1", "aarch64-linux-gnu", NULL},
     {"cortex-m55", NULL, NULL},
     {"cortex-m4", NULL, NULL},

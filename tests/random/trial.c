@@ -1,7 +1,6 @@
 #include "random/trial.h"
 
 #include "harness/random_graph.h"
-#include "harness/random_layer.h"
 #include "hlo/parse.h"
 #include "hlo/print.h"
 #include "hlo/verify.h"
@@ -18,20 +17,17 @@ enum { SECONDS_FOR_A_TRIAL = 120, STEPS_WITH_STATE = 3 };
 
 struct trial trial_of_seed(int64_t seed)
 {
-    static const enum graph_style styles[] = {STYLE_MIXED,  STYLE_MIXED,   STYLE_MIXED,
-                                              STYLE_MIXED,  STYLE_FLOATS,  STYLE_FLOATS,
-                                              STYLE_LAYERS, STYLE_COUNTERS};
+    static const struct {
+        enum graph_style style;
+        int most_steps;
+    } kinds[] = {{STYLE_MIXED, 4},    {STYLE_MIXED, 9},    {STYLE_MIXED, 9},  {STYLE_MIXED, 12},
+                 {STYLE_FLOATS, 5},   {STYLE_FLOATS, 9},   {STYLE_LAYERS, 8}, {STYLE_WIDE, 3},
+                 {STYLE_COUNTERS, 9}, {STYLE_QUANTIZED, 4}};
     struct random random = {(uint64_t)seed};
-    struct trial trial = {.settings = settings_draw(&random)};
-    if (random_int(&random, 0, 24) == 0) {
-        struct layer layer = layer_new((int)seed);
-        add_integer_layer(&layer, one_in(&layer, 2) ? DTYPE_S8 : DTYPE_U8, 40);
-        trial.module = layer.module;
-    } else {
-        enum graph_style style = styles[random_int(&random, 0, COUNT_OF(styles) - 1)];
-        trial.module = random_module(&random, style, (int)random_int(&random, 2, 9));
-    }
-    return trial;
+    const char *settings = settings_draw(&random);
+    int64_t kind = random_int(&random, 0, COUNT_OF(kinds) - 1);
+    int steps = (int)random_int(&random, 1, kinds[kind].most_steps);
+    return (struct trial){settings, random_module(&random, kinds[kind].style, steps)};
 }
 
 struct trial trial_parse(const char *text)
