@@ -33,3 +33,10 @@ add_subdirectory(cross)
 add_subdirectory(browser)
 add_subdirectory(builds)
 add_subdirectory(design)
+
+# Only clang links the fuzzers, but every build of the tests shows that they still compile.
+file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*.c)
+add_library(fuzzer_objects OBJECT ${fuzzer_sources})
+target_include_directories(fuzzer_objects PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(fuzzer_objects PRIVATE TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(fuzzer_objects PRIVATE tfcc_frontend)

@@ -70,7 +70,7 @@ static void run(void *context)
 static void print_errors(const char *messages)
 {
     for (const char *c = messages; *c; c++) {
-        if ((c == messages || c[-1] == '\n') && *c != ' ')
+        if ((c == messages || c[-1] == '\n') && *c != ' ' && *c != '\n')
             (void)fputs("tfcc: error: ", stderr);
         (void)fputc(text_control_bytes(c) && *c != '\n' ? '?' : *c, stderr);
         c += text_control_bytes(c) == 2;

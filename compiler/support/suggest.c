@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_SUGGESTIONS = 3, LONGEST_COMPARED = 255 };
+enum { MOST_SUGGESTIONS = 3, MOST_EDITS = 12, LONGEST_COMPARED = 255 };
 
 /* Insertions, deletions, replacements and swaps of neighbours; case is ignored. Gives up with a
  * larger number where there are more than `most`, since a graph has many long names. */
@@ -39,7 +39,7 @@ static int edit_distance(const char *a, const char *b, int most)
 const char *suggest_names(struct arena *arena, const char *wrong, const char *const *names,
                           int count)
 {
-    int farthest = (int)strnlen(wrong, LONGEST_COMPARED) / 3 + 1;
+    int farthest = (int)min64((int64_t)strlen(wrong) / 3 + 1, MOST_EDITS);
     int *distances = ARENA_ARRAY(arena, int, count);
     int nearest = farthest;
     for (int i = 0; i < count; i++) {

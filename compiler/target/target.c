@@ -169,6 +169,34 @@ static void check_system_spelling(struct arena *arena, const char *triple)
     }
 }
 
+static enum object_format format_of(const char *triple)
+{
+    if (matches("wasm*", triple))
+        return FORMAT_WASM;
+    if (matches("*-elf", triple))
+        return FORMAT_ELF;
+    if (matches("*-windows*", triple))
+        return FORMAT_COFF;
+    return matches("*-apple-*", triple) || matches("*-darwin*", triple) ||
+                   matches("*-macos*", triple) || matches("*-ios*", triple) ||
+                   matches("*-tvos*", triple) || matches("*-watchos*", triple)
+               ? FORMAT_MACH_O
+               : FORMAT_ELF;
+}
+
+/* A triple's last word may ask for a format or an ABI that LLVM crashes on. */
+static void check_ending(struct arena *arena, const char *triple)
+{
+    enum object_format format = format_of(triple);
+    if ((matches("*elf", triple) && format == FORMAT_WASM) ||
+        (matches("*wasm", triple) && format != FORMAT_WASM) ||
+        (matches("*macho", triple) && format != FORMAT_MACH_O) ||
+        (matches("*coff", triple) && format != FORMAT_COFF) || matches("*xcoff", triple) ||
+        matches("*goff", triple) || matches("*spirv", triple) || matches("*_ilp32", triple))
+        diag_raise(arena->diag, "no support for '%s' on this machine and system; leave it out",
+                   strrchr(triple, '-') + 1);
+}
+
 const struct architecture *target_architecture(struct arena *arena, const char *triple)
 {
     const struct architecture *architecture = find_architecture(triple);
@@ -181,6 +209,7 @@ const struct architecture *target_architecture(struct arena *arena, const char *
     }
     if (!has_operating_system(triple))
         check_system_spelling(arena, triple);
+    check_ending(arena, triple);
     return architecture;
 }
 
@@ -204,21 +233,6 @@ static bool has_feature(const char *features, const char *name)
 bool target_has_feature(const struct target *target, const char *name)
 {
     return has_feature(target->features, name);
-}
-
-static enum object_format format_of(const char *triple)
-{
-    if (matches("wasm*", triple))
-        return FORMAT_WASM;
-    if (matches("*-elf", triple))
-        return FORMAT_ELF;
-    if (matches("*-windows*", triple))
-        return FORMAT_COFF;
-    return matches("*-apple-*", triple) || matches("*-darwin*", triple) ||
-                   matches("*-macos*", triple) || matches("*-ios*", triple) ||
-                   matches("*-tvos*", triple) || matches("*-watchos*", triple)
-               ? FORMAT_MACH_O
-               : FORMAT_ELF;
 }
 
 static int float_bytes(const struct family *family, const char *features)

@@ -5,6 +5,7 @@
 #include "fuzz/fuzzer.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,7 @@ struct mutation {
 
 static size_t below(struct mutation *mutation, size_t count)
 {
+    assert(count > 0);
     return (size_t)rand_r(&mutation->seed) % count;
 }
 
@@ -100,6 +102,7 @@ static double telling_float(struct mutation *mutation)
 static const char *other_op(struct mutation *mutation, const char *op)
 {
     const struct op_family *chosen = op_families[0];
+    assert(chosen);
     bool wants_relative = below(mutation, 4);
     for (size_t i = 0; op_families[i]; i++) {
         if (!wants_relative && below(mutation, i + 1) == 0)
