@@ -121,6 +121,8 @@ static struct hlo_node *expand(struct hlo_node *node, void *context)
     if (node->op != HLO_FFT)
         return NULL;
     struct hlo_graph *graph = node->graph;
+    if (node->source)
+        map_put(graph->module->arena, &graph->module->transforms, node->source, node);
     enum direction direction = node->attrs->inverse ? INVERSE : FORWARD;
     int64_t length = hlo_dim(node, -1);
     if (length == 1 || hlo_count(node) == 0)

@@ -18,12 +18,33 @@ static bool matches(struct arena *arena, const char *pattern, const char *name)
     return false;
 }
 
-bool *find_exemptions(const struct study *study, string_list patterns)
+/* By id: whether a logarithm reads it, through nothing that would hide its small values. */
+static bool *find_logged(const struct study *study)
 {
-    bool *is_exempt = ARENA_ARRAY(study->graph->module->arena, bool, study->node_count);
+    bool *is_logged = ARENA_ARRAY(study->graph->module->arena, bool, study->node_count);
     for (int id = study->node_count - 1; id >= 0; id--) {
         const struct hlo_node *node = study->graph->nodes.at[id];
         const struct form *form = &study->forms[id];
+        if (node->op == HLO_LOG)
+            is_logged[node->operands[0]->id] = true;
+        else if (is_logged[id] &&
+                 (form->kind == FORM_LINEAR || form->kind == FORM_CLAMP || form->kind == FORM_MOVE))
+            is_logged[form->inputs.at[0]->id] = true;
+    }
+    return is_logged;
+}
+
+bool *find_exemptions(const struct study *study, string_list patterns)
+{
+    bool *is_exempt = ARENA_ARRAY(study->graph->module->arena, bool, study->node_count);
+    const bool *is_logged = find_logged(study);
+    for (int id = study->node_count - 1; id >= 0; id--) {
+        const struct hlo_node *node = study->graph->nodes.at[id];
+        const struct form *form = &study->forms[id];
+        if (form->kind == FORM_PRODUCT)
+            is_exempt[id] |=
+                is_logged[id] ||
+                (node->source && map_get(&study->graph->module->transforms, node->source));
         for (int i = 0; i < patterns.count; i++)
             is_exempt[id] |= matches(study->graph->module->arena, patterns.at[i], node->source);
         bool ends_layer =

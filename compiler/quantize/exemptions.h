@@ -1,4 +1,5 @@
-/* The nodes that --keep-float names. */
+/* The nodes that stay float whatever their form: those that --keep-float names, and the front end
+ * of a model of sound, whose faint parts matter as much as its loud ones. */
 #ifndef TFCC_QUANTIZE_EXEMPTIONS_H
 #define TFCC_QUANTIZE_EXEMPTIONS_H
 

@@ -129,20 +129,19 @@ static struct bounds told_by(const struct hlo_node *node, const struct form *for
     return form->kind == FORM_MOVE || form->kind == FORM_JOIN ? own : anything;
 }
 
-const struct limits *find_limits(const struct study *study)
+const struct limits *find_limits(const struct hlo_graph *graph, const struct form *forms)
 {
-    const struct hlo_graph *graph = study->graph;
-    struct limits *limits = ARENA_ARRAY(graph->module->arena, struct limits, study->node_count);
-    for (int id = 0; id < study->node_count; id++)
+    struct limits *limits = ARENA_ARRAY(graph->module->arena, struct limits, graph->nodes.count);
+    for (int id = 0; id < graph->nodes.count; id++)
         limits[id] =
-            (struct limits){find_possible(limits, graph->nodes.at[id], &study->forms[id]), nothing};
+            (struct limits){find_possible(limits, graph->nodes.at[id], &forms[id]), nothing};
     for (int i = 0; i < graph->results.count; i++)
         limits[graph->results.at[i]->id].telling = anything;
-    for (int id = study->node_count - 1; id >= 0; id--) {
+    for (int id = graph->nodes.count - 1; id >= 0; id--) {
         const struct hlo_node *node = graph->nodes.at[id];
         if (limits[id].telling.least > limits[id].telling.most)
             limits[id].telling = anything;
-        struct bounds told = told_by(node, &study->forms[id], limits[id].telling);
+        struct bounds told = told_by(node, &forms[id], limits[id].telling);
         for (int i = 0; i < node->operand_count; i++)
             limits[node->operands[i]->id].telling =
                 either(limits[node->operands[i]->id].telling, told);

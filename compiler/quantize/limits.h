@@ -2,7 +2,7 @@
 #ifndef TFCC_QUANTIZE_LIMITS_H
 #define TFCC_QUANTIZE_LIMITS_H
 
-#include "quantize/study.h"
+#include "quantize/forms.h"
 
 struct limits {
     struct bounds possible; /* for any input */
@@ -10,6 +10,6 @@ struct limits {
 };
 
 /* By id. */
-const struct limits *find_limits(const struct study *study);
+const struct limits *find_limits(const struct hlo_graph *graph, const struct form *forms);
 
 #endif

@@ -37,6 +37,12 @@ static int64_t stride_for(const struct watch *watch)
     return stride;
 }
 
+/* An error that no user can tell is none. */
+static float as_told(const struct watch *watch, float value)
+{
+    return (float)fmin(fmax(value, watch->telling.least), watch->telling.most);
+}
+
 void layer_noise_next_call(struct layer_noise *noise)
 {
     noise->expected.count = noise->compared = 0;
@@ -47,14 +53,15 @@ void layer_noise_expect(struct arena *arena, struct layer_noise *noise, const st
 {
     for (int64_t i = 0, stride = stride_for(watch);
          i < watch->count && noise->expected.count < MOST_KEPT_IN_CALL; i += stride)
-        VEC_PUSH(arena, &noise->expected, exact[i]);
+        VEC_PUSH(arena, &noise->expected, as_told(watch, exact[i]));
 }
 
 void layer_noise_compare(struct layer_noise *noise, const struct watch *watch, const float *rounded)
 {
     for (int64_t i = 0, stride = stride_for(watch);
          i < watch->count && noise->compared < noise->expected.count; i += stride)
-        moments_add(&noise->moments, noise->expected.at[noise->compared++], rounded[i]);
+        moments_add(&noise->moments, noise->expected.at[noise->compared++],
+                    as_told(watch, rounded[i]));
 }
 
 struct ranking {
@@ -97,9 +104,9 @@ static double follow_noise(struct ranking *ranking, const struct hlo_graph *grap
             ratios[id] = fmax(ratios[id], follow_noise(ranking, node->attrs->graphs[i], before));
         int64_t index = watchers[id] ? watchers[id]->attrs->index : -1;
         const struct moments *moments = index < 0 ? NULL : &ranking->noises[index].moments;
-        if (!moments || !(variation(moments) > 0))
+        if (!moments || moments->squares == 0)
             continue;
-        ratios[id] = moments->error_squares / variation(moments);
+        ratios[id] = moments->error_squares / moments->squares;
         if (ratios[id] > before)
             note_layer(arena, ranking,
                        (struct layer_error){ranking->watches->items.at[index].source,

@@ -2,7 +2,6 @@
 
 #include "passes/fusion_form.h"
 #include "quantize/affine.h"
-#include "quantize/limits.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +11,6 @@ enum { SWAMPING_RATIO = 16 };
 struct planner {
     const struct study *study;
     struct plan_request request;
-    const struct limits *limits;
     struct node_plan *plans;
 };
 
@@ -26,7 +24,8 @@ static struct grid own_grid(const struct planner *p, struct hlo_node *node)
 {
     const struct hlo_node *source = before_views(node);
     enum form_kind kind = p->study->forms[source->id].kind;
-    struct bounds range = p->limits[source->id].possible, telling = p->limits[node->id].telling;
+    struct bounds range = p->study->limits[source->id].possible,
+                  telling = p->study->limits[node->id].telling;
     bool was_trained = node->graph->module->has_trained_ranges && kind == FORM_CLAMP &&
                        isfinite(range.most - range.least);
     const struct record *record = ranges_find(p->request.ranges, RECORD_RANGE,
@@ -37,7 +36,8 @@ static struct grid own_grid(const struct planner *p, struct hlo_node *node)
         (struct bounds){fmax(range.least, telling.least), fmin(range.most, telling.most)});
 }
 
-/* A float operand of a far wider range, such as a mask, would leave the others no codes. */
+/* A sum or a join may also read floats, but one of a far wider range, such as a mask, would leave
+ * the others no codes. */
 static bool can_follow_inputs(const struct planner *p, const struct form *form)
 {
     double scales[2] = {0}; /* the largest of the float inputs and of the integer ones */
@@ -49,9 +49,10 @@ static bool can_follow_inputs(const struct planner *p, const struct form *form)
         if (!input->is_known && form->inputs.count > 1)
             scales[is_integer] = fmax(scales[is_integer], own_grid(p, input).scale);
     }
-    if (counts[false] == 0 || counts[true] == 0 || form->kind == FORM_COMPARE)
+    if (counts[false] == 0 || counts[true] == 0 ||
+        (form->kind != FORM_SUM && form->kind != FORM_JOIN))
         return counts[false] == 0;
-    return form->kind == FORM_MULTIPLY || scales[false] <= SWAMPING_RATIO * scales[true];
+    return scales[false] <= SWAMPING_RATIO * scales[true];
 }
 
 static void find_candidates(const struct planner *p)
@@ -177,7 +178,7 @@ static bool choose_grids(const struct planner *p)
 const struct node_plan *plan_integers(const struct study *study, struct plan_request request)
 {
     struct planner p = {
-        study, request, find_limits(study),
+        study, request,
         ARENA_ARRAY(study->graph->module->arena, struct node_plan, study->node_count)};
     do {
         memset(p.plans, 0, (size_t)study->node_count * sizeof *p.plans);

@@ -21,8 +21,8 @@ static inline const char *quantize_mode_name(enum quantize_mode mode)
     return names[mode];
 }
 
-/* A ratio of signal to noise is the float result's variance over the mean square of the error, in
- * decibels. It is infinite where there is no error. */
+/* A ratio of signal to noise is in decibels, and infinite where there is no error. An output's
+ * signal is its variation from sample to sample, and a layer's is its mean square. */
 struct output_error {
     const char *name;
     double snr, largest;

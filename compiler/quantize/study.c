@@ -37,14 +37,14 @@ static struct hlo_node *put_weights_right(struct hlo_node *node, void *context)
 
 /* Until they are numbered, the records have their nodes' own names. */
 static void want_record(const struct study *study, const struct hlo_node *node,
-                        enum record_kind kind)
+                        enum record_kind kind, const struct hlo_node *reader)
 {
     if (node->type != DTYPE_F32 || node->is_known)
         return;
-    const char *name = is_model_input(study, node)
-                           ? study->entry->input_names.at[node->attrs->index]
-                           : node->source;
-    study->recorded[node->id].names[kind] = name ? name : "";
+    const char *source = node->op == HLO_PARAMETER ? reader->source : node->source;
+    if (is_model_input(study, node))
+        source = study->entry->input_names.at[node->attrs->index];
+    study->recorded[node->id].names[kind] = study->recorded[node->id].source = source ? source : "";
 }
 
 static bool is_always_continued(const struct study *study, const struct hlo_node *user,
@@ -59,7 +59,7 @@ static void want_records(const struct study *study)
 {
     const struct hlo_graph *graph = study->graph;
     for (int i = 0; i < graph->results.count && is_model_output(study, i); i++) {
-        want_record(study, before_views(graph->results.at[i]), RECORD_RANGE);
+        want_record(study, before_views(graph->results.at[i]), RECORD_RANGE, graph->results.at[i]);
         study->recorded[graph->results.at[i]->id].keeps_extremes = true;
     }
     for (int id = graph->nodes.count - 1; id >= 0; id--) {
@@ -69,13 +69,13 @@ static void want_records(const struct study *study)
                      (form->kind == FORM_MOVE && study->recorded[id].keeps_extremes);
         for (int i = 0; i < form->inputs.count; i++) {
             if (!is_always_continued(study, node, form->inputs.at[i]))
-                want_record(study, before_views(form->inputs.at[i]), RECORD_RANGE);
+                want_record(study, before_views(form->inputs.at[i]), RECORD_RANGE, node);
             study->recorded[form->inputs.at[i]->id].keeps_extremes |= ranks;
         }
         if (is_model_input(study, node))
-            want_record(study, node, RECORD_RANGE);
+            want_record(study, node, RECORD_RANGE, node);
         if (form->kind == FORM_PRODUCT)
-            want_record(study, node, RECORD_MEANS);
+            want_record(study, node, RECORD_MEANS, node);
     }
 }
 
@@ -108,7 +108,12 @@ static void study_graph(struct walk *walk, struct hlo_graph *graph, const struct
     if (*slot)
         return;
     *slot = graph;
-    struct study study = {graph, graph->nodes.count, entry, find_forms(graph),
+    const struct form *forms = find_forms(graph);
+    struct study study = {graph,
+                          graph->nodes.count,
+                          entry,
+                          forms,
+                          find_limits(graph, forms),
                           ARENA_ARRAY(walk->arena, struct recorded, graph->nodes.count)};
     want_records(&study);
     for (int id = graph->nodes.count - 1; id >= 0; id--) {

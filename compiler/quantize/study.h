@@ -3,11 +3,12 @@
 #ifndef TFCC_QUANTIZE_STUDY_H
 #define TFCC_QUANTIZE_STUDY_H
 
-#include "quantize/forms.h"
+#include "quantize/limits.h"
 #include "quantize/ranges.h"
 
 struct recorded {
     const char *names[RECORD_KINDS]; /* NULL where it needs no such record */
+    const char *source;              /* the model's node, or for a loop's value one that reads it */
     bool keeps_extremes;             /* they decide a result, so its range must not clip them */
 };
 
@@ -15,8 +16,11 @@ struct study {
     struct hlo_graph *graph;
     int node_count;                /* before any is added */
     const struct hlo_entry *entry; /* NULL in a loop or a branch */
+
+    /* By id. */
     const struct form *forms;
-    struct recorded *recorded; /* by id */
+    const struct limits *limits;
+    struct recorded *recorded;
 };
 
 typedef VEC(struct study) study_list;

@@ -17,10 +17,11 @@ void watch_node(struct watch_list *list, const struct study *study, const struct
         map_put(arena, &list->places[kind], name, place);
         struct watch watch = {kind,
                               name,
-                              node->source ? node->source : name,
+                              recorded->source,
                               hlo_count(value),
                               channel_count(value),
-                              recorded->keeps_extremes};
+                              recorded->keeps_extremes,
+                              study->limits[node->id].telling};
         VEC_PUSH(arena, &list->items, watch);
     }
     hlo_add_node(study->graph, HLO_WATCH, DTYPE_NONE, NO_DIMS, NODES(value),

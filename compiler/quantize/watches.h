@@ -11,6 +11,7 @@ struct watch {
     const char *source; /* the model's node */
     int64_t count, channels;
     bool keeps_extremes;
+    struct bounds telling; /* as in limits.h */
 };
 
 /* Modules that share one give the same tensors the same places. */
