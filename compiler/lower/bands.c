@@ -68,7 +68,8 @@ static void call_stage(const struct band *band, const struct hlo_node *stage,
     request.operands = operands;
     request.result = band->layouts[stage->id];
     request.extent = EXTENT_ROW;
-    struct kernel kernel = kernel_for(&request);
+    struct kernel kernel =
+        request.is_trial ? kernel_generate(e->b->arena, &request) : kernel_for(&request);
 
     struct loop_value **arguments =
         ARENA_ARRAY(e->b->arena, struct loop_value *, kernel.arguments.count + 1);

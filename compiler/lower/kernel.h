@@ -38,6 +38,7 @@ struct kernel_request {
     struct kernel_operand result;
     enum kernel_extent extent;
     bool is_frugal; /* it shuns the methods that need scratch memory for speed alone */
+    bool is_trial;  /* it is only measured, so a band's stages stay out of the library */
     const struct lower_options *options;
     struct kernel_library *library;
 };

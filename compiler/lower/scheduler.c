@@ -110,7 +110,9 @@ static struct address argument_address(struct scheduler *s, const struct kernel 
 static int64_t scratch_needed(const struct scheduler *s, const struct kernel_request *request)
 {
     struct arena arena = {.diag = s->arena->diag};
-    int64_t bytes = kernel_generate(&arena, request).scratch_bytes;
+    struct kernel_request trial = *request;
+    trial.is_trial = true;
+    int64_t bytes = kernel_generate(&arena, &trial).scratch_bytes;
     arena_free(&arena);
     return bytes;
 }
