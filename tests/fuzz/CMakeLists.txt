@@ -1,4 +1,4 @@
-# A libFuzzer program for each NAME_fuzzer.c. None links LLVM.
+# A libFuzzer program for each NAME_fuzzer.c.
 add_library(fuzz_harness STATIC fuzzer.c message_mutator.c)
 target_include_directories(fuzz_harness PUBLIC ..)
 target_compile_definitions(fuzz_harness PUBLIC TESTS="${CMAKE_CURRENT_SOURCE_DIR}/..")
@@ -13,3 +13,5 @@ foreach(source IN LISTS sources)
   add_dependencies(fuzzers ${name})
 endforeach()
 target_link_libraries(lowering_fuzzer PRIVATE tfcc_lower)
+target_link_libraries(ranges_fuzzer PRIVATE tfcc_quantize)
+target_link_libraries(command_line_fuzzer PRIVATE tfcc_driver)

@@ -12,6 +12,12 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 TYPE_BITS = re.compile(rb"\d+$")
+RANGES = b"""tfcc ranges 1 # a comment
+model 0123456789abcdef
+range "x" -1.5 2e3
+means "a\\x22b" 0 .5 1
+end
+"""
 
 
 def files(*patterns: str) -> list[bytes]:
@@ -82,14 +88,31 @@ def options() -> list[bytes]:
     return [*configs, b"x=[1,?,None]\ny:0\nz=-1.5e3\n", b"\n\nx=true\n"]
 
 
+def command_lines() -> Iterator[bytes]:
+    """Each option that the public interface lists, with a value, after each kind of command."""
+    starts = [
+        b"m.pb -o m.o",
+        b"run m.pb x=x.npy",
+        b"tfcompile --graph=g --config=c --cpp_class=a::B",
+        b"aot_compile_cpu --dir d --output_prefix p --cpp_class C",
+    ]
+    options = {*re.findall(rb"--[a-z_-]+", files("design/interface.txt")[0]), b"--flagfile"}
+    for start in starts:
+        for option in options:
+            for value in (b"", b"=1,8", b"=64K", b"=flags"):
+                yield b"\n".join([*start.split(), option + value])
+
+
 SEEDS: dict[str, Callable[[], Iterable[bytes]]] = {
     "checkpoint": lambda: files("fixtures/saved_models/**/*.index"),
+    "command_line": command_lines,
     "hlo": hlo_modules,
     "importer": graphs,
     "lowering": graphs,
     "message": lambda: files("driver/models/*", "fixtures/saved_models/unfrozen/*.pb"),
     "npy": arrays,
     "options": options,
+    "ranges": lambda: [RANGES],
     "saved_model": lambda: files("fixtures/saved_models/*/saved_model.pb"),
 }
 
