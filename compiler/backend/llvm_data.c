@@ -60,11 +60,15 @@ static const char *data_section(const struct llvm_unit *unit, int id, bool is_we
                      : ".rodata.descriptor";
 }
 
-static LLVMValueRef at_offset(const struct llvm_unit *unit, LLVMValueRef start, int64_t bytes)
+/* Were it known to keep its value, LLVM would put that value in the code. */
+static LLVMValueRef define_pointer(const struct llvm_unit *unit, LLVMValueRef target)
 {
-    LLVMValueRef offset =
-        LLVMConstInt(LLVMInt64TypeInContext(unit->context), (uint64_t)bytes, false);
-    return LLVMConstGEP2(LLVMInt8TypeInContext(unit->context), start, &offset, 1);
+    LLVMValueRef pointer = LLVMAddGlobal(unit->module, LLVMTypeOf(target), "pointer");
+    LLVMSetInitializer(pointer, target);
+    LLVMSetGlobalConstant(pointer, true);
+    LLVMSetExternallyInitialized(pointer, true);
+    LLVMSetLinkage(pointer, LLVMPrivateLinkage);
+    return pointer;
 }
 
 void llvm_translate_data(const struct llvm_unit *unit)
@@ -73,9 +77,11 @@ void llvm_translate_data(const struct llvm_unit *unit)
     const bool *is_weight = loop_find_weights(source);
     LLVMValueRef weights =
         unit->weights ? weights_section_declare(unit->weights, source->arena, unit->module) : NULL;
+    if (weights && unit->weights->is_far)
+        weights = define_pointer(unit, weights);
     for (int id = 0; id < source->data.count; id++) {
         if (weights && is_weight[id]) {
-            unit->data[id] = at_offset(unit, weights, unit->weights->offsets[id]);
+            unit->data[id] = weights;
             continue;
         }
         unit->data[id] = define_data(unit, source->data.at[id]);
@@ -84,4 +90,18 @@ void llvm_translate_data(const struct llvm_unit *unit)
         if (section)
             LLVMSetSection(unit->data[id], section);
     }
+}
+
+LLVMValueRef llvm_data_address(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                               const struct loop_data *data)
+{
+    const struct weights_section *section = unit->weights;
+    LLVMValueRef start = unit->data[data->id];
+    if (!section || section->offsets[data->id] < 0)
+        return start;
+    if (section->is_far)
+        start = LLVMBuildLoad2(builder, LLVMTypeOf(start), start, "");
+    LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(unit->context),
+                                       (uint64_t)section->offsets[data->id], false);
+    return LLVMBuildGEP2(builder, LLVMInt8TypeInContext(unit->context), start, &offset, 1, "");
 }

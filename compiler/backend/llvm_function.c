@@ -410,7 +410,7 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
     LLVMBuilderRef builder = t->builder;
     switch (value->op) {
     case LOOP_ADDRESS:
-        return t->unit->data[value->data->id];
+        return llvm_data_address(t->unit, builder, value->data);
     case LOOP_FUNCTION:
         return t->unit->functions[value->callee->id];
     case LOOP_STACK:

@@ -24,6 +24,9 @@ void llvm_translate_module(struct llvm_unit *unit);
 /* After the functions are declared, since records point to them. */
 void llvm_translate_data(const struct llvm_unit *unit);
 
+LLVMValueRef llvm_data_address(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                               const struct loop_data *data);
+
 /* Gives an exported global its second name, which has the module's suffix. */
 void llvm_add_alias(const struct llvm_unit *unit, LLVMValueRef global, const char *symbol);
 

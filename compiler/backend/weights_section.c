@@ -11,7 +11,7 @@
 /* Half of what a program's near data may have, so that there is room for its other models. */
 #define MOST_NEAR_BYTES (INT64_C(1) << 30)
 
-/* By this name, LLVM and the linkers for x86-64 know data that is far from the code. */
+/* By this name, the linkers for x86-64 know data that is far from the code. */
 static const char far_name[] = ".lrodata.weights";
 
 static void add_padding(struct arena *arena, piece_list *pieces, int64_t bytes)
@@ -41,8 +41,8 @@ const struct weights_section *weights_section_plan(const struct loop_module *cod
     section->offsets = ARENA_ARRAY(code->arena, int64_t, code->data.count);
     const bool *is_weight = loop_find_weights(code);
     for (int id = 0; id < code->data.count; id++)
-        if (is_weight[id])
-            section->offsets[id] = add_weight(code->arena, section, code->data.at[id]);
+        section->offsets[id] =
+            is_weight[id] ? add_weight(code->arena, section, code->data.at[id]) : -1;
     section->is_far = section->bytes > MOST_NEAR_BYTES && target_has_far_data(target);
     section->name = section->is_far ? far_name : ".rodata.weights";
     if (code->weights_section)
@@ -69,8 +69,6 @@ LLVMValueRef weights_section_declare(const struct weights_section *section, stru
     LLVMSetGlobalConstant(start, true);
     LLVMSetVisibility(start, LLVMHiddenVisibility);
     LLVMSetAlignment(start, (unsigned)section->align);
-    if (section->is_far)
-        LLVMSetSection(start, far_name);
     return start;
 }
 

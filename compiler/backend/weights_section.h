@@ -13,10 +13,10 @@
 
 struct weights_section {
     const char *name;
-    int64_t *offsets; /* by the id of each data that is a weight */
+    int64_t *offsets; /* for each data, by id; negative unless it is a weight */
     int64_t bytes;
     int align;
-    bool is_far;       /* code reaches it by offsets of 64 bits */
+    bool is_far;       /* code reaches it through a pointer, since an offset has only 32 bits */
     piece_list pieces; /* the literals' own memory, and the padding between */
 };
 

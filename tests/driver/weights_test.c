@@ -49,7 +49,8 @@ TEST(gigabytes_of_weights_are_not_copied_and_lie_far_from_the_code)
     shell_write_bytes("m.o", lookup.object.at[0]);
     shell(text_format(test_arena, "truncate -s %zu m.o", pieces_size(lookup.object)));
     shell("readelf -SW m.o | grep -E 'lrodata.* c0000000 .* Al '\n"
-          "readelf -rW m.o | grep 'R_X86_64_GOTOFF64.*weights'; rm m.o");
+          "readelf -rW m.o | grep 'weights' >uses; rm m.o\n"
+          "grep R_X86_64_64 uses | cmp - uses");
 }
 
 TEST(other_targets_refuse_more_than_they_can_reach)
