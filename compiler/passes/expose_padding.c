@@ -10,14 +10,17 @@
 enum {
     MOST_EDGE_POSITIONS = 8, /* every few of them cost a copy of the tile's code */
     SHORTEST_ROW = 4,        /* a shorter one leaves most of a tile empty */
+    FEWEST_GATHERED_CHANNELS = 8,
 };
 
 static bool wants_copy(const struct hlo_node *node, int axis, const struct pass_options *options)
 {
     if (!suits_tiles(node, options->target))
         return true;
+    /* Its kernel can gather each tile's terms, but wide stores of a few bytes stall the loads. */
     if (is_narrow_product(node) && !is_channelwise(node))
-        return false; /* its kernel can gather each tile's terms */
+        return !options->target->is_microcontroller &&
+               hlo_dim(node->operands[0], -1) < FEWEST_GATHERED_CHANNELS;
     if (pads_with_value(node))
         return true;
     int tiled = tiled_axis(node, 0);

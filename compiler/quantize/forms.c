@@ -43,10 +43,10 @@ const struct literal *product_weights(const struct hlo_node *node)
 
 static int known_side(const struct hlo_node *node)
 {
-    return node->operand_count != 2      ? -1
-           : node->operands[1]->is_known ? 1
-           : node->operands[0]->is_known ? 0
-                                         : -1;
+    int side = node->operand_count == 2 ? 1 : -1;
+    while (side >= 0 && !node->operands[side]->is_known)
+        side--;
+    return side;
 }
 
 static bool is_per_channel(struct hlo_node *known)
@@ -124,8 +124,11 @@ static enum form_kind arithmetic_kind(const struct form *forms, const struct hlo
     struct bounds magnitudes = known ? magnitudes_of(known) : (struct bounds){0};
     if (isinf(magnitudes.most) || (node->op == HLO_DIV && (side != 1 || magnitudes.least == 0)))
         return FORM_NONE;
-    if (node->op == HLO_MAX || node->op == HLO_MIN)
-        return known && uniform_source(known) ? FORM_CLAMP : has_mask(node) ? FORM_NONE : FORM_JOIN;
+    bool picks = node->op == HLO_MAX || node->op == HLO_MIN;
+    if (picks && known && uniform_source(known))
+        return FORM_CLAMP;
+    if (picks)
+        return has_mask(node) ? FORM_NONE : FORM_JOIN;
     if (known && is_per_channel(known))
         return FORM_LINEAR;
     if (node->op == HLO_ADD || node->op == HLO_SUB)

@@ -28,7 +28,9 @@ static enum dtype product_storage(const struct target *target)
 {
     unsigned stored =
         target->dot_unit_count ? target->dot_units[0].stored & (STORED_S8 | STORED_U8) : 0;
-    return stored == STORED_S8 ? DTYPE_S8 : stored == STORED_U8 ? DTYPE_U8 : DTYPE_NONE;
+    if (stored == STORED_S8)
+        return DTYPE_S8;
+    return stored == STORED_U8 ? DTYPE_U8 : DTYPE_NONE;
 }
 
 /* Failing that, the type in which padding is zero, so that kernels may skip it. */

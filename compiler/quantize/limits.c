@@ -96,9 +96,9 @@ static struct bounds find_possible(const struct limits *limits, struct hlo_node 
         return node->op == HLO_ADD ? (struct bounds){x.least + y.least, x.most + y.most}
                                    : (struct bounds){x.least - y.most, x.most - y.least};
     case FORM_MULTIPLY:
-        return times(x, node->op == HLO_DIV
-                            ? (y.least > 0 ? (struct bounds){1 / y.most, 1 / y.least} : anything)
-                            : y);
+        if (node->op == HLO_DIV)
+            y = y.least > 0 ? (struct bounds){1 / y.most, 1 / y.least} : anything;
+        return times(x, y);
     case FORM_TOTAL:
         return times(x, (struct bounds){0, (double)total_terms(node)});
     case FORM_SOFTMAX:

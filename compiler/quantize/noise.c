@@ -120,7 +120,9 @@ static double follow_noise(struct ranking *ranking, const struct hlo_graph *grap
 static int by_added_noise(const void *first, const void *second)
 {
     const struct layer_error *a = first, *b = second;
-    return a->added != b->added ? (a->added < b->added ? 1 : -1) : strcmp(a->name, b->name);
+    if (a->added == b->added)
+        return strcmp(a->name, b->name);
+    return a->added < b->added ? 1 : -1;
 }
 
 void rank_layers(const struct hlo_module *module, const struct watch_list *watches,

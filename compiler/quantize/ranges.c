@@ -84,10 +84,10 @@ static _Noreturn void expected(const struct reader *r, const char *what)
 {
     int length = (int)strcspn(r->at, BLANKS LINE_ENDS);
     const char *word = text_format(r->arena, "'%.*s'", length < 40 ? length : 40, r->at);
+    if (length == 0)
+        word = *r->at ? "the end of the line" : "the end of the file, which may be cut short";
     diag_raise(r->arena->diag, "%s:%d: expected %s, but found %s", r->path, r->line, what,
-               length   ? text_printable(r->arena, word)
-               : *r->at ? "the end of the line"
-                        : "the end of the file, which may be cut short");
+               text_printable(r->arena, word));
 }
 
 static bool at_line_end(struct reader *r)
@@ -125,7 +125,8 @@ static double take_number(struct reader *r)
 {
     char *end = NULL;
     double number = at_line_end(r) ? NAN : strtod(r->at, &end);
-    if (!(fabs(number) < FLT_MAX / 2) || end == r->at || !strchr(BLANKS LINE_ENDS "#", *end))
+    if (!end || !(fabs(number) < FLT_MAX / 2) || end == r->at ||
+        !strchr(BLANKS LINE_ENDS "#", *end))
         expected(r, "a finite number, such as -1.5");
     r->at = end;
     return number;

@@ -190,11 +190,12 @@ struct hlo_node *affine_in_units(const struct affine *x, double unit)
 struct hlo_node *affine_as_floats(const struct affine *x)
 {
     struct scaling scaling = scaling_new(x);
-    /* A lone product needs no multiplier, and its unit is fine enough for its offset. */
-    const struct term *lone = x->term_count == 1 && x->terms[0].product ? x->terms : NULL;
+    const struct term *lone = x->term_count == 1 ? x->terms : NULL;
     for (int64_t c = 0; c < x->channels; c++) {
+        /* A lone term needs no multiplier, if its own unit is fine enough for the offset. */
+        bool keeps_unit = lone && (lone->product || x->offsets[c] == 0);
         scaling.units[c] =
-            (float)fmax(lone ? fabs(term_unit(lone, c)) : 0, coarsest_unit(x, c) / 2);
+            (float)fmax(keeps_unit ? fabs(term_unit(lone, c)) : 0, coarsest_unit(x, c) / 2);
         scaling.offsets[c] = x->offsets[c] / scaling.units[c];
     }
     struct hlo_node *floats = hlo_convert(x->graph, scaled_sum(x, &scaling, 0), DTYPE_F32);

@@ -9,6 +9,20 @@ static int64_t columns_of(const struct literal *weights)
     return weights->dims.at[weights->dims.count - 1];
 }
 
+/* The step of which all the weights are multiples, as after training with FakeQuant; or else 0. */
+static double trained_step(const struct literal *weights)
+{
+    const float *values = weights->data;
+    float least = INFINITY;
+    for (int64_t i = 0; i < weights->count; i++)
+        least = values[i] != 0 && fabsf(values[i]) < least ? fabsf(values[i]) : least;
+    for (int64_t i = 0; i < weights->count; i++)
+        if (fabsf(values[i]) > 2 * (HIGHEST_WEIGHT + 1) * least ||
+            fabsf(remainderf(values[i], least)) > least / 1024)
+            return 0;
+    return isfinite(least) ? least : 0;
+}
+
 double *finest_steps(struct arena *arena, const struct literal *weights)
 {
     int64_t columns = columns_of(weights);
@@ -16,8 +30,9 @@ double *finest_steps(struct arena *arena, const struct literal *weights)
     for (const float *row = weights->data, *end = row + weights->count; row < end; row += columns)
         for (int64_t c = 0; c < columns; c++)
             steps[c] = fabsf(row[c]) > steps[c] ? fabsf(row[c]) : steps[c];
+    double trained = trained_step(weights);
     for (int64_t c = 0; c < columns; c++)
-        steps[c] /= HIGHEST_WEIGHT;
+        steps[c] = fmax(steps[c] / HIGHEST_WEIGHT, trained);
     return steps;
 }
 

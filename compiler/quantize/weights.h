@@ -6,7 +6,8 @@
 
 enum { HIGHEST_WEIGHT = 127 };
 
-/* For each channel of the last axis, the least step that reaches all its weights. */
+/* For each channel of the last axis, the least step that reaches all its weights. Weights that lie
+ * on a coarser grid keep that. */
 double *finest_steps(struct arena *arena, const struct literal *weights);
 
 /* A step may be negative, and one of 0 gives zeros. */

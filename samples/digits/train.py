@@ -1,4 +1,4 @@
-"""Trains the digit classifier, and writes digits.pb and examples.inc beside this file.
+"""Trains the digit classifier, and writes digits.pb, examples.inc and calibration.npy beside it.
 
 Needs TensorFlow 2.19 and scikit-learn, whose bundled copy of the data it reads: "Optical
 Recognition of Handwritten Digits", by E. Alpaydin and C. Kaynak, UCI Machine Learning Repository.
@@ -17,6 +17,7 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 HERE = Path(__file__).parent
 SIDE = 8
 DARKEST = 16
+CALIBRATION_SAMPLES = 100
 
 
 def build_network() -> keras.Model:
@@ -68,6 +69,7 @@ def main() -> None:
 
     write_frozen_graph(network)
     write_examples(held_out, held_out_labels)
+    np.save(HERE / "calibration.npy", seen[:CALIBRATION_SAMPLES].astype(np.uint8))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,15 @@ target_link_options(firmware PRIVATE
 set_target_properties(firmware PROPERTIES
   SUFFIX .elf LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/board.ld)
 
+# The same model in integers from end to end. This program needs no float routine.
+tfcc_add_model(digits8 MODEL ../digits/digits.pb
+  OPTIONS --output probabilities --quantize int8 --quantize-io --io-in-arena
+          --calibration ${CMAKE_CURRENT_SOURCE_DIR}/../digits/calibration.npy)
+add_executable(firmware_int8 int8.c startup.c)
+target_link_libraries(firmware_int8 PRIVATE digits8)
+target_link_options(firmware_int8 PRIVATE $<TARGET_PROPERTY:firmware,LINK_OPTIONS>)
+set_target_properties(firmware_int8 PROPERTIES SUFFIX .elf)
+
 # The same model with counters, in a program that prints where the time goes.
 if(PROFILE)
   tfcc_add_model(timed MODEL ../digits/digits.pb OPTIONS --output probabilities --profile)

@@ -73,6 +73,7 @@ TEST(the_firmware_sample_reads_digits)
     test_assert_contains(out, " 100%  all\n");
     test_assert_contains(out, "Shown 1, it reads 1 (98%).\n");
     test_assert_contains(out, "Shown 9, it reads 9 (100%).\n");
+    test_assert_contains(out, "Shown 9, int8 reads 9 (");
     /* tfcc_add_model has found Helium in the toolchain's flags. */
     test_assert_contains(shell("readelf -A tfcc_models/digits/digits.o"), "MVE Integer and FP");
 }

@@ -84,7 +84,7 @@ struct quantized simplify_and_quantize(struct hlo_module *module, const struct o
                    "%s has no FakeQuant nodes, so --quantize int8 needs samples from --calibration "
                    "FILE.npy, or --ranges FILE; the modes weights, fp16 and dynamic need neither",
                    options->import.model_path);
-    if (path && ranges->model && ranges->model != weights_digest(module))
+    if (path && ranges && ranges->model && ranges->model != weights_digest(module))
         VEC_PUSH(module->arena, &module->assumptions,
                  text_format(module->arena,
                              "%s suits this model, though it was calibrated on other weights",
