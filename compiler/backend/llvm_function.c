@@ -452,6 +452,9 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
         return llvm_translate_dot(
             t->unit, builder, value,
             (LLVMValueRef[]){operand(t, value, 0), operand(t, value, 1), operand(t, value, 2)});
+    case LOOP_LOOKUP:
+        return llvm_translate_lookup(t->unit, builder, value->lookup_unit, operand(t, value, 0),
+                                     operand(t, value, 1));
     case LOOP_LIBRARY:
     case LOOP_EXTERNAL:
         return call_by_name(t, value);

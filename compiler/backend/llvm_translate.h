@@ -35,6 +35,10 @@ void llvm_translate_function(const struct llvm_unit *unit, const struct loop_fun
 LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                 const struct loop_value *value, const LLVMValueRef *operands);
 
+LLVMValueRef llvm_translate_lookup(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                                   const struct lookup_unit *lookup_unit, LLVMValueRef table,
+                                   LLVMValueRef indices);
+
 LLVMValueRef llvm_ask_cpu(const struct llvm_unit *unit, LLVMBuilderRef builder, int query);
 
 /* Limits a function to the target's features. The CPU's name only tunes it. */

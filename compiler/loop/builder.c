@@ -241,6 +241,16 @@ struct loop_value *loop_convert(struct loop_builder *b, struct loop_value *x, en
     return append(b, LOOP_CONVERT, (struct loop_type){type, x->type.lanes}, VALUES(x));
 }
 
+struct loop_value *loop_lookup(struct loop_builder *b, const struct lookup_unit *unit,
+                               enum dtype type, struct loop_value *table,
+                               struct loop_value *indices)
+{
+    struct loop_value *found = append(b, LOOP_LOOKUP, (struct loop_type){type, indices->type.lanes},
+                                      VALUES(table, indices));
+    found->lookup_unit = unit;
+    return found;
+}
+
 struct loop_value *loop_from_half(struct loop_builder *b, struct loop_value *bits)
 {
     return append(b, LOOP_FROM_HALF, (struct loop_type){DTYPE_F32, bits->type.lanes}, VALUES(bits));

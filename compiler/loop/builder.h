@@ -60,6 +60,9 @@ struct loop_value *loop_dot(struct loop_builder *b, const struct dot_unit *unit,
 struct loop_value *loop_select(struct loop_builder *b, struct loop_value *condition,
                                struct loop_value *if_true, struct loop_value *if_false);
 struct loop_value *loop_convert(struct loop_builder *b, struct loop_value *x, enum dtype type);
+struct loop_value *loop_lookup(struct loop_builder *b, const struct lookup_unit *unit,
+                               enum dtype type, struct loop_value *table,
+                               struct loop_value *indices);
 struct loop_value *loop_from_half(struct loop_builder *b, struct loop_value *bits);
 struct loop_value *loop_bitcast(struct loop_builder *b, struct loop_value *x, enum dtype type);
 /* Calls the function for each lane. `y` is NULL where it takes one argument. */

@@ -49,6 +49,8 @@ static double instructions(const struct meter *meter, const struct loop_value *v
     case LOOP_REM:
     case LOOP_SQRT:
         return DIVISION_COST * count;
+    case LOOP_LOOKUP:
+        return (double)(value->lookup_unit->cost * ceil_div(type.lanes, value->lookup_unit->lanes));
     case LOOP_LIBRARY:
         return LIBRARY_COST;
     default:

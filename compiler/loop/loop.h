@@ -9,6 +9,7 @@
 #include "hlo/literal.h"
 #include "support/vec.h"
 #include "target/dot_units.h"
+#include "target/lookup_units.h"
 
 enum { MAX_LANES = 64 };
 
@@ -38,6 +39,7 @@ struct loop_value {
         const struct literal *literal;
         const int *order;
         const struct dot_unit *unit;
+        const struct lookup_unit *lookup_unit;
         const char *name;
         const struct loop_data *data;
         const struct loop_function *callee;

@@ -246,6 +246,20 @@ static struct loop_value *emit_lanewise(struct emitter *e, const struct hlo_node
     return emit_elementwise(e->b, node->op, operands);
 }
 
+/* A gather of bytes by bytes, if the target has instructions for it. Otherwise NULL. */
+static struct loop_value *emit_lookup(struct emitter *e, const struct hlo_node *node,
+                                      const struct position *position)
+{
+    const struct hlo_node *table = node->operands[0];
+    if (!emitter_literal(e, table) || !dims_equal(table->dims, DIMS(LOOKUP_TABLE_BYTES)) ||
+        (node->type != DTYPE_U8 && node->type != DTYPE_S8) || node->operands[1]->type != DTYPE_U8 ||
+        node->attrs->batch_rank > 0)
+        return NULL;
+    struct loop_value *indices = emit_at(e, node->operands[1], position);
+    const struct lookup_unit *unit = lookup_unit_for(e->target, indices->type.lanes);
+    return unit ? loop_lookup(e->b, unit, node->type, emitter_operand(e, table), indices) : NULL;
+}
+
 static struct loop_value *compute(struct emitter *e, const struct hlo_node *node,
                                   const struct position *position)
 {
@@ -271,6 +285,9 @@ static struct loop_value *compute(struct emitter *e, const struct hlo_node *node
         return emit_lanewise(e, node, position);
     if (hlo_class_of(node) != HLO_CLASS_MOVEMENT)
         return emit_fold(e, node, position);
+    struct loop_value *looked_up = node->op == HLO_GATHER ? emit_lookup(e, node, position) : NULL;
+    if (looked_up)
+        return looked_up;
     struct position source = source_position(e, node, position);
     return emit_at(e, node->operands[0], &source);
 }

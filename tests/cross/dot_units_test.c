@@ -1,4 +1,5 @@
-/* Each machine's own instruction for integer products, on layers of random shapes, in QEMU. */
+/* Each machine's own instruction for integer products and for tables, on layers of random shapes,
+ * in QEMU. */
 #include "backend/backend.h"
 #include "backend/machine.h"
 #include "cross/machines.h"
@@ -8,7 +9,7 @@
 #include "lower/compiled.h"
 #include "support/text.h"
 
-enum { LAYERS = 12, ROUNDS = 2, MOST_CHANNELS = 24 };
+enum { LAYERS = 15, TABLES = 3, ROUNDS = 2, MOST_CHANNELS = 24 };
 
 /* These boards have more memory than the smallest. */
 #define ROOMY(flags) CORTEX_M_WITH("roomy.ld", flags)
@@ -69,8 +70,10 @@ TEST_EACH(a_dot_unit_matches_the_evaluator, ROUNDS *COUNT_OF(machines))
 {
     const struct machine *machine = &machines[_i % COUNT_OF(machines)];
     struct layer layer = layer_new(_i);
-    for (int i = 0; i < LAYERS; i++)
+    for (int i = 0; i < LAYERS - TABLES; i++)
         add_integer_layer(&layer, machine->stored, MOST_CHANNELS);
+    for (int i = 0; i < TABLES; i++)
+        add_table_layer(&layer);
     const struct literal **inputs = full_range_arguments(&layer);
     const struct literal **wanted = evaluated(layer.graph, inputs);
 
@@ -118,4 +121,26 @@ TEST_EACH(a_layer_uses_the_machines_instruction, COUNT_OF(instructions))
     test_assert_contains(
         shell(text_format(test_arena, "llvm-objdump-19 -d --mcpu=%s m.o", target.cpu)),
         instructions[_i].instruction);
+}
+
+static const struct {
+    const char *triple, *cpu, *instruction;
+} lookups[] = {
+    {NULL, "cortex-m55", ", q"},
+    {"aarch64-linux-gnu", "neoverse-n1", "tbx"},
+    {"x86_64-linux-gnu", "x86-64-v3", "vpshufb"},
+    {"x86_64-linux-gnu", "znver4", "vperm"},
+};
+
+TEST_EACH(a_table_uses_the_machines_instruction, COUNT_OF(lookups))
+{
+    struct target target = machine_named(
+        test_arena, (struct machine_names){.triple = lookups[_i].triple, .cpu = lookups[_i].cpu});
+    const char *text = "entry(x: u8[640]) { return gather(mul(u8[256] iota(axis=0), 3), x) }";
+    struct program program =
+        lowered(hlo_parse(test_arena, text), (struct lower_options){.target = &target});
+    shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));
+    test_assert_contains(
+        shell(text_format(test_arena, "llvm-objdump-19 -d --mcpu=%s m.o", target.cpu)),
+        lookups[_i].instruction);
 }

@@ -133,6 +133,18 @@ void add_integer_layer(struct layer *layer, enum dtype stored, int64_t most)
     layer_output(layer, y);
 }
 
+void add_table_layer(struct layer *layer)
+{
+    layer->type = DTYPE_U8;
+    struct dims sizes = DIMS(random_int(&layer->random, 2, 9));
+    dims_push(&sizes, edgy_size(layer, 150));
+    struct hlo_node *indices = layer_input(layer, sizes);
+    struct hlo_node *table = hlo_constant(
+        layer->graph, random_literal_in(&layer->random, DTYPE_S8, DIMS(256), INT8_MIN, INT8_MAX));
+    struct hlo_node *found = hlo_gather(layer->graph, table, NODES(indices), 0, 0);
+    layer_output(layer, one_in(layer, 2) ? found : hlo_convert(layer->graph, found, DTYPE_S32));
+}
+
 const struct literal **full_range_arguments(struct layer *layer)
 {
     const hlo_node_list *parameters = &layer->graph->parameters;

@@ -28,6 +28,9 @@ struct hlo_attrs random_window(struct layer *layer, struct dims *sizes);
 /* A quantized layer of up to `most` channels, with inputs and an output of its own. */
 void add_integer_layer(struct layer *layer, enum dtype stored, int64_t most);
 
+/* The same for a look-up in a table of 256 bytes. */
+void add_table_layer(struct layer *layer);
+
 /* For those layers: all the values that quantized activations take, so that a saturating sum shows.
  */
 const struct literal **full_range_arguments(struct layer *layer);

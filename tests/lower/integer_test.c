@@ -13,6 +13,13 @@ TEST_EACH(an_integer_layer_matches_the_evaluator, 90)
     check_compiled(layer.module, _i, full_range_arguments(&layer), 0);
 }
 
+TEST_EACH(a_table_of_bytes_matches_the_evaluator, 3 * MACHINE_COUNT)
+{
+    struct layer layer = layer_new(_i);
+    add_table_layer(&layer);
+    check_compiled(layer.module, _i, full_range_arguments(&layer), 0);
+}
+
 static const struct {
     const char *triple, *cpu;
     enum dtype stored;
