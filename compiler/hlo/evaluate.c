@@ -17,7 +17,12 @@ enum {
 
 /* What a module may spend on known values: some seconds, and enough for each byte of its weights
  * to be decoded, scaled and moved many times. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION /* a fuzzer should reach the end often, and fast \
+                                                 */
+enum { KNOWN_WORK_FOR_ANY_MODULE = 1 << 20, KNOWN_WORK_FOR_EACH_BYTE = 256 };
+#else
 enum { KNOWN_WORK_FOR_ANY_MODULE = 1 << 30, KNOWN_WORK_FOR_EACH_BYTE = 256 };
+#endif
 
 enum { OUT_OF_WORK = -1 };
 
