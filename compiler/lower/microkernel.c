@@ -39,6 +39,9 @@ static int most_plain_rows(const struct target *target, struct tile_shape shape)
     int free = tile_registers(target, shape.type) - (target->has_fma || is_scalar_integer ? 1 : 3);
     if (target->has_scalar_operand && shape.group == 1)
         free++;
+    /* LLVM moves the broadcasts of so tall a tile ahead of their products, and would spill. */
+    if (target->has_broadcast_operand && shape.vectors == 2)
+        free -= 2;
     int rows = (free - shape.vectors) / shape.vectors;
     /* A single row uses each vector once, straight from memory. */
     return rows < 1 && shape.vectors < free ? 1 : rows;
