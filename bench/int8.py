@@ -67,8 +67,9 @@ def invoker(flatbuffer: bytes) -> Any:
 
 def tflite_contender(folder: Path, config: Any, shape: list[int], samples: Any) -> Contender:
     feed = config.feed[0].id.node_name
+    fetches = [each.id.node_name for each in config.fetch]
     converter = tf.compat.v1.lite.TFLiteConverter.from_frozen_graph(
-        str(folder / "graph.pb"), [feed], [each.id.node_name for each in config.fetch], {feed: shape}
+        str(folder / "graph.pb"), [feed], fetches, {feed: shape}
     )
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: ([sample] for sample in samples)
@@ -124,7 +125,7 @@ def main() -> None:
     options = parser.parse_args()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
-    print(f"{'model':24}{'int8 us':>10}{'TFLite us':>11}{'float us':>10}{'/TFLite':>9}{'/float':>8}")
+    print(f"{'model':24}   int8 us  TFLite us  float us  /TFLite  /float")
     ratios = []
     with tempfile.TemporaryDirectory() as work:
         for folder in options.models:
