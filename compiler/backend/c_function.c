@@ -297,11 +297,9 @@ static void write_heading(struct writer *w, const struct loop_function *function
     line(w, "");
     if (function->comment && *function->comment)
         LINE(w, "/* Computes %s. */", comment_text(w->arena, function->comment));
+    const char *result = function->is_exported ? "int" : "static void";
     write_list(w,
-               text_format(w->arena, "%s %s(",
-                           function->is_hidden     ? "static int"
-                           : function->is_exported ? "int"
-                                                   : "static void",
+               text_format(w->arena, "%s %s(", function->is_hidden ? "static int" : result,
                            function->name),
                declarations, count, count ? ")\n{" : "void)\n{");
 }

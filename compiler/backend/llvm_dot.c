@@ -144,6 +144,10 @@ static LLVMValueRef add_by_lanes(const struct dot *dot, bool swaps_middle_terms)
     return sums;
 }
 
+/* For 4, 8 and 16 sums. */
+static const char *const pmaddwd_names[] = {"llvm.x86.sse2.pmadd.wd", "llvm.x86.avx2.pmadd.wd",
+                                            "llvm.x86.avx512.pmaddw.d.512"};
+
 LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                 const struct loop_value *value, const LLVMValueRef *operands)
 {
@@ -159,9 +163,7 @@ LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef bui
     };
     switch (value->unit->instruction) {
     case DOT_PMADDWD:
-        return fenced(&dot, add_pairs(&dot, dot.lanes == 4   ? "llvm.x86.sse2.pmadd.wd"
-                                            : dot.lanes == 8 ? "llvm.x86.avx2.pmadd.wd"
-                                                             : "llvm.x86.avx512.pmaddw.d.512"));
+        return fenced(&dot, add_pairs(&dot, pmaddwd_names[dot.lanes / 8]));
     case DOT_WASM:
         return add_pairs(&dot, "llvm.wasm.dot");
     case DOT_VPDPBUSD:

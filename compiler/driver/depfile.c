@@ -14,7 +14,9 @@ static const char *spelling(struct arena *arena, const char *path)
                        "a depfile cannot name '%s', as it has a control character, '\\', ';' or "
                        "'|'; rename it",
                        text_printable(arena, path));
-        text_printf(&word, "%s%c", *c == '$' ? "$" : strchr(" #:", *c) ? "\\" : "", *c);
+        if (strchr("$ #:", *c))
+            text_printf(&word, *c == '$' ? "$" : "\\");
+        text_append(&word, c, 1);
     }
     return text_string(&word);
 }

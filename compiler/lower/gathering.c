@@ -30,7 +30,7 @@ static int64_t stretch_length(const struct tiling *tiling, struct gathering gath
 
 static int piece_lanes(const struct target *target, enum dtype type, int64_t length)
 {
-    return (int)min64(native_lanes(target, type), power_of_two_above(length + 1) / 2);
+    return (int)max64(min64(native_lanes(target, type), power_of_two_above(length + 1) / 2), 1);
 }
 
 static void copy_piece(const struct stretch *stretch, const struct index *first, int lanes)

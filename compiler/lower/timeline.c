@@ -5,6 +5,8 @@
 #include "passes/loop_counters.h"
 #include "support/integer.h"
 
+#include <assert.h>
+
 typedef VEC(int) event_list;
 
 struct tracer {
@@ -132,6 +134,7 @@ static void end_loop(struct tracer *t, int begin)
 
 static void end_block(struct tracer *t)
 {
+    assert(t->open.count > 0);
     int begin = t->open.at[--t->open.count];
     if (t->timeline.events[begin].step->kind == STEP_WHILE) {
         end_loop(t, begin);

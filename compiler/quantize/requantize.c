@@ -3,6 +3,7 @@
 #include "hlo/builder.h"
 #include "quantize/weights.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -130,6 +131,7 @@ static struct hlo_node *scaled_sum(const struct affine *x, const struct scaling 
             (term->product ? product_term : plain_term)(x, term, scaling, biases);
         sum = sum ? hlo_add(x->graph, sum, next) : next;
     }
+    assert(sum);
     double *signed_biases = per_channel(x);
     for (int64_t c = 0; c < x->channels; c++) {
         double one = ldexp(1, (int)scaling->shifts[c]);

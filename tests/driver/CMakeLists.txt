@@ -16,6 +16,6 @@ target_compile_definitions(test_driver PRIVATE
   TEST_BUILD="${PROJECT_BINARY_DIR}" TEST_CC="${CMAKE_C_COMPILER}" TEST_CMAKE="${CMAKE_COMMAND}"
   TEST_SOURCE="${PROJECT_SOURCE_DIR}" TEST_TFCC="$<TARGET_FILE:tfcc>")
 
-# The tests compile this for themselves, with several compilers. Here it is only checked.
-add_library(test_programs OBJECT ../programs/run_model.c)
+# The tests compile these for themselves, with several compilers. Here they are only checked.
+add_library(test_programs OBJECT ../programs/run_batches.c ../programs/run_model.c)
 target_link_libraries(test_programs PRIVATE tfcc_rt)

@@ -80,7 +80,7 @@ TEST(every_stage_of_a_compilation_reports)
     emit_object(&compiled, &target);
     test_arena->diag->progress = NULL;
     ck_assert_str_eq(text_string(&log.stages),
-                     "reading the model; importing; optimizing the graph; generating kernels; "
-                     "tidying the kernels; generating machine code; ");
+                     "reading the model; importing; optimizing the graph; forming kernels; "
+                     "generating kernels; tidying the kernels; generating machine code; ");
     ck_assert_int_gt(log.done, 0);
 }

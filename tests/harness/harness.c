@@ -1,5 +1,7 @@
 #include "harness/harness.h"
 
+#include "support/integer.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +26,12 @@ void test_register(const TTest *test, int count)
         tcase_set_timeout(file_case, TIMEOUT_SECONDS);
         suite_add_tcase(suite, file_case);
     }
-    tcase_add_loop_test(file_case, test, 0, count);
+    const char *limit = getenv("TFCC_MOST_ROUNDS");
+    int64_t rounds = limit ? clamp64(strtol(limit, NULL, 10), 1, count) : count;
+    /* The rounds that are left are spread over the whole table. */
+    for (int64_t i = 0; i < rounds; i++)
+        tcase_add_loop_test(file_case, test, (int)(i * count / rounds),
+                            (int)(i * count / rounds + 1));
 }
 
 struct test_call {

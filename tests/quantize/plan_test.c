@@ -93,14 +93,13 @@ static const struct {
 
 TEST_EACH(weights_shrink_and_shared_ones_stay_one, COUNT_OF(modes) * COUNT_OF(narrowed))
 {
-    const char *text = narrowed[_i / COUNT_OF(modes)].text;
-    size_t mode = _i % COUNT_OF(modes);
+    size_t row = _i / COUNT_OF(modes), mode = _i % COUNT_OF(modes);
+    const char *text = narrowed[row].text;
     struct trial trial = try_quantizing(text, network_input(text),
                                         (struct quantize_options){.mode = modes[mode].mode});
     ck_assert_double_ge(decibels_of(&trial), modes[mode].least_decibels);
     ck_assert_double_le((double)constant_bytes(trial.module->entries.at[0]->graph),
-                        narrowed[_i / COUNT_OF(modes)].weights *
-                            modes[mode].most_bytes_for_a_weight);
+                        narrowed[row].weights * modes[mode].most_bytes_for_a_weight);
     ck_assert_int_eq(trial.quantized.report.float_products, 0);
     ck_assert_int_eq(trial.quantized.report.dynamic_products > 0,
                      modes[mode].mode == QUANTIZE_DYNAMIC && trial.input->type == DTYPE_F32);

@@ -98,10 +98,8 @@ static void add_zsh_command(struct text *out, const struct command *command)
     for (int i = 0; i < option_row_count; i++)
         if (offers(command, &option_rows[i]))
             add_zsh_option(out, &option_rows[i]);
-    const char *rest = command->reads_inputs  ? "'*:file:_files'"
-                       : command->reads_model ? "':model:_files'"
-                                              : "':: :'";
-    text_printf(out, "    %s && result=0 ;;\n", rest);
+    const char *rest = command->reads_model ? "':model:_files'" : "':: :'";
+    text_printf(out, "    %s && result=0 ;;\n", command->reads_inputs ? "'*:file:_files'" : rest);
 }
 
 const char *manual_zsh_completion(struct arena *arena)

@@ -8,11 +8,13 @@
 /* The text as roff must be given it, so that a command can be copied from the page. */
 static const char *roff(struct arena *arena, const char *text)
 {
+    static const char *const escapes[UINT8_MAX + 1] = {
+        ['-'] = "\\-", ['\\'] = "\\e", ['\''] = "\\(aq"};
     struct text out = {.arena = arena};
     for (const char *c = text; *c; c++) {
         if (*c == '.' && (c == text || c[-1] == '\n'))
             text_printf(&out, "\\&");
-        const char *escape = *c == '-' ? "\\-" : *c == '\\' ? "\\e" : *c == '\'' ? "\\(aq" : NULL;
+        const char *escape = escapes[(unsigned char)*c];
         text_append(&out, escape ? escape : c, escape ? strlen(escape) : 1);
     }
     return text_string(&out);
