@@ -1,3 +1,7 @@
+if(TFCC_SANITIZE) # ThreadSanitizer excludes the others
+  return()
+endif()
+
 # The pool's tests again, under ThreadSanitizer, which cannot be mixed with another sanitizer.
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   set(runtime ${PROJECT_SOURCE_DIR}/runtime)
