@@ -252,12 +252,6 @@ struct target machine_named(struct arena *arena, struct machine_names names)
     return cpu_list_of(arena, targets.at, targets.count);
 }
 
-struct target machine_resolve(struct arena *arena, const char *triple, const char *cpu,
-                              const char *features)
-{
-    return machine_named(arena, (struct machine_names){triple, cpu, features, NULL, NULL});
-}
-
 const char *machine_llvm_version(struct arena *arena)
 {
     unsigned major = 0, minor = 0, patch = 0;

@@ -11,10 +11,6 @@
  * commas. */
 struct target machine_named(struct arena *arena, struct machine_names names);
 
-/* The same, with the float ABI and the FPU left to their defaults. */
-struct target machine_resolve(struct arena *arena, const char *triple, const char *cpu,
-                              const char *features);
-
 const char *machine_llvm_version(struct arena *arena);
 
 #endif

@@ -7,7 +7,7 @@
 #include "support/integer.h"
 
 /* LLVM's time grows with the square of a function's length, so a long one is cut into parts. */
-enum { MOST_UNCUT_STEPS = 1024, PART_STEPS = 64 };
+enum { MOST_UNCUT_LENGTH = 4096, PART_LENGTH = 256 };
 
 struct writer {
     const struct hlo_module *module;
@@ -141,19 +141,25 @@ static void begin_calls(struct writer *w, struct loop_builder *b, struct loop_va
             loop_stack(b, (int64_t)MOST_SHARED_POINTERS * b->target->pointer_bytes);
 }
 
-/* How many of the steps fit in a part, with no loop or branch left open. */
-static int part_length(const struct step *steps, int count)
+static int length_of(const struct step *step)
 {
-    int length = 0, depth = 0;
-    for (int i = 0; i < min64(count, PART_STEPS); i++) {
+    return 1 + step->address_count;
+}
+
+/* How many of the steps fit in a part, with no loop or branch left open. */
+static int steps_of_part(const struct step *steps, int count)
+{
+    int taken = 0, depth = 0;
+    for (int i = 0, length = 0; i < count && length < PART_LENGTH;
+         length += length_of(&steps[i++])) {
         enum step_kind kind = steps[i].kind;
         if (depth == 0 && (kind == STEP_ELSE || kind == STEP_END))
             break;
         depth += (kind == STEP_WHILE || kind == STEP_IF) - (kind == STEP_END);
         if (depth == 0)
-            length = i + 1;
+            taken = i + 1;
     }
-    return length;
+    return taken;
 }
 
 static void emit_part(struct writer *w, struct loop_builder *outer, const struct step *steps,
@@ -174,13 +180,16 @@ static void emit_part(struct writer *w, struct loop_builder *outer, const struct
 static void emit_steps(struct writer *w, struct loop_builder *b, const struct step *steps,
                        int count)
 {
+    int64_t length = 0;
+    for (int at = 0; at < count; at++)
+        length += length_of(&steps[at]);
     for (int at = 0; at < count;) {
-        int length = count > MOST_UNCUT_STEPS ? part_length(steps + at, count - at) : 0;
-        if (length > 0)
-            emit_part(w, b, steps + at, length);
+        int taken = length > MOST_UNCUT_LENGTH ? steps_of_part(steps + at, count - at) : 0;
+        if (taken > 0)
+            emit_part(w, b, steps + at, taken);
         else
             emit_step(w, b, &steps[at]);
-        at += length ? length : 1;
+        at += taken ? taken : 1;
     }
 }
 

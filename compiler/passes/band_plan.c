@@ -119,6 +119,15 @@ static run_list runs_ending_at(const struct planner *p, int last)
     return runs;
 }
 
+static bool spills_from_cache(const struct hlo_graph *graph, const struct target *target)
+{
+    for (int id = 0; id < graph->nodes.count; id++)
+        if (graph->nodes.at[id]->op == HLO_FUSION &&
+            distance(target, hlo_bytes(graph->nodes.at[id])) > 0)
+            return true;
+    return false;
+}
+
 const int *plan_bands(const struct hlo_graph *graph, const struct pass_options *options)
 {
     struct arena *arena = graph->module->arena;
@@ -127,9 +136,11 @@ const int *plan_bands(const struct hlo_graph *graph, const struct pass_options *
     struct planner p = {graph, options->target, ARENA_ARRAY(arena, struct band_stage, count),
                         find_footprint(graph, options)};
     run_list *runs = ARENA_ARRAY(arena, run_list, count);
+    bool may_gain_speed = spills_from_cache(graph, options->target);
     for (int id = 0; id < count; id++) {
         const struct hlo_node *node = graph->nodes.at[id];
-        if (node->op == HLO_FUSION && (goal < INT64_MAX || is_fast_by_row(node)))
+        if (node->op == HLO_FUSION &&
+            (goal < INT64_MAX || (may_gain_speed && is_fast_by_row(node))))
             p.stages[id] = stage_of(node, fusion_row_reach(node));
         runs[id] = runs_ending_at(&p, id);
     }

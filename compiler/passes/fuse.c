@@ -37,16 +37,22 @@ static bool is_scalar_constant(const struct hlo_node *node)
     return node->op == HLO_CONSTANT && hlo_count(node) == 1;
 }
 
+static bool is_own_constant(const struct hlo_node *node)
+{
+    const int most_users = 8; /* constants that are equal by chance have been merged */
+    return is_scalar_constant(node) && node->user_count <= most_users;
+}
+
 static bool is_immediate(const struct fuser *f, const struct hlo_node *node)
 {
-    return is_scalar_constant(node) && !(f->shares_kernels && node->user_count == 1);
+    return is_scalar_constant(node) && !(f->shares_kernels && is_own_constant(node));
 }
 
 static int count_own_constants(const struct hlo_graph *graph)
 {
     int count = 0;
     for (int id = 0; id < graph->nodes.count; id++)
-        count += is_scalar_constant(graph->nodes.at[id]) && graph->nodes.at[id]->user_count == 1;
+        count += is_own_constant(graph->nodes.at[id]);
     return count;
 }
 

@@ -14,8 +14,8 @@ enum fusion_role {
 /* A role for each node, by id. */
 enum fusion_role *plan_fusion(const struct hlo_graph *graph, const struct target *target);
 
-/* A kernel holds its scalar constants in its code. In a graph with more than this many that are
- * used once, those are operands, so that kernels which differ only in them are one function. */
+/* A kernel holds its scalar constants in its code. In a graph with more than this many that have
+ * few users, those are operands, so that kernels which differ only in them are one function. */
 enum { MOST_OWN_CONSTANTS = 1024 };
 
 #endif

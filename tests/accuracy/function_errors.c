@@ -186,7 +186,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     struct target targets[VARIANT_COUNT];
-    targets[WITH_FMA] = targets[WITHOUT_FMA] = machine_resolve(test_arena, NULL, NULL, NULL);
+    targets[WITH_FMA] = targets[WITHOUT_FMA] = machine_named(test_arena, (struct machine_names){0});
     targets[WITHOUT_FMA].has_fma = false;
     bool holds = true;
     for (size_t i = 0; i < COUNT_OF(functions); i++)

@@ -5,7 +5,8 @@
 
 static struct cpu_variant variant_for(const char *triple, const char *cpu, const char *features)
 {
-    struct target target = machine_resolve(test_arena, triple, cpu, features);
+    struct target target =
+        machine_named(test_arena, (struct machine_names){triple, cpu, features, NULL, NULL});
     return cpu_plan_for(test_arena, &target, true).variants.at[0];
 }
 

@@ -36,7 +36,7 @@ static const struct {
 
 TEST_EACH(large_plain_products_go_to_blis, COUNT_OF(products))
 {
-    struct target host = machine_resolve(test_arena, NULL, NULL, NULL);
+    struct target host = machine_named(test_arena, (struct machine_names){0});
     struct toolchain toolchain = {{.target = &host, .uses_blis = true, .threads = _i % 2 * 2},
                                   false,
                                   "\"$CC\"",

@@ -82,7 +82,7 @@ struct suite {
 static struct suite begin_suite(struct variant variant)
 {
     struct suite suite = {.variant = variant,
-                          .target = machine_resolve(test_arena, NULL, NULL, NULL),
+                          .target = machine_named(test_arena, (struct machine_names){0}),
                           .graph = hlo_graph_new(hlo_module_new(test_arena))};
     suite.target.has_fma &= !variant.is_plain;
     suite.target.has_vector_rounding &= !variant.is_plain;

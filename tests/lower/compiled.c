@@ -33,7 +33,7 @@ struct lower_options test_machine(int index)
         {.vector_bytes = 16, .registers = 8, .is_bare = true, .is_microcontroller = true},
     };
     struct target *target = ARENA_NEW(test_arena, struct target);
-    *target = machine_resolve(test_arena, NULL, NULL, NULL);
+    *target = machine_named(test_arena, (struct machine_names){0});
     index %= MACHINE_COUNT;
     target->vector_bytes = machines[index].vector_bytes;
     target->vector_registers = machines[index].registers;

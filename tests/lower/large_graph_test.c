@@ -27,7 +27,7 @@ TEST(kernels_that_differ_only_in_constants_are_one_function)
     struct text text = {.arena = test_arena};
     text_printf(&text, "entry(v0: s32[4]) {\n");
     for (int i = 0; i < 2 * MANY; i++)
-        text_printf(&text, "  v%d = xor(add(v%d, %d), v0)\n", i + 1, i, i + 1);
+        text_printf(&text, "  v%d = xor(add(v%d, %d), v0)\n", i + 1, i, i % 1900 + 1);
     text_printf(&text, "  return v%d\n}\n", 2 * MANY);
     struct program program = program_of(&text);
     ck_assert_int_gt(program.calls.count, 10);

@@ -67,7 +67,8 @@ void settings_prepare(void)
 {
     lasting.diag = test_arena->diag;
     for (size_t i = 0; i < COUNT_OF(machines); i++) {
-        targets[i] = machine_resolve(&lasting, machines[i].triple, machines[i].cpu, NULL);
+        targets[i] = machine_named(
+            &lasting, (struct machine_names){.triple = machines[i].triple, .cpu = machines[i].cpu});
         if (i > 0 && !target_has_feature(&targets[0], machines[i].host_feature))
             targets[i] = imitation(&targets[0], targets[i]);
     }

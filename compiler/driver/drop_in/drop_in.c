@@ -33,7 +33,8 @@ static void require(struct arena *arena, const char *value, const char *example)
 static struct target choose_target(struct arena *arena, struct options *options)
 {
     const char *triple = or_default(options->machine.triple, "x86_64-pc-linux");
-    options->machine.triple = *triple ? triple : machine_resolve(arena, NULL, NULL, NULL).triple;
+    options->machine.triple =
+        *triple ? triple : machine_named(arena, (struct machine_names){0}).triple;
     return options_target(arena, options);
 }
 
