@@ -7,9 +7,21 @@
 
 static struct diag *fatal_error_diag; /* LLVM's handler takes no context */
 
+#ifdef TFCC_SANITIZE
+static bool was_llvm_abandoned;
+
+int __lsan_is_turned_off(void) // NOLINT: the leak checker asks by this name
+{
+    return was_llvm_abandoned;
+}
+#endif
+
 /* LLVM aborts if this returns. What it had allocated is lost, but the compilation is over. */
 static void raise_fatal_error(const char *reason)
 {
+#ifdef TFCC_SANITIZE
+    was_llvm_abandoned = true;
+#endif
     diag_raise(fatal_error_diag, "LLVM stopped: %s", reason);
 }
 

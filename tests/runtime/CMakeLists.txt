@@ -1,9 +1,5 @@
-if(TFCC_SANITIZE) # ThreadSanitizer excludes the others
-  return()
-endif()
-
 # The pool's tests again, under ThreadSanitizer, which cannot be mixed with another sanitizer.
-if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+if(NOT TFCC_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   set(runtime ${PROJECT_SOURCE_DIR}/runtime)
   add_executable(test_races pool_test.c ${runtime}/parallel.c ${runtime}/pool.c)
   target_include_directories(test_races PRIVATE ${runtime})
