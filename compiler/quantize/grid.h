@@ -3,6 +3,7 @@
 #define TFCC_QUANTIZE_GRID_H
 
 #include "passes/match.h"
+#include "target/target.h"
 
 enum { LOWEST_CODE = -128, HIGHEST_CODE = 127, GRID_STEPS = 255 };
 
@@ -25,6 +26,9 @@ struct codes {
     struct hlo_node *node;
     struct grid grid;
 };
+
+/* The one type of byte that the target's best dot unit takes, if it is particular. */
+enum dtype product_storage(const struct target *target);
 
 /* What an element of that type holds beyond its code. */
 int stored_excess(enum dtype type);

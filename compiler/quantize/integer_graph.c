@@ -23,17 +23,8 @@ struct builder {
     struct value *values;
 };
 
-/* The one type of byte that the target's best dot unit takes, if it is particular. */
-static enum dtype product_storage(const struct target *target)
-{
-    unsigned stored =
-        target->dot_unit_count ? target->dot_units[0].stored & (STORED_S8 | STORED_U8) : 0;
-    if (stored == STORED_S8)
-        return DTYPE_S8;
-    return stored == STORED_U8 ? DTYPE_U8 : DTYPE_NONE;
-}
-
-/* Failing that, the type in which padding is zero, so that kernels may skip it. */
+/* Where no product is particular, the type in which padding is zero, so that kernels may skip it.
+ */
 static enum dtype storage_for(const struct builder *b, const struct node_plan *plan)
 {
     enum dtype wanted = product_storage(b->options->target);

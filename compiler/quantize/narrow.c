@@ -48,7 +48,8 @@ static struct hlo_node *scaled(struct hlo_node *x, double factor)
 }
 
 /* Each row of a dot, or each picture of a convolution, has its own scale and no zero point. */
-static struct hlo_node *dynamic_sums(const struct hlo_node *node, const struct literal *weights)
+static struct hlo_node *dynamic_sums(const struct hlo_node *node, const struct literal *weights,
+                                     const struct target *target)
 {
     struct hlo_graph *graph = node->graph;
     struct hlo_node *x = node->operands[0];
@@ -58,25 +59,31 @@ static struct hlo_node *dynamic_sums(const struct hlo_node *node, const struct l
     struct hlo_node *step =
         hlo_with(graph, HLO_MAX, hlo_with(graph, HLO_MUL, most, 1.0 / HIGHEST_WEIGHT), FLT_MIN);
     x = hlo_mul(graph, x, hlo_broadcast(graph, hlo_from(graph, HLO_DIV, 1, step), x->dims, kept));
-    x = hlo_convert(graph, hlo_unary(graph, HLO_ROUND, x), DTYPE_S8);
-    struct hlo_node *sums =
-        hlo_convert(graph, product_like(node, DTYPE_S32, x, weights, 0), DTYPE_F32);
+    struct codes codes = codes_of_floats(x, (struct grid){1, 0},
+                                         product_storage(target) == DTYPE_U8 ? DTYPE_U8 : DTYPE_S8);
+    struct hlo_node *sums = product_like(node, DTYPE_S32, codes.node, weights, stored_zero(codes));
+    if (stored_zero(codes) != 0)
+        sums = hlo_sub(
+            graph, sums,
+            channel_constant(graph, DTYPE_S32, node->dims,
+                             sums_of_constant(graph->module->arena, weights, stored_zero(codes))));
+    sums = hlo_convert(graph, sums, DTYPE_F32);
     return hlo_mul(graph, sums, hlo_broadcast(graph, step, node->dims, kept));
 }
 
 static struct hlo_node *narrow_product(const struct hlo_node *node, const struct literal *weights,
-                                       enum quantize_mode mode, struct map *shared)
+                                       const struct quantize_options *options, struct map *shared)
 {
     struct hlo_graph *graph = node->graph;
-    if (mode == QUANTIZE_FP16) {
+    if (options->mode == QUANTIZE_FP16) {
         struct halves halves = as_halves(graph->module->arena, shared, weights);
         return scaled(product_like(node, DTYPE_F32, node->operands[0], halves.values, 0),
                       halves.factor);
     }
     struct rounding rounding = shared_rounding(graph->module->arena, shared, weights);
     struct hlo_node *sums =
-        mode == QUANTIZE_DYNAMIC && suits_dynamic_ranges(node)
-            ? dynamic_sums(node, rounding.weights)
+        options->mode == QUANTIZE_DYNAMIC && suits_dynamic_ranges(node)
+            ? dynamic_sums(node, rounding.weights, options->target)
             : product_like(node, DTYPE_F32, node->operands[0], rounding.weights, 0);
     return hlo_mul(graph, sums, channel_constant(graph, DTYPE_F32, node->dims, rounding.steps));
 }
@@ -134,11 +141,12 @@ static struct hlo_node *narrow_embeddings(const struct hlo_node *node, const str
     return hlo_mul(graph, rows_at(codes, indices), step);
 }
 
-struct hlo_node *narrowed(struct hlo_node *node, enum quantize_mode mode, struct map *shared)
+struct hlo_node *narrowed(struct hlo_node *node, const struct quantize_options *options,
+                          struct map *shared)
 {
     const struct literal *weights = product_weights(node);
     if (weights)
-        return narrow_product(node, weights, mode, shared);
+        return narrow_product(node, weights, options, shared);
     weights = embeddings_of(node);
-    return weights ? narrow_embeddings(node, weights, mode, shared) : NULL;
+    return weights ? narrow_embeddings(node, weights, options->mode, shared) : NULL;
 }

@@ -2,12 +2,12 @@
 #ifndef TFCC_QUANTIZE_NARROW_H
 #define TFCC_QUANTIZE_NARROW_H
 
-#include "hlo/graph.h"
-#include "quantize/report.h"
+#include "quantize/quantize.h"
 
 /* Returns what stands for a float product, or for a look-up in a table of embeddings; else NULL.
  * Under any mode but fp16 and dynamic, only the weights become s8. `shared` is as in weights.h. */
-struct hlo_node *narrowed(struct hlo_node *node, enum quantize_mode mode, struct map *shared);
+struct hlo_node *narrowed(struct hlo_node *node, const struct quantize_options *options,
+                          struct map *shared);
 
 /* Whether the dynamic mode rounds its input too. */
 bool suits_dynamic_ranges(const struct hlo_node *product);

@@ -81,11 +81,8 @@ struct product_sums product_sums(const struct product *product, const struct lit
     struct arena *arena = product->node->graph->module->arena;
     int64_t columns = hlo_dim(product->node, -1);
     int zero = stored_zero(product->input);
-    double *zeros = ARENA_ARRAY(arena, double, columns),
-           *drift = ARENA_ARRAY(arena, double, columns);
-    for (const int8_t *row = rounded->data, *end = row + rounded->count; row < end; row += columns)
-        for (int64_t c = 0; c < columns; c++)
-            zeros[c] += zero * row[c];
+    const double *zeros = sums_of_constant(arena, rounded, zero);
+    double *drift = ARENA_ARRAY(arena, double, columns);
     if (product->means)
         add_drift(product, rounded->data, steps, drift);
     return (struct product_sums){

@@ -75,7 +75,7 @@ static struct hlo_node *narrow_node(struct hlo_node *node, void *context)
         return NULL;
     enum quantize_mode mode = q->options->mode;
     struct hlo_node *replacement =
-        *kept_slot(q, node) ? NULL : narrowed(node, mode, &q->shared_weights);
+        *kept_slot(q, node) ? NULL : narrowed(node, q->options, &q->shared_weights);
     struct quantize_report *report = &q->result.report;
     if (is_product && !replacement)
         report->float_products++;

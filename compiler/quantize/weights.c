@@ -66,6 +66,16 @@ struct rounding shared_rounding(struct arena *arena, struct map *known,
     return *(const struct rounding *)*slot;
 }
 
+double *sums_of_constant(struct arena *arena, const struct literal *rounded, int input)
+{
+    int64_t columns = columns_of(rounded);
+    double *sums = ARENA_ARRAY(arena, double, columns);
+    for (const int8_t *row = rounded->data, *end = row + rounded->count; row < end; row += columns)
+        for (int64_t c = 0; c < columns; c++)
+            sums[c] += input * row[c];
+    return sums;
+}
+
 struct hlo_node *channel_constant(struct hlo_graph *graph, enum dtype type, struct dims dims,
                                   const double *numbers)
 {

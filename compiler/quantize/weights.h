@@ -24,6 +24,9 @@ struct rounding {
 struct rounding shared_rounding(struct arena *arena, struct map *known,
                                 const struct literal *weights);
 
+/* What each channel sums to where every input is that number. */
+double *sums_of_constant(struct arena *arena, const struct literal *rounded, int input);
+
 /* A number for each channel of the last axis, as a constant of those sizes. */
 struct hlo_node *channel_constant(struct hlo_graph *graph, enum dtype type, struct dims dims,
                                   const double *numbers);

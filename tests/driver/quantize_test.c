@@ -190,6 +190,8 @@ static const struct {
     {INT8 "--ranges x.npy", 1, "x.npy is binary or UTF-16"},
     {INT8 "--ranges none", 1, "none has no range for any layer of this model"},
     {INT8 "--ranges none --quantize-io", 1, "--quantize-io needs the range of 'image'"},
+    {"\"$TFCC\" complex.pbtxt -o m.o --quantize int8 --quantize-io --calibration x.npy", 1,
+     "'x' is complex"},
     {LINEAR "--calibration x.npy", 1, "the input 'gain' has no samples"},
     {LINEAR "--calibration x.npy --calibration gain.npy", 1,
      "each input needs the same number of samples"},
@@ -205,6 +207,7 @@ TEST_EACH(a_refusal_says_why_and_keeps_the_earlier_object, COUNT_OF(refusals))
     save("empty.npy", noise(DTYPE_F32, DIMS(0, 3)));
     save("nan.npy", literal_of("f32[2,3] {0, 1, 2, 3, 4, nan}"));
     shell_write("none", "tfcc ranges 1\nend\n");
+    shell_write("complex.pbtxt", graph_text("x = input c64[3]; y = Neg(x) T=DT_COMPLEX64"));
     shell_write("m.o", "earlier");
     struct outcome outcome = shell_try(refusals[_i].command);
     test_assert_contains(outcome.err, refusals[_i].message);

@@ -93,7 +93,7 @@ struct quantized simplify_and_quantize(struct hlo_module *module, const struct o
     struct pass_options simplifying = *passes;
     simplifying.keeps_scales = mode != QUANTIZE_NONE;
     /* Small code would leave other constants unfolded than those that calibration saw. */
-    simplifying.small_code &= mode == QUANTIZE_NONE;
+    simplifying.small_code &= mode != QUANTIZE_INT8;
     run_simplifications(module, &simplifying);
     if (mode == QUANTIZE_NONE)
         return (struct quantized){0};
@@ -116,6 +116,11 @@ static void add_grids(struct diag *diag, const interface_tensor_list *tensors,
         struct grid grid = *(*next)++;
         if (grid.scale == 0)
             continue;
+        if (dtype_is(tensor->type, TYPES_COMPLEX))
+            diag_raise(diag,
+                       "'%s' is complex, which --quantize-io cannot express; leave that option "
+                       "out, or cut the model at real tensors",
+                       tensor->name);
         if (tensor->scale != 0 &&
             !grid_equal(grid, (struct grid){tensor->scale, tensor->zero_point}))
             diag_raise(diag,
