@@ -237,8 +237,13 @@ static LLVMValueRef translate_store(const struct translator *t, const struct loo
     struct loop_type type = in_memory(value->operands[1]->type);
     LLVMValueRef stored =
         LLVMBuildZExtOrBitCast(t->builder, operand(t, value, 1), value_type(t, type), "");
-    if (needs_mask(t, type))
+    if (needs_mask(t, type)) {
+        /* Where LLVM 19 sees that half of a last register is spare, it may narrow a shuffle into
+         * one that it cannot select. */
+        if (type.lanes * dtype_bytes(type.element) > t->unit->target->vector_bytes)
+            stored = LLVMBuildFreeze(t->builder, stored, "");
         return masked_access(t, value, type, stored);
+    }
     if (type.lanes > 1)
         stored = resize(t, stored, (unsigned)type.lanes);
     LLVMValueRef store = LLVMBuildStore(t->builder, stored, address_of(t, value));
