@@ -26,11 +26,28 @@ static const struct {
     {"cortex-m4", NULL, NULL},
 };
 
+/* LLVM's back ends for these must take the code too. */
+static const struct {
+    const char *name;
+    struct machine_names names;
+} cross_machines[] = {
+    {"aarch64", {.triple = "aarch64-linux-gnu", .cpu = "neoverse-n1"}},
+    {"neon", {.triple = "armv7-linux-gnueabihf", .fpu = "neon-vfpv4"}},
+    {"m0", {.cpu = "cortex-m0"}},
+    {"m4", {.cpu = "cortex-m4"}},
+    {"m55", {.cpu = "cortex-m55"}},
+    {"rv32", {.triple = "riscv32-unknown-none-elf"}},
+    {"rv64", {.triple = "riscv64-linux-gnu"}},
+    {"wasm", {.triple = "wasm32-unknown-unknown"}},
+    {"i686", {.triple = "i686-linux-gnu"}},
+    {"icelake", {.triple = "x86_64-linux-gnu", .cpu = "icelake-server"}},
+};
+
 /* Lowering relies on these. */
 static const char needed_passes[] = "expand_fft split_complex remove_empty_tensors widen_halves "
                                     "split_transposed_convolutions expose_padding fuse";
 
-static struct target targets[COUNT_OF(machines)];
+static struct target targets[COUNT_OF(machines)], cross_targets[COUNT_OF(cross_machines)];
 static string_list optional_passes;
 static struct arena lasting;
 
@@ -72,6 +89,8 @@ void settings_prepare(void)
         if (i > 0 && !target_has_feature(&targets[0], machines[i].host_feature))
             targets[i] = imitation(&targets[0], targets[i]);
     }
+    for (size_t i = 0; i < COUNT_OF(cross_machines); i++)
+        cross_targets[i] = machine_named(&lasting, cross_machines[i].names);
     struct text seen = {.arena = &lasting};
     text_printf(&seen, "%s", needed_passes);
     run_passes(hlo_module_new(&lasting),
@@ -96,6 +115,9 @@ const char *settings_draw(struct random *random)
                 machines[machine].cpu);
     if (by_chance(random, 20))
         text_printf(&words, " c=%d", by_chance(random, 4) ? 2 : 0);
+    if (by_chance(random, 2))
+        text_printf(&words, " cross=%s",
+                    cross_machines[random_int(random, 0, COUNT_OF(cross_machines) - 1)].name);
     if (by_chance(random, 4))
         text_printf(&words, " threads=%" PRId64, random_int(random, 2, 5));
     if (by_chance(random, 4))
@@ -135,6 +157,17 @@ static struct target target_named(const char *cpu)
         if (!cpu || strcmp(cpu, machines[i].cpu) == 0)
             return targets[i];
     diag_raise(test_arena->diag, "the settings name an unknown CPU, '%s'", cpu);
+}
+
+const struct target *settings_cross_target(const char *settings)
+{
+    const char *name = value_of(settings, "cross");
+    if (!name)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(cross_machines); i++)
+        if (strcmp(name, cross_machines[i].name) == 0)
+            return &cross_targets[i];
+    diag_raise(test_arena->diag, "the settings name an unknown machine, '%s'", name);
 }
 
 struct recipe settings_recipe(const char *settings)

@@ -1,5 +1,6 @@
 #include "random/trial.h"
 
+#include "backend/backend.h"
 #include "harness/random_graph.h"
 #include "hlo/parse.h"
 #include "hlo/print.h"
@@ -59,6 +60,14 @@ static const struct literal **inputs_of(struct trial trial, enum value_kind kind
     return inputs;
 }
 
+static void compile_for(const struct target *target, struct trial trial,
+                        struct lower_options options)
+{
+    options.target = target;
+    struct hlo_module *copy = hlo_parse(test_arena, hlo_module_text(trial.module, true));
+    backend_emit_object(lowered(copy, options).code, target, NULL);
+}
+
 void trial_run(struct trial trial, struct totals *totals)
 {
     static const char *const kind_names[] = {"dyadic", "ordinary", "wild"};
@@ -73,6 +82,9 @@ void trial_run(struct trial trial, struct totals *totals)
     }
 
     struct recipe recipe = settings_recipe(trial.settings);
+    const struct target *cross_target = settings_cross_target(trial.settings);
+    if (cross_target)
+        compile_for(cross_target, trial, recipe.options);
     struct loaded model = load_compiled(trial.module, &recipe);
     const struct literal **found =
         ARENA_ARRAY(test_arena, const struct literal *, model.interface.entries.at->outputs.count);
