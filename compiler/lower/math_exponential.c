@@ -213,5 +213,10 @@ struct loop_value *math_pow(struct loop_builder *b, struct loop_value *x, struct
     is_valid = loop_binary(b, LOOP_OR, is_valid, is_zero);
     is_valid = loop_binary(b, LOOP_AND, is_valid, loop_binary(b, LOOP_NE, math_round(b, y), y));
     struct loop_value *result = loop_select(b, is_zero, zero, exp_of_parts(b, parts));
-    return math_or_library(b, is_valid, result, "powf", x, y);
+
+    /* Libraries disagree about these where the other operand is a signalling NaN. */
+    struct loop_value *is_one = loop_binary(b, LOOP_OR, loop_binary(b, LOOP_EQ, y, zero),
+                                            loop_with_float(b, LOOP_EQ, x, 1));
+    result = loop_select(b, is_one, loop_float(b, x->type, 1), result);
+    return math_or_library(b, loop_binary(b, LOOP_OR, is_valid, is_one), result, "powf", x, y);
 }

@@ -39,8 +39,11 @@ static void set_special(struct literal *literal, int64_t at, size_t choice)
 {
     int sign = choice % 2 ? -1 : 1;
     if (dtype_is(literal->type, TYPES_FLOAT)) {
-        literal_set_float(literal, at,
-                          sign * special_floats[choice / 2 % COUNT_OF(special_floats)]);
+        const uint32_t signalling_nan = 0xffa00000;
+        double number = special_floats[choice / 2 % COUNT_OF(special_floats)];
+        literal_set_float(literal, at, sign * number);
+        if (isnan(number) && sign < 0 && literal->type == DTYPE_F32)
+            memcpy((float *)literal->data + at, &signalling_nan, sizeof signalling_nan);
         return;
     }
     int64_t value = special_integers[choice / 2 % COUNT_OF(special_integers)];
