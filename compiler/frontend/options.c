@@ -271,7 +271,9 @@ void request_from_options(struct arena *arena, const struct import_options *opti
     if (entry.fetches.count == 0)
         add_default_fetches(arena, request->graph, &entry);
     if (entry.fetches.count == 0)
-        diag_raise(arena->diag, "%s: no node is plainly an output; name one with --output",
+        diag_raise(arena->diag,
+                   "%s: no node is plainly an output, since each that computes a value is read by "
+                   "another, as in a cycle; name one with --output",
                    request->path);
     request->batch = options->batch;
     VEC_PUSH(arena, &request->entries, entry);

@@ -60,6 +60,12 @@ TEST_EACH(a_bad_graph_is_refused_by_its_file_and_node, COUNT_OF(bad_graphs))
     assert_refused("\"$TFCC\" bad.pbtxt --output y", "bad.pbtxt: node '", bad_graphs[_i].cause);
 }
 
+TEST(a_cycle_that_leaves_no_output_is_named)
+{
+    shell_write("bad.pbtxt", graph_text("x = input f32[4]; y = Neg(a); a = Add(x, y)"));
+    assert_refused("\"$TFCC\" bad.pbtxt", "bad.pbtxt: ", "as in a cycle");
+}
+
 static const struct {
     const char *nodes, *options, *place, *cause;
 } too_large[] = {
