@@ -124,6 +124,16 @@ static LLVMValueRef resize(const struct translator *t, LLVMValueRef x, unsigned 
     return own == lanes ? x : shuffle(t, x, LLVMConstNull(LLVMTypeOf(x)), order, lanes);
 }
 
+static struct loop_type in_memory(struct loop_type type)
+{
+    return (struct loop_type){type.element == DTYPE_BOOL ? DTYPE_U8 : type.element, type.lanes};
+}
+
+static LLVMValueRef as_bools(const struct translator *t, LLVMValueRef bytes)
+{
+    return LLVMBuildICmp(t->builder, LLVMIntNE, bytes, LLVMConstNull(LLVMTypeOf(bytes)), "");
+}
+
 static LLVMValueRef translate_shuffle(const struct translator *t, const struct loop_value *value)
 {
     struct loop_type from = value->operands[0]->type;
@@ -132,8 +142,15 @@ static LLVMValueRef translate_shuffle(const struct translator *t, const struct l
         int lane = value->order[min64(i, value->type.lanes - 1)];
         order[i] = lane < from.lanes ? lane : lane - from.lanes + (int)register_lanes(from);
     }
-    return shuffle(t, operand(t, value, 0), operand(t, value, 1), order,
-                   register_lanes(value->type));
+    LLVMValueRef x = operand(t, value, 0), y = operand(t, value, 1);
+    if (from.element != DTYPE_BOOL || !target_has_feature(t->unit->target, "mve"))
+        return shuffle(t, x, y, order, register_lanes(value->type));
+
+    /* LLVM cannot select every shuffle of Helium's predicates. */
+    LLVMTypeRef bytes = value_type(t, in_memory(from));
+    return as_bools(t, shuffle(t, LLVMBuildZExt(t->builder, x, bytes, ""),
+                               LLVMBuildZExt(t->builder, y, bytes, ""), order,
+                               register_lanes(value->type)));
 }
 
 static LLVMValueRef translate_splat(const struct translator *t, const struct loop_value *value)
@@ -168,11 +185,6 @@ static LLVMValueRef address_of(const struct translator *t, const struct loop_val
     return access->number
                ? offset(t, pointer, integer(t, t->unit->source->index_type, access->number))
                : pointer;
-}
-
-static struct loop_type in_memory(struct loop_type type)
-{
-    return (struct loop_type){type.element == DTYPE_BOOL ? DTYPE_U8 : type.element, type.lanes};
 }
 
 static unsigned alignment(const struct translator *t, const struct loop_value *access,
@@ -227,9 +239,7 @@ static LLVMValueRef translate_load(const struct translator *t, const struct loop
         if (type.lanes > 1)
             loaded = resize(t, loaded, register_lanes(type));
     }
-    if (value->type.element != DTYPE_BOOL)
-        return loaded;
-    return LLVMBuildICmp(t->builder, LLVMIntNE, loaded, LLVMConstNull(LLVMTypeOf(loaded)), "");
+    return value->type.element == DTYPE_BOOL ? as_bools(t, loaded) : loaded;
 }
 
 static LLVMValueRef translate_store(const struct translator *t, const struct loop_value *value)
