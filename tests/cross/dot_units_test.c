@@ -11,9 +11,6 @@
 
 enum { LAYERS = 15, TABLES = 3, ROUNDS = 2, MOST_CHANNELS = 24 };
 
-/* These boards have more memory than the smallest. */
-#define ROOMY(flags) CORTEX_M_WITH("roomy.ld", flags)
-
 static const struct machine {
     const char *triple, *cpu;
     enum dtype stored;
@@ -83,11 +80,9 @@ TEST_EACH(a_dot_unit_matches_the_evaluator, ROUNDS *COUNT_OF(machines))
     shell_write("check.c", checker_text(inputs, layer.entry->input_names.count, wanted,
                                         program.memory.arena_bytes));
     shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));
-    const char *out = shell(text_format(test_arena,
-                                        "sed 's/128K/512K/; s/0x00020000/0x01000000/; s/16K/512K/' "
-                                        "\"$SOURCE/samples/firmware/board.ld\" >roomy.ld\n"
-                                        "%s check.c m.o -o check\n%s ./check",
-                                        machine->compiler, machine->emulator));
+    const char *out =
+        shell(text_format(test_arena, MAKE_ROOMY_SCRIPT "%s check.c m.o -o check\n%s ./check",
+                          machine->compiler, machine->emulator));
     ck_assert_str_eq(out, "status 0\n");
 }
 

@@ -9,4 +9,10 @@
 #define BOARD(name) \
     "qemu-system-arm -M " name " -display none -serial none -monitor none -semihosting -kernel"
 
+/* For the boards that have more memory than the smallest. */
+#define ROOMY(flags) CORTEX_M_WITH("roomy.ld", flags)
+#define MAKE_ROOMY_SCRIPT                                        \
+    "sed 's/128K/512K/; s/0x00020000/0x01000000/; s/16K/512K/' " \
+    "\"$SOURCE/samples/firmware/board.ld\" >roomy.ld\n"
+
 #endif
