@@ -121,8 +121,8 @@ static bool is_steady(double (*step)(double), struct element x)
 static double conversion_slack(const struct hlo_node *node, struct element x)
 {
     enum dtype from = node->operands[0]->type, to = node->type;
-    if (to == DTYPE_BOOL)
-        return x.stated == 0 || x.size > x.stated ? 0 : INFINITY;
+    if (to == DTYPE_BOOL) /* of a complex number, only the real part counts */
+        return x.stated == 0 || fabs(creal(x.value)) > x.stated ? 0 : INFINITY;
     if (dtype_is(to, TYPES_INTEGER))
         return is_steady(trunc, x) ? 0 : INFINITY;
     /* A 16-bit float is reached through float32, and so may round twice. */
