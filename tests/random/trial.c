@@ -11,10 +11,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SECONDS_FOR_A_TRIAL = 120, STEPS_WITH_STATE = 3 };
+enum { CPU_SECONDS_FOR_A_TRIAL = 20, STEPS_WITH_STATE = 3 };
 
 struct trial trial_of_seed(int64_t seed)
 {
@@ -71,7 +72,7 @@ static void compile_for(const struct target *target, struct trial trial,
 void trial_run(struct trial trial, struct totals *totals)
 {
     static const char *const kind_names[] = {"dyadic", "ordinary", "wild"};
-    alarm(SECONDS_FOR_A_TRIAL);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = CPU_SECONDS_FOR_A_TRIAL}, NULL);
     hlo_verify(trial.module);
     int steps = trial.module->variables.count > 0 ? STEPS_WITH_STATE : 1;
     const struct literal **inputs[VALUE_KIND_COUNT];
