@@ -7,6 +7,8 @@
 #include "loop/alignment.h"
 #include "support/integer.h"
 
+enum { HELIUM_BYTES = 16 };
+
 struct translator {
     const struct llvm_unit *unit;
     LLVMContextRef context;
@@ -20,6 +22,11 @@ struct translator {
 static unsigned register_lanes(struct loop_type type)
 {
     return (unsigned)power_of_two_above(type.lanes);
+}
+
+static unsigned register_bytes(struct loop_type type)
+{
+    return register_lanes(type) * (unsigned)dtype_bytes(type.element);
 }
 
 static LLVMTypeRef element_type(const struct translator *t, enum dtype element)
@@ -270,6 +277,29 @@ static LLVMValueRef translate_prefetch(const struct translator *t, const struct 
     return call(t, llvm_intrinsic(t->unit, "llvm.prefetch", &pointer, 1), arguments, 4);
 }
 
+/* Hides from LLVM how a vector of whole floats' size was made. It costs no instruction. */
+static LLVMValueRef fenced(const struct translator *t, LLVMValueRef x, unsigned bytes)
+{
+    LLVMTypeRef floats = LLVMVectorType(element_type(t, DTYPE_F32), bytes / sizeof(float));
+    LLVMValueRef bits = LLVMBuildBitCast(t->builder, x, floats, "");
+    bits = call(t, llvm_intrinsic(t->unit, "llvm.arithmetic.fence", &floats, 1), &bits, 1);
+    return LLVMBuildBitCast(t->builder, bits, LLVMTypeOf(x), "");
+}
+
+/* On Helium, LLVM never ends where it widens a shuffle of which only one half takes every other
+ * lane. A load stays in view, since it can widen by itself. */
+static LLVMValueRef guard_widening(const struct translator *t, LLVMValueRef x,
+                                   const struct loop_value *convert)
+{
+    const struct loop_value *narrow = convert->operands[0];
+    unsigned bytes = register_bytes(narrow->type);
+    if (narrow->op == LOOP_LOAD || narrow->type.element == DTYPE_BOOL ||
+        dtype_is(narrow->type.element, TYPES_FLOAT) || bytes < HELIUM_BYTES ||
+        register_bytes(convert->type) <= bytes || !target_has_feature(t->unit->target, "mve"))
+        return x;
+    return fenced(t, x, bytes);
+}
+
 static LLVMValueRef translate_convert(const struct translator *t, const struct loop_value *value)
 {
     enum dtype from = value->operands[0]->type.element, to = value->type.element;
@@ -277,6 +307,7 @@ static LLVMValueRef translate_convert(const struct translator *t, const struct l
     LLVMTypeRef type = value_type(t, value->type);
     if (from == DTYPE_NONE)
         return LLVMBuildPtrToInt(t->builder, x, type, "");
+    x = guard_widening(t, x, value);
     if (dtype_is(from, TYPES_FLOAT) && dtype_is(to, TYPES_FLOAT))
         return LLVMBuildFPCast(t->builder, x, type, "");
     if (dtype_is(to, TYPES_FLOAT))
@@ -320,15 +351,14 @@ static const struct {
 };
 
 /* On Helium, LLVM swaps a comparison's sides where one is zero or a splat, and so turns "greater"
- * into "less or unordered". A fence, which costs no instruction, hides what that side is. */
+ * into "less or unordered". */
 static LLVMValueRef guard_comparand(const struct translator *t, LLVMValueRef y,
                                     struct loop_type type)
 {
     if (type.lanes == 1 || type.element != DTYPE_F32 ||
         !target_has_feature(t->unit->target, "mve.fp"))
         return y;
-    LLVMTypeRef vector = LLVMTypeOf(y);
-    return call(t, llvm_intrinsic(t->unit, "llvm.arithmetic.fence", &vector, 1), &y, 1);
+    return fenced(t, y, register_bytes(type));
 }
 
 static LLVMValueRef translate_binary(const struct translator *t, const struct loop_value *value)
