@@ -115,6 +115,12 @@ struct expectation expectation_of(const struct hlo_module *module,
     return walk.expected;
 }
 
+/* Equal infinities are none apart. */
+static double distance(double a, double b)
+{
+    return a == b ? 0 : a - b;
+}
+
 static bool is_within(const struct literal *found, const struct literal *wanted, int64_t at,
                       double slack)
 {
@@ -123,7 +129,7 @@ static bool is_within(const struct literal *found, const struct literal *wanted,
     double complex a = literal_complex(found, at), b = literal_complex(wanted, at);
     if (isnan(creal(b)) || isnan(cimag(b)))
         return isnan(creal(a)) == isnan(creal(b)) && isnan(cimag(a)) == isnan(cimag(b));
-    return a == b || cabs(a - b) <= slack;
+    return hypot(distance(creal(a), creal(b)), distance(cimag(a), cimag(b))) <= slack;
 }
 
 static void check_output(int index, struct bounded wanted, void *bytes, struct tally *tally)
