@@ -84,7 +84,7 @@ static struct expectation add_run(struct text *file, const struct hlo_module *mo
 static const char *check_run(const struct expectation *expected,
                              const interface_tensor_list *tensors, const char *at)
 {
-    int status = *at++;
+    int status = (unsigned char)*at++;
     const struct literal **outputs =
         ARENA_ARRAY(test_arena, const struct literal *, tensors->count);
     for (int i = 0; i < tensors->count; at += tensors->at[i++].bytes) {
