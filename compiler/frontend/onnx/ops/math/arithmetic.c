@@ -2,10 +2,13 @@
 #include "compose/math/arithmetic.h"
 #include "compose/array/indexing.h"
 #include "compose/elementwise.h"
+#include "compose/formula.h"
 #include "compose/math/trigonometry.h"
 #include "frontend/import/op_operands.h"
 #include "frontend/onnx/ops/numeric.h"
+#include "sizes/value_range.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Before opset 7, the second operand broadcasts only on request, and may start at any axis. */
@@ -86,14 +89,26 @@ static struct hlo_node *lower_mod(struct op *op)
                                         : tensor_floor_mod(op->graph, a, b);
 }
 
-/* The exponent may have any type. */
+/* Whether a float32 holds each of those integers exactly. */
+static bool fits_float(struct hlo_node *integers)
+{
+    struct interval range = value_interval(integers);
+    return fmax(-range.least, range.most) <= 1 << FLT_MANT_DIG;
+}
+
+/* The exponent may have any type. As a float, a large odd one would become even. */
 static struct hlo_node *lower_pow(struct op *op)
 {
+    struct hlo_graph *graph = op->graph;
     struct hlo_node *base = onnx_wide_input(op, 0), *exponent = second_operand(op);
-    if (dtype_is(base->type, TYPES_INTEGER) && dtype_is(exponent->type, TYPES_FLOAT))
-        base = hlo_convert(op->graph, base, DTYPE_F64);
-    exponent = hlo_convert(op->graph, exponent, base->type);
-    return onnx_narrowed(op, tensor_pow(op->graph, base, exponent));
+    bool is_whole = dtype_is(exponent->type, TYPES_INTEGER);
+    if (dtype_is(base->type, TYPES_INTEGER) && exponent->type != base->type)
+        base = hlo_convert(graph, base, is_whole ? DTYPE_S64 : DTYPE_F64);
+    struct hlo_node *power = tensor_pow(graph, base, hlo_convert(graph, exponent, base->type));
+    if (is_whole && dtype_is(base->type, TYPES_FLOAT) && !fits_float(exponent))
+        power = hlo_select(graph, FORMULA(graph, "(exponent & 1) == 1", exponent),
+                           tensor_copy_sign(graph, power, base), power);
+    return onnx_narrowed(op, power);
 }
 
 static struct hlo_node *lower_bit_shift(struct op *op)

@@ -55,8 +55,14 @@ static struct hlo_node *attend(struct op *op, struct hlo_node *const *heads, int
         penalty = FORMULA(graph, "is_visible ? 0 : penalty", is_visible, penalty);
         x = hlo_add(graph, x, hlo_broadcast_to(graph, penalty, x->dims));
     }
-    if (onnx_flag(op, "unidirectional", false) && hlo_dim(x, 2) != 1)
-        x = onnx_causal_scores(graph, x, past);
+    if (onnx_flag(op, "unidirectional", false) && hlo_dim(x, 2) != 1) {
+        /* Nothing says which of the keys a query would line up with. */
+        struct dims square = dims_with(x->dims, 3, size_add(hlo_sizes(graph), past, hlo_dim(x, 2)));
+        if (!dims_may_agree(x->dims, square))
+            op_refuse(op, "'unidirectional' needs as many new keys as queries; give the mask as "
+                          "its attention_bias instead");
+        x = onnx_causal_scores(graph, hlo_agree(graph, x, square), past);
+    }
     return join_heads(graph, attention_sums(graph, softmax(graph, x), heads[VALUES]));
 }
 

@@ -146,7 +146,8 @@ static struct hlo_node *step(struct hlo_graph *graph, const void *context, struc
     return tensor_mask(graph, is_live, states[0], 0);
 }
 
-/* The functions that have an alpha or a beta take them from those lists in turn. */
+/* The functions that have an alpha or a beta take them from those lists in turn. A plain RNN's list
+ * may also have an entry for each direction, whether or not its function takes one. */
 static void read_activations(struct op *op, const struct cell_kind *kind, int directions,
                              struct onnx_activation *activations)
 {
@@ -159,9 +160,12 @@ static void read_activations(struct op *op, const struct cell_kind *kind, int di
     for (int i = 0; i < needed; i++) {
         activations[i] = onnx_find_activation(
             op, count ? names[i] : kind->activations[i % kind->activation_count]);
-        for (int p = 0; p < MOST_ACTIVATION_PARAMETERS; p++)
+        for (int p = 0; p < MOST_ACTIVATION_PARAMETERS; p++) {
+            if (kind->activation_count == 1 && lists[p]->count >= needed)
+                used[p] = i;
             if (p < activations[i].parameter_count && used[p] < lists[p]->count)
                 activations[i].parameters[p] = literal_float(lists[p], used[p]++);
+        }
     }
 }
 
