@@ -59,6 +59,9 @@ void split_transposed_convolutions(struct hlo_module *module, const struct pass_
 /* Marks the convolutions whose users and filters can bear the rounding of Winograd's method. */
 void allow_winograd(struct hlo_module *module, const struct pass_options *options);
 
+/* Removes the channels between layers that are constant, or that no result depends on. */
+void remove_dead_channels(struct hlo_module *module, const struct pass_options *options);
+
 /* Sums in 32 bits in place of 64, where the weights prove that they fit. */
 void narrow_sums(struct hlo_module *module, const struct pass_options *options);
 

@@ -40,13 +40,17 @@ static const struct pass simplifications[] = {
 };
 
 static const struct pass target_passes[] = {
-    PASS(narrow_sums),      PASS(cheapen_rounding),    PASS(choose_storage),
-    PASS(tabulate_bytes),   PASS(cheapen_fixed_point), PASS(offset_weights),
-    PASS(widen_inputs),     PASS(sink_into_loops),     PASS(share_weights),
-    PASS(halve_weights),    PASS(allow_winograd),      PASS(expose_padding),
-    PASS(split_reductions), PASS(index_slices),        PASS(fuse),
-    PASS(limit_kernels),    PASS(order_for_memory),    PASS(form_bands),
-    PASS(order_for_memory), PASS(read_before_updates),
+    PASS(remove_dead_channels), PASS(narrow_sums),
+    PASS(cheapen_rounding),     PASS(choose_storage),
+    PASS(tabulate_bytes),       PASS(cheapen_fixed_point),
+    PASS(offset_weights),       PASS(widen_inputs),
+    PASS(sink_into_loops),      PASS(share_weights),
+    PASS(halve_weights),        PASS(allow_winograd),
+    PASS(expose_padding),       PASS(split_reductions),
+    PASS(index_slices),         PASS(fuse),
+    PASS(limit_kernels),        PASS(order_for_memory),
+    PASS(form_bands),           PASS(order_for_memory),
+    PASS(read_before_updates),
 };
 
 static void run_list(struct hlo_module *module, const struct pass_options *options,

@@ -47,6 +47,7 @@ static const struct room {
     {"passes", {"simplify", "."}},
     {"passes", {"control", "."}},
     {"passes", {"integers", "."}},
+    {"passes", {"pruning", "."}},
     {"passes", {"batches", "."}},
     {"passes", {"fusion", "."}},
     {"passes", {"memory", ". fusion"}},
