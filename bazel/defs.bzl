@@ -8,6 +8,21 @@ load(":compile_model.bzl", "compile_model")
 
 _LIBM = select({str(Label("@platforms//os:windows")): [], "//conditions:default": ["-lm"]})
 
+# How the names of cores and chips begin that imply their own target.
+_MICROCONTROLLERS = (
+    "cortex-m",
+    "sifive-e",
+    "generic-rv32",
+    "apollo",
+    "esp32",
+    "imxrt",
+    "nrf",
+    "ra4",
+    "rp2",
+    "samd",
+    "stm32",
+)
+
 def _as_list(value):
     return [value] if type(value) == type("") else value or []
 
@@ -41,7 +56,7 @@ def tfcc_library(name, model, config = None, options = [], data = [], deps = [],
     """
     emits_c = _last_value(options, "--emit") == "c"
     cpu = _last_value(options, "--cpu")
-    is_microcontroller = cpu and cpu.startswith(("cortex-m", "sifive-e", "generic-rv32"))
+    is_microcontroller = cpu and cpu.lower().startswith(_MICROCONTROLLERS)
     names_machine = emits_c or is_microcontroller or _last_value(options, "--target")
     code = name + (".c" if emits_c else ".o")
     compile_model(

@@ -6,6 +6,7 @@
 
 #include "support/suggest.h"
 #include "support/text.h"
+#include "target/chips.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -27,8 +28,8 @@ static const struct core {
     {"cortex-m4", "thumbv7em-none-eabihf", "", "fpv4-sp-d16", NULL, "-mcpu=cortex-m4"},
     {"cortex-m7", "thumbv7em-none-eabihf", "", "fpv5-sp-d16", NULL, "-mcpu=cortex-m7"},
     {"cortex-m23", "thumbv8m.base-none-eabi", "+strict-align", NULL, NULL, "-mcpu=cortex-m23"},
-    {"cortex-m33", "thumbv8m.main-none-eabihf", "-dsp", "fpv5-sp-d16", NULL, "-mcpu=cortex-m33"},
-    {"cortex-m35p", "thumbv8m.main-none-eabihf", "-dsp", "fpv5-sp-d16", NULL, "-mcpu=cortex-m35p"},
+    {"cortex-m33", "thumbv8m.main-none-eabihf", "+dsp", "fpv5-sp-d16", NULL, "-mcpu=cortex-m33"},
+    {"cortex-m35p", "thumbv8m.main-none-eabihf", "+dsp", "fpv5-sp-d16", NULL, "-mcpu=cortex-m35p"},
     {"cortex-m55", "thumbv8.1m.main-none-eabihf", "", "fpv5-d16", "+mve.fp", "-mcpu=cortex-m55"},
     {"cortex-m52", "thumbv8.1m.main-none-eabihf", "-pacbti", "fpv5-d16", "+mve.fp",
      "-mcpu=cortex-m52"},
@@ -132,13 +133,35 @@ static const struct core *first_core_of(const char *triple)
 
 const char *names_implied_triple(const char *cpu)
 {
-    const struct core *core = core_named(cpu);
+    const struct chip *chip = find_chip(cpu);
+    const struct core *core = core_named(chip ? chip->cpu : cpu);
     return core ? core->triple : NULL;
+}
+
+struct machine_names names_with_core(struct arena *arena, struct machine_names names)
+{
+    const struct chip *chip = find_chip(names.cpu);
+    if (!chip)
+        return names;
+    if (!chip->cpu)
+        diag_raise(arena->diag,
+                   "the %s has an Xtensa core, for which tfcc makes no objects; leave out --cpu, "
+                   "and give --emit c",
+                   names.cpu);
+    names.cpu = chip->cpu;
+    if (!names.fpu || is(names.fpu, "auto"))
+        names.fpu = chip->fpu;
+    if (!names.float_abi && !names.triple && !is(names.fpu, "none"))
+        names.float_abi = chip->float_abi;
+    if (chip->features)
+        names.features =
+            text_format(arena, "%s,%s", chip->features, names.features ? names.features : "");
+    return names;
 }
 
 string_list names_cores(struct arena *arena)
 {
-    string_list names = {0};
+    string_list names = chip_names(arena);
     for (size_t i = 0; i < COUNT_OF(cores); i++)
         VEC_PUSH(arena, &names, cores[i].cpu);
     return names;
@@ -194,6 +217,8 @@ static struct machine_names complete_arm(struct arena *arena, struct machine_nam
         (!usual || strcmp(usual->triple, core->triple) != 0))
         diag_raise(arena->diag, "a %s is not a %s; leave out --target, or give %s", core->cpu,
                    names.triple, core->triple);
+    /* As in GCC, the core has the DSP extension, and its architecture alone does not. */
+    bool is_architecture = !names.cpu && matches("*v8m.main*", names.triple);
     if (core) {
         names.cpu = core->cpu;
         names.triple = text_format(arena, "%.*s%s", (int)strcspn(core->triple, "-"), core->triple,
@@ -211,7 +236,7 @@ static struct machine_names complete_arm(struct arena *arena, struct machine_nam
         diag_raise(arena->diag, "a %s cannot have the FPU '%s'; it %s %s", core->cpu, names.fpu,
                    core->fpu ? "usually has" : "has", core->fpu ? core->fpu : "none");
     struct text features = {.arena = arena};
-    text_printf(&features, "%s", core ? core->features : "");
+    text_printf(&features, "%s", is_architecture ? "-dsp" : core ? core->features : "");
     if (names.fpu || is(names.float_abi, "soft"))
         text_printf(&features, "," NO_FPU);
     else if (names.cpu && word_position(neon_cpus, names.cpu) >= 0)
@@ -295,6 +320,8 @@ const char *names_listing(struct arena *arena)
     for (size_t i = 0; i < COUNT_OF(examples); i++)
         list_row(&out, examples[i].options, examples[i].c_flags);
 
+    text_printf(&out, "\n--cpu also takes a chip, or a part number that starts with its name:\n");
+    list_chips(&out);
     text_printf(&out, "\nWith --target, --cpu and --features take any of LLVM's names.\n"
                       "For a part or an SDK that differs, give --float-abi (soft, softfp or hard) "
                       "and --fpu:");

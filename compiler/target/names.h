@@ -13,7 +13,10 @@ struct machine_names {
 /* The triple that a CPU's name implies, or NULL. */
 const char *names_implied_triple(const char *cpu);
 
-/* The CPUs that imply one. */
+/* If `cpu` names a chip, puts its core there, and what the chip has where `names` is silent. */
+struct machine_names names_with_core(struct arena *arena, struct machine_names names);
+
+/* The cores and chips that imply a triple. */
 string_list names_cores(struct arena *arena);
 
 /* Folds the float ABI and the FPU into the rest. `names.triple` is normalized, and so is the

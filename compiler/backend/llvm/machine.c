@@ -167,7 +167,7 @@ struct trial {
 static void try_names(void *context)
 {
     struct trial *trial = context;
-    struct machine_names names = trial->names;
+    struct machine_names names = names_with_core(trial->arena, trial->names);
     trial->is_known = llvm_knows_cpu(trial->arena, triple_meant(trial->arena, names), names.cpu);
     if (trial->is_known)
         resolve(trial->arena, names);
@@ -197,6 +197,7 @@ static bool cpu_suits(struct arena *arena, const char *triple, const char *cpu)
 
 static struct target machine_of_one_cpu(struct arena *arena, struct machine_names names)
 {
+    names = names_with_core(arena, names);
     const char *triple = triple_meant(arena, names);
     if (names.cpu && !means_this_cpu(names) && !cpu_suits(arena, triple, names.cpu))
         refuse_cpu(arena, names, triple, names_resolve);
