@@ -237,13 +237,48 @@ static void place_while(struct placer *p, const struct hlo_node *node)
         release(p, node->operands[i]);
 }
 
-static void place_conditional(struct placer *p, const struct hlo_node *node)
+static bool has_slot_in(const struct place *slots, int count, const struct buffer *buffer)
+{
+    for (int i = 0; i < count; i++)
+        if (slots[i].address.buffer == buffer)
+            return true;
+    return false;
+}
+
+static bool is_last_user(const struct placer *p, const struct hlo_node *node,
+                         const struct buffer *buffer)
+{
+    int uses = 0;
+    for (int i = 0; i < node->operand_count; i++)
+        uses += place_of(p, node->operands[i])->address.buffer == buffer;
+    return buffer->pending_uses == uses;
+}
+
+/* A result takes over the buffer of the operand that it is made from, if nothing else needs that.
+ * So a branch that changes one row of a list does not copy the others. */
+static struct place *branch_slots(struct placer *p, const struct hlo_node *node)
 {
     const hlo_node_list *results = &node->attrs->graphs[0]->results;
-    struct place *operands = operand_places(p, node);
     struct place *slots = ARENA_ARRAY(p->s->arena, struct place, results->count);
-    for (int i = 0; i < results->count; i++)
-        slots[i] = scratch_place(p->s, results->at[i]);
+    for (int i = 0; i < results->count; i++) {
+        const struct hlo_node *source = operand_changed_into(node, i);
+        struct buffer *buffer = source ? place_of(p, source)->address.buffer : NULL;
+        bool takes_over = source && fills_writable(p, source) && is_last_user(p, node, buffer) &&
+                          !has_slot_in(slots, i, buffer);
+        slots[i] =
+            takes_over ? dense_place(buffer, results->at[i]) : scratch_place(p->s, results->at[i]);
+    }
+    return slots;
+}
+
+/* The operands that lie in no slot keep their pending uses, so no branch overwrites them. */
+static void place_conditional(struct placer *p, const struct hlo_node *node)
+{
+    int count = node->attrs->graphs[0]->results.count;
+    struct place *operands = operand_places(p, node), *slots = branch_slots(p, node);
+    for (int i = 0; i < node->operand_count; i++)
+        if (has_slot_in(slots, count, operands[i].address.buffer))
+            release(p, node->operands[i]);
 
     int last = node->attrs->graph_count - 1;
     for (int branch = 0; branch <= last; branch++) {
@@ -258,6 +293,9 @@ static void place_conditional(struct placer *p, const struct hlo_node *node)
     for (int branch = 0; branch < last; branch++)
         schedule_control(p->s, STEP_END, NULL, 0);
     bind_results(p, node, slots);
+    for (int i = 0; i < node->operand_count; i++)
+        if (!has_slot_in(slots, count, operands[i].address.buffer))
+            release(p, node->operands[i]);
 }
 
 static void place_watch(struct placer *p, const struct hlo_node *node)
@@ -295,7 +333,7 @@ static void place_node(struct placer *p, const struct hlo_node *node)
         break;
     case HLO_CONDITIONAL:
         place_conditional(p, node);
-        break;
+        return;
     case HLO_CHECK:
         schedule_control(p->s, STEP_CHECK, &place_of(p, node->operands[0])->address,
                          node->attrs->code);

@@ -54,3 +54,28 @@ bool fusion_can_overwrite(const struct hlo_graph *body, int operand)
     }
     return !displaced[parameter->id];
 }
+
+/* The value whose memory the node would best take over, or NULL. */
+static const struct hlo_node *earlier_version(const struct hlo_node *node)
+{
+    if (node->op == HLO_RESULT) {
+        const struct hlo_node *owner = node->operands[0];
+        return owner->op == HLO_WHILE ? owner->operands[node->attrs->index]
+                                      : operand_changed_into(owner, (int)node->attrs->index);
+    }
+    bool updates = node->op == HLO_FUSION &&
+                   hlo_class_of(node->attrs->graphs[0]->results.at[0]) == HLO_CLASS_UPDATE;
+    return updates || node->op == HLO_RESHAPE || node->op == HLO_TRIM ? node->operands[0] : NULL;
+}
+
+const struct hlo_node *operand_changed_into(const struct hlo_node *conditional, int result)
+{
+    for (int branch = 0; branch < conditional->attrs->graph_count; branch++) {
+        const struct hlo_node *node = conditional->attrs->graphs[branch]->results.at[result];
+        while (node && node->op != HLO_PARAMETER)
+            node = earlier_version(node);
+        if (node)
+            return conditional->operands[1 + node->attrs->index];
+    }
+    return NULL;
+}

@@ -16,4 +16,8 @@ int64_t fusion_row_length(const struct hlo_graph *body);
  * result, so that both may share their memory. */
 bool fusion_can_overwrite(const struct hlo_graph *body, int operand);
 
+/* The operand that some branch of a fused conditional turns into that result, by updates and loops
+ * or by leaving it as it is. NULL if there is none. */
+const struct hlo_node *operand_changed_into(const struct hlo_node *conditional, int result);
+
 #endif

@@ -1,5 +1,6 @@
 /* An update works in place only if nothing reads its operand afterwards. This moves such readers
  * before it, where they do not depend on it. It only reorders, so it comes after the last sweep. */
+#include "passes/fusion/fusion_form.h"
 #include "passes/passes.h"
 #include "passes/visit.h"
 
@@ -38,6 +39,13 @@ static bool is_update(const struct hlo_node *node)
            hlo_class_of(node->attrs->graphs[0]->results.at[0]) == HLO_CLASS_UPDATE;
 }
 
+static void place_readers(struct order *order, hlo_node_list *waiting,
+                          const struct hlo_node *update)
+{
+    for (; waiting->count > 0; waiting->count--)
+        place_early(order, waiting->at[waiting->count - 1], update, &(int){MOST_MOVED});
+}
+
 static void reorder(struct hlo_graph *graph, const void *context)
 {
     (void)context;
@@ -55,10 +63,14 @@ static void reorder(struct hlo_graph *graph, const void *context)
         struct hlo_node *node = graph->nodes.at[id];
         if (order.is_placed[id])
             continue;
-        hlo_node_list *waiting =
-            is_update(node) ? &readers[node->operands[0]->id] : &(hlo_node_list){0};
-        for (; waiting->count > 0; waiting->count--)
-            place_early(&order, waiting->at[waiting->count - 1], node, &(int){MOST_MOVED});
+        if (is_update(node))
+            place_readers(&order, &readers[node->operands[0]->id], node);
+        for (int i = 0; node->op == HLO_CONDITIONAL && i < node->attrs->graphs[0]->results.count;
+             i++) {
+            const struct hlo_node *changed = operand_changed_into(node, i);
+            if (changed)
+                place_readers(&order, &readers[changed->id], node);
+        }
         place(&order, node);
     }
     graph->nodes = order.placed;

@@ -41,6 +41,16 @@ static const char *const graphs[] = {
                           "next, add(n, 1)\n"
                           "}\n",
 
+    /* A branch that updates the variable, before a check. */
+    STATE "graph pass(v: f32[96,96]) { return v }\n"
+          "graph raise(v: f32[96,96]) {\n"
+          "  return dynamic_update(v, add(f32[1,96] slice(v), 1), 0, 0)\n"
+          "}\n"
+          "entry(v: f32[96,96]) {\n"
+          "  n = s32[] convert(add(f32[] reshape(f32[1,1] slice(v)), 1))\n"
+          "  next = result(conditional(n, v, graphs=[pass, raise]), index=0)\n"
+          "  guard = " BELOW("next", "2.5") "  return next, next\n}\n",
+
     /* One variable passes its check before another fails. */
     STATE "variable \"w\" = f32[96,96] {0}\n"
           "entry(v: f32[96,96], w: f32[96,96]) {\n"

@@ -53,6 +53,27 @@ static const char *const graphs[] = {
     "  return add(result(chosen, index=0), y), result(chosen, index=1)\n"
     "}\n",
 
+    /* Branches that take over their operands: swapped, twice, and while the old one is read. */
+    "graph first(x: f32[10], y: f32[10], z: f32[10], n: s32[]) { return y, x, x }\n"
+    "graph second(x: f32[10], y: f32[10], z: f32[10], n: s32[]) {\n"
+    "  next = dynamic_update(x, f32[3] slice(y), n)\n"
+    "  return add(reverse(y, axes=[0]), next), next, mul(z, next)\n"
+    "}\n"
+    "graph third(x: f32[10], y: f32[10], z: f32[10], n: s32[]) {\n"
+    "  return dynamic_update(z, f32[2] slice(x), n), reverse(x, axes=[0]), y\n"
+    "}\n"
+    "graph body(go: bool[], i: s32[], x: f32[10], y: f32[10], z: f32[10]) {\n"
+    "  c = conditional(rem(i, 3), x, y, z, i, graphs=[first, second, third])\n"
+    "  d = conditional(rem(i, 2), result(c, index=0), result(c, index=2), z, i,\n"
+    "                  graphs=[third, second])\n"
+    "  return lt(i, 5), add(i, 1), sub(result(d, index=0), result(d, index=2)),\n"
+    "         add(result(c, index=1), result(d, index=1))\n"
+    "}\n"
+    "entry(x: f32[10]) {\n"
+    "  loop = while(true, 0, x, sin(x), cos(x), graphs=[body])\n"
+    "  return result(loop, index=2), result(loop, index=3)\n"
+    "}\n",
+
     /* Parts that are inputs, that repeat, that nest, and that others read. */
     "entry(x: f32[5,20], w: f32[20,20]) {\n"
     "  product = dot(x, w)\n"
@@ -115,6 +136,30 @@ TEST(a_loop_updates_its_list_in_place)
                     "  return reduce(result(loop, index=2), combiner=add, axes=[0])\n"
                     "}\n");
     ck_assert_int_lt(bytes, sizeof(float[101][64]));
+}
+
+TEST(branches_in_a_loop_update_its_list_in_place)
+{
+    int64_t bytes = arena_bytes(
+        "graph keep(i: s32[], list: f32[100,64], x: f32[1,64]) { return list }\n"
+        "graph write(i: s32[], list: f32[100,64], x: f32[1,64]) {\n"
+        "  return dynamic_update(list, x, i, 0)\n"
+        "}\n"
+        "graph choose(i: s32[], list: f32[100,64], x: f32[1,64]) {\n"
+        "  return result(conditional(rem(i, 3), i, list, x, graphs=[keep, write]), index=0)\n"
+        "}\n"
+        "graph clear(i: s32[], list: f32[100,64], x: f32[1,64]) {\n"
+        "  return dynamic_update(list, f32[1,64] {0}, i, 0)\n"
+        "}\n"
+        "graph body(go: bool[], i: s32[], list: f32[100,64], x: f32[1,64]) {\n"
+        "  next = result(conditional(rem(i, 2), i, list, x, graphs=[choose, clear]), index=0)\n"
+        "  return lt(i, 99), add(i, 1), next, add(x, f32[1,64] dynamic_slice(list, i, 0))\n"
+        "}\n"
+        "entry(x: f32[1,64]) {\n"
+        "  loop = while(true, 0, f32[100,64] {1}, x, graphs=[body])\n"
+        "  return reduce(result(loop, index=2), combiner=add, axes=[0])\n"
+        "}\n");
+    ck_assert_int_lt(bytes, sizeof(float[104][64]));
 }
 
 TEST(a_swap_of_two_rows_does_not_copy_the_list)
