@@ -38,6 +38,12 @@ struct affine affine_of_integers(struct hlo_node *integers, int64_t zero, int64_
                    ldexp(factor, shift));
 }
 
+struct affine affine_of_long_integers(struct hlo_node *integers, int64_t reach, double factor)
+{
+    return of_term(integers, (struct term){.integers = integers, .reach = reach, .is_long = true},
+                   factor);
+}
+
 struct affine affine_of_quantized(struct quantized_tensor codes)
 {
     return affine_of_integers(codes.node, stored_zero(codes), quant_params_reach(codes.grid),
@@ -46,7 +52,31 @@ struct affine affine_of_quantized(struct quantized_tensor codes)
 
 struct affine affine_of_product(const struct product *product)
 {
-    return of_term(product->node, (struct term){.product = product}, 1);
+    return of_term(product->node,
+                   (struct term){.product = product, .is_long = product->input.grid.is_wide}, 1);
+}
+
+struct affine affine_of_long_product(const struct product *product, struct rounding rounding)
+{
+    struct hlo_graph *graph = product->node->graph;
+    struct product fitted = *product;
+    int64_t weight = largest_total_weight(graph->module->arena, rounding.weights), reach;
+    fitted.input = fit_for_sum(product->input, weight, &reach);
+    struct product_sums sums = product_sums(&fitted, rounding.weights, rounding.steps);
+    if (stored_zero(fitted.input))
+        sums.sums = hlo_sub(graph, sums.sums,
+                            channel_constant(graph, DTYPE_S32, sums.sums->dims, sums.zeros));
+    struct affine result =
+        affine_of_long_integers(sums.sums, reach * weight, fitted.input.grid.scale);
+    for (int64_t c = 0; c < result.channels; c++)
+        affine_map_channel(&result, c, rounding.steps[c], sums.drift[c]);
+    return result;
+}
+
+struct hlo_node *term_centred(const struct term *term)
+{
+    struct hlo_node *wide = hlo_convert(term->integers->graph, term->integers, DTYPE_S32);
+    return term->zero ? hlo_with(wide->graph, HLO_SUB, wide, (double)term->zero) : wide;
 }
 
 void affine_map_channel(struct affine *x, int64_t channel, double factor, double offset)

@@ -23,7 +23,7 @@ bool suits_dynamic_ranges(const struct hlo_node *product)
 
 /* With bytes, the errors of a transformer's layers add up to change one answer in thirty. The
  * projection onto a vocabulary is much of the work and adds its error only once, so bytes do. */
-static int64_t highest_code(const struct hlo_node *node, int64_t terms, bool is_conditioned)
+static int64_t largest_input(const struct hlo_node *node, int64_t terms, bool is_conditioned)
 {
     if (node->op != HLO_DOT || (is_conditioned && hlo_dim(node, -1) >= LEAST_VOCABULARY))
         return HIGHEST_CODE;
@@ -78,7 +78,7 @@ static struct hlo_node *scaled_product(const struct hlo_node *node, struct hlo_n
                                        struct rounding rounding, const struct target *target)
 {
     struct hlo_graph *graph = node->graph;
-    int64_t highest = highest_code(node, hlo_dim(x, -1), x != node->operands[0]);
+    int64_t highest = largest_input(node, hlo_dim(x, -1), x != node->operands[0]);
     struct dims kept = dims_range(0, node->op == HLO_DOT ? hlo_rank(x) - 1 : 1);
     struct hlo_node *most = hlo_reduce(graph, HLO_MAX, hlo_unary(graph, HLO_ABS, x),
                                        dims_complement(kept, hlo_rank(x)));

@@ -5,6 +5,7 @@
 #include "passes/anchor.h"
 #include "quantize/limits.h"
 #include "quantize/weights.h"
+#include "quantize/widths.h"
 #include "support/integer.h"
 
 #include <float.h>
@@ -20,6 +21,8 @@ struct affine express_product(const struct hlo_node *node, struct quantized_tens
 
     /* Weights that several layers share cannot suit each one's multipliers. */
     struct rounding rounding = shared_rounding(graph->module->arena, shared, product->weights);
+    if (input.grid.is_wide)
+        return affine_of_long_product(product, rounding);
     struct product_sums sums = product_sums(product, rounding.weights, rounding.steps);
     double reach = 1;
     for (int64_t c = 0; c < channel_count(node); c++)
@@ -73,8 +76,9 @@ struct affine express_product_of_parts(const struct hlo_node *node, struct hlo_n
             scaled_means[c] = means[c] * gains[c];
     }
     input = hlo_mul(graph, input, channel_constant(graph, DTYPE_F32, input->dims, gains));
-    return affine_of_product(product_new(node,
-                                         quantize_floats(input, quant_params_covering(range), type),
+    struct quant_params grid = type == DTYPE_S16 ? wide_params_covering(with_headroom(range))
+                                                 : quant_params_covering(range);
+    return affine_of_product(product_new(node, quantize_floats(input, grid, type),
                                          weights_over_gains(node, gains), scaled_means));
 }
 
@@ -90,7 +94,8 @@ static bool pools_pictures(const struct hlo_node *node)
 struct affine express_total(const struct hlo_node *node, struct quantized_tensor input)
 {
     struct hlo_graph *graph = node->graph;
-    int64_t terms = total_terms(node), zero = terms * stored_zero(input);
+    int64_t terms = total_terms(node), zero = terms * stored_zero(input), reach;
+    input = fit_for_sum(input, terms, &reach);
     struct hlo_node *total;
     if (pools_pictures(node)) {
         total = pool_by_convolution(graph, input.node, node->attrs, stored_zero(input));
@@ -101,8 +106,8 @@ struct affine express_total(const struct hlo_node *node, struct quantized_tensor
         total = hlo_reduce_window(graph, HLO_ADD, quantized_centred(input), node->attrs);
         zero = 0;
     }
-    return affine_of_integers(total, zero, terms * quant_params_reach(input.grid),
-                              input.grid.scale);
+    return input.grid.is_wide ? affine_of_long_integers(total, terms * reach, input.grid.scale)
+                              : affine_of_integers(total, zero, terms * reach, input.grid.scale);
 }
 
 struct affine express_known(struct hlo_node *node, bool inverts)
@@ -120,16 +125,13 @@ struct affine express_known(struct hlo_node *node, bool inverts)
     return affine_of_integers(spread, 0, INT16_MAX, step);
 }
 
-static struct hlo_node *centred(const struct term *term)
-{
-    struct hlo_node *wide = hlo_convert(term->integers->graph, term->integers, DTYPE_S32);
-    return term->zero ? hlo_with(wide->graph, HLO_SUB, wide, (double)term->zero) : wide;
-}
-
 struct affine express_multiplication(const struct affine *a, const struct affine *b)
 {
-    struct hlo_node *left = centred(a->terms);
-    return affine_of_integers(hlo_mul(a->graph, left, centred(b->terms)), 0,
-                              a->terms->reach * b->terms->reach,
-                              a->terms->factors[0] * b->terms->factors[0]);
+    struct hlo_node *left = term_centred(a->terms);
+    struct hlo_node *product = hlo_mul(a->graph, left, term_centred(b->terms));
+    int64_t reach = a->terms->reach * b->terms->reach;
+    double factor = a->terms->factors[0] * b->terms->factors[0];
+    bool is_wide = min64(a->terms->reach, b->terms->reach) > GRID_STEPS;
+    return is_wide ? affine_of_long_integers(product, reach, factor)
+                   : affine_of_integers(product, 0, reach, factor);
 }

@@ -9,7 +9,7 @@ struct affine express_product(const struct hlo_node *node, struct quantized_tens
                               const double *means, struct map *shared);
 
 /* The same for floats whose channels have those ranges. Each is scaled to fill the codes, which are
- * of that type, and its weights make up for that. */
+ * of that type, and wide if that is s16. Its weights make up for that. */
 struct affine express_product_of_parts(const struct hlo_node *node, struct hlo_node *input,
                                        const struct bounds *channels, const double *means,
                                        enum dtype type);

@@ -29,6 +29,8 @@ struct builder {
 static enum dtype storage_for(const struct builder *b, const struct node_plan *plan)
 {
     enum dtype wanted = product_storage(b->options->target);
+    if (plan->grid.is_wide)
+        return DTYPE_S16;
     if (plan->feeds_output)
         return DTYPE_S8;
     if (plan->feeds_full_product && wanted != DTYPE_NONE)
@@ -82,6 +84,8 @@ static struct affine product_expression(const struct builder *b, const struct hl
     const double *numbers = means ? means->numbers.at : NULL;
     enum dtype wanted = is_channelwise(node) ? DTYPE_NONE : product_storage(b->options->target);
     const struct bounds *channels = b->plans[node->id].input_channels;
+    if (b->plans[node->id].reads_wide)
+        wanted = DTYPE_S16;
     if (channels)
         return express_product_of_parts(node, plain_of(b, node->operands[0]), channels, numbers,
                                         wanted == DTYPE_NONE ? DTYPE_S8 : wanted);
@@ -96,7 +100,9 @@ static struct affine expression_from_inputs(const struct builder *b, const struc
     struct affine x = expression_of(b, form->inputs.at[0]);
     struct hlo_node *last = form->inputs.at[form->inputs.count - 1];
     if (form->kind == FORM_SOFTMAX)
-        return integer_softmax(&x, form->reduce->attrs->axes);
+        return integer_softmax(&x, form->reduce->attrs->axes,
+                               b->options->mode == QUANTIZE_INT16 ||
+                                   b->plans[node->id].grid.is_wide);
     if (form->kind == FORM_MULTIPLY) {
         struct affine y = node->op == HLO_DIV ? express_known(last, true) : expression_of(b, last);
         return express_multiplication(&x, &y);
@@ -142,17 +148,6 @@ static struct hlo_node *on_codes(const struct builder *b, const struct hlo_node 
                         node->dims, operands, node->operand_count, node->attrs);
 }
 
-static struct hlo_node *build_table(const struct builder *b, struct hlo_node *node,
-                                    const struct hlo_node *root)
-{
-    const struct node_plan *plan = &b->plans[node->id];
-    const struct literal *table = tabulate(node, root, codes_of(b, root).grid);
-    if (node->type == DTYPE_F32)
-        table = quantize_floats(hlo_constant(node->graph, table), plan->grid, storage_for(b, plan))
-                    .node->attrs->literal;
-    return look_up(table, codes_of(b, root));
-}
-
 /* Gives codes, or something that is no float. */
 static struct hlo_node *build_on_codes(const struct builder *b, struct hlo_node *node,
                                        const struct form *form)
@@ -160,11 +155,12 @@ static struct hlo_node *build_on_codes(const struct builder *b, struct hlo_node 
     const struct node_plan *plan = &b->plans[node->id];
     if (node->op == HLO_PARAMETER) {
         struct hlo_node *input =
-            hlo_add_node(node->graph, HLO_PARAMETER, DTYPE_S8, node->dims, NULL, 0, node->attrs);
+            hlo_add_node(node->graph, HLO_PARAMETER, stored_type(plan->grid, DTYPE_S8), node->dims,
+                         NULL, 0, node->attrs);
         return node->graph->parameters.at[node->attrs->index] = input;
     }
     if (form->kind == FORM_TABLE)
-        return build_table(b, node, form->root);
+        return look_up(node, form->root, codes_of(b, form->root), plan->grid, storage_for(b, plan));
     if (form->kind == FORM_JOIN)
         return on_codes(b, node, plan->grid, storage_for(b, plan));
     struct quantized_tensor first = codes_of(b, form->inputs.at[0]);

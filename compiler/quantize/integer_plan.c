@@ -2,6 +2,8 @@
 
 #include "passes/anchor.h"
 #include "quantize/affine.h"
+#include "quantize/lookup_tables.h"
+#include "quantize/widths.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,6 +26,11 @@ static struct node_plan *plan_of(const struct planner *p, const struct hlo_node 
 static struct quant_params own_grid(const struct planner *p, struct hlo_node *node)
 {
     return quant_params_covering(own_range(p->study, p->request.ranges, node));
+}
+
+static bool wants_wide(const struct planner *p, struct hlo_node *node)
+{
+    return p->request.is_wide || is_widened(p->study, p->request.ranges, node);
 }
 
 static bool is_mixed(const struct planner *p, const struct hlo_node *node)
@@ -173,6 +180,17 @@ static void place_roundings(const struct planner *p)
     }
 }
 
+/* Under int8, the model's inputs and outputs keep their type. */
+static void choose_own_grid(const struct planner *p, struct hlo_node *node)
+{
+    struct node_plan *plan = plan_of(p, node);
+    bool is_io = plan->feeds_output || (p->request.quantizes_io && is_model_input(p->study, node));
+    bool is_wide = is_io ? p->request.is_wide : wants_wide(p, node);
+    plan->grid = is_wide ? wide_params_covering(wide_range(p->study, p->request.ranges, node))
+                         : own_grid(p, node);
+    plan->could_widen = !is_wide && !is_io;
+}
+
 /* Returns whether all that need a grid have one. Those that lack one become exempt. */
 static bool choose_grids(const struct planner *p)
 {
@@ -183,16 +201,21 @@ static bool choose_grids(const struct planner *p)
         struct node_plan *plan = &p->plans[id];
         if (form->kind == FORM_PRODUCT && is_mixed(p, node->operands[0]))
             plan->input_channels = p->request.parts[node->operands[0]->id].channels;
-        if (plan->has_codes)
-            plan->grid = plan->is_integer && form->kind == FORM_MOVE
-                             ? plan_of(p, form->inputs.at[0])->grid
-                             : own_grid(p, node);
+        if (form->kind == FORM_PRODUCT)
+            plan->reads_wide = plan->input_channels ? wants_wide(p, node->operands[0])
+                                                    : plan_of(p, node->operands[0])->grid.is_wide;
+        if (plan->has_codes && plan->is_integer && form->kind == FORM_MOVE)
+            plan->grid = plan_of(p, form->inputs.at[0])->grid;
+        else if (plan->has_codes)
+            choose_own_grid(p, node);
         if (!plan->is_integer || !is_live(plan) || node->op == HLO_PARAMETER)
             continue;
         bool lacks = plan->has_codes && plan->grid.scale == 0;
         for (int i = 0; i < form->inputs.count; i++)
             lacks |= plan_of(p, form->inputs.at[i])->has_codes &&
                      plan_of(p, form->inputs.at[i])->grid.scale == 0;
+        if (form->kind == FORM_TABLE && !lacks)
+            lacks = !can_look_up(node, form->root, plan_of(p, form->root)->grid, plan->grid);
         p->request.is_exempt[id] |= lacks;
         is_complete &= !lacks;
     }

@@ -18,6 +18,9 @@ struct node_plan {
 
     /* Of a product that reads a mixed tensor: the range of each channel of that. Else NULL. */
     const struct bounds *input_channels;
+    bool reads_wide; /* of a product */
+
+    bool could_widen; /* it has a narrow grid of its own, which no input or output needs */
 
     /* What its codes meet, with only moves between. */
     bool feeds_full_product, feeds_output;
@@ -32,6 +35,7 @@ struct plan_request {
     const struct parts *parts;   /* by id */
     bool *is_exempt;             /* by id. Those that lack a range are added */
     bool quantizes_io;
+    bool is_wide; /* every grid, and not only those that the ranges name */
 };
 
 /* By id. */

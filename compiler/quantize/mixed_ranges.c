@@ -4,12 +4,14 @@
 
 #include <math.h>
 
-enum { MOST_RATIO = 8 }; /* the smallest part on a common grid then has 32 codes */
+/* The smallest part on a common grid then has 32 narrow codes, or 256 wide ones. */
+enum { MOST_RATIO = 8, MOST_WIDE_RATIO = 32 };
 
 struct finder {
     const struct study *study;
     const struct ranges *ranges;
     bool quantizes_io;
+    double most_ratio;
     struct parts *parts;
 };
 
@@ -25,9 +27,9 @@ static double own_extent(const struct finder *f, struct hlo_node *node)
 }
 
 /* Zeros are exact on any grid, and what has no range stays float anyway. */
-static bool is_swamped(double small, double large)
+static bool is_swamped(const struct finder *f, double small, double large)
 {
-    return small > 0 && isfinite(large) && large > MOST_RATIO * small;
+    return small > 0 && isfinite(large) && large > f->most_ratio * small;
 }
 
 static const struct hlo_node *before_lines(const struct form *forms, const struct hlo_node *node)
@@ -77,7 +79,7 @@ static void mark_source(const struct finder *f, struct hlo_node *slice)
         (slice->op != HLO_SLICE && slice->op != HLO_DYNAMIC_SLICE && slice->op != HLO_GATHER))
         return;
     struct hlo_node *origin = f->study->graph->nodes.at[forms[slice->id].origin->id];
-    if (!is_swamped(own_extent(f, slice), own_extent(f, origin)) ||
+    if (!is_swamped(f, own_extent(f, slice), own_extent(f, origin)) ||
         (f->quantizes_io && is_model_input(f->study, origin)))
         return;
     for (const struct hlo_node *node = slice; node != origin;) {
@@ -153,7 +155,7 @@ static const struct bounds *inherited_channels(const struct finder *f, struct hl
     return form->kind == FORM_MOVE ? before : NULL;
 }
 
-static void judge_channels(struct parts *own, int64_t count)
+static void judge_channels(const struct finder *f, struct parts *own, int64_t count)
 {
     double widest = 0;
     own->finest = INFINITY;
@@ -162,7 +164,7 @@ static void judge_channels(struct parts *own, int64_t count)
         widest = fmax(widest, extent);
         own->finest = extent > 0 ? fmin(own->finest, extent) : own->finest;
     }
-    own->is_mixed = is_swamped(own->finest, widest);
+    own->is_mixed = is_swamped(f, own->finest, widest);
 }
 
 static void judge_join(const struct finder *f, struct hlo_node *node)
@@ -173,7 +175,7 @@ static void judge_join(const struct finder *f, struct hlo_node *node)
     if (node->op == HLO_CONCATENATE && own->axes == last_axis_bit(node))
         own->channels = concatenated_channels(f, node);
     if (own->channels) {
-        judge_channels(own, channel_count(node));
+        judge_channels(f, own, channel_count(node));
         return;
     }
     double widest = 0;
@@ -186,7 +188,7 @@ static void judge_join(const struct finder *f, struct hlo_node *node)
     }
     if (node->op != HLO_CONCATENATE) /* it may never pick the extremes */
         widest = fmin(widest, own_extent(f, node));
-    own->is_mixed |= is_swamped(own->finest, widest);
+    own->is_mixed |= is_swamped(f, own->finest, widest);
 }
 
 /* Parts that are not yet too far apart are followed only while later joins could add to them. */
@@ -229,9 +231,9 @@ static bool has_one_grid_anyway(const struct finder *f, int id)
 }
 
 const struct parts *find_parts(const struct study *study, const struct ranges *ranges,
-                               bool quantizes_io)
+                               bool quantizes_io, bool is_wide)
 {
-    struct finder f = {study, ranges, quantizes_io,
+    struct finder f = {study, ranges, quantizes_io, is_wide ? MOST_WIDE_RATIO : MOST_RATIO,
                        ARENA_ARRAY(study->graph->module->arena, struct parts, study->node_count)};
     find_final(&f);
     for (int id = 0; id < study->node_count; id++) {
@@ -246,7 +248,7 @@ const struct parts *find_parts(const struct study *study, const struct ranges *r
         if (is_join(study->forms, node))
             judge_join(&f, node);
         else if (own->channels)
-            judge_channels(own, channel_count(node));
+            judge_channels(&f, own, channel_count(node));
         own->is_mixed &= !has_one_grid_anyway(&f, id);
     }
     for (int id = 0; id < study->node_count; id++)

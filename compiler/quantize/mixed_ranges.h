@@ -21,7 +21,7 @@ struct parts {
 
 /* By id. `ranges` may be NULL. */
 const struct parts *find_parts(const struct study *study, const struct ranges *ranges,
-                               bool quantizes_io);
+                               bool quantizes_io, bool is_wide);
 
 /* Adds the nodes that give or read a mixed tensor. A product may give one from its sums, and may
  * read one whose channels have known ranges, on a grid for each part. */

@@ -17,8 +17,8 @@ static double *find_reach(const struct product *product)
             above[c] += row[c] > 0 ? row[c] : 0;
             below[c] -= row[c] < 0 ? row[c] : 0;
         }
-    double up = dequantize_number(product->input.grid, HIGHEST_CODE),
-           down = -dequantize_number(product->input.grid, LOWEST_CODE);
+    double up = dequantize_number(product->input.grid, highest_code(product->input.grid)),
+           down = -dequantize_number(product->input.grid, lowest_code(product->input.grid));
     for (int64_t c = 0; c < columns; c++)
         above[c] = fmax(above[c] * up + below[c] * down, above[c] * down + below[c] * up) +
                    (double)terms * product->finest_steps[c] * (up + down);
@@ -61,8 +61,8 @@ static void add_drift(const struct product *product, const int8_t *rounded, cons
     const float *weights = product->weights->data;
     int64_t columns = hlo_dim(node, -1), depth = hlo_dim(node->operands[1], -2);
     int64_t groups = max64(node->attrs->groups, 1), width = columns / groups;
-    double least = dequantize_number(product->input.grid, LOWEST_CODE),
-           most = dequantize_number(product->input.grid, HIGHEST_CODE);
+    double least = dequantize_number(product->input.grid, lowest_code(product->input.grid)),
+           most = dequantize_number(product->input.grid, highest_code(product->input.grid));
     for (int64_t term = 0; term < product->weights->count / columns; term++) {
         double share = share_inside(node, term / depth);
         for (int64_t group = 0; group < groups; group++) {

@@ -7,12 +7,13 @@
 #include "quantize/exemptions.h"
 #include "quantize/integer_graph.h"
 #include "quantize/weight_only.h"
+#include "quantize/widths.h"
 
 struct quantizer {
     struct arena *arena;
     const struct quantize_options *options;
     struct quantized result;
-    struct map shared_weights, float_sources;
+    struct map shared_weights, float_sources, narrow_sources, widened_sources;
     struct map kept; /* the nodes that stay float, weights and all, by address */
 };
 
@@ -49,17 +50,38 @@ static bool computes_in_float(const struct hlo_node *node)
     return dtype_is(node->type, TYPES_FLOAT) || dtype_is(node->operands[0]->type, TYPES_FLOAT);
 }
 
+static void add_once(struct quantizer *q, string_list *names, struct map *seen, const char *name)
+{
+    if (!name || map_get(seen, name))
+        return;
+    map_put(q->arena, seen, name, q);
+    VEC_PUSH(q->arena, names, name);
+}
+
+static void note_width(struct quantizer *q, const struct study *study, struct hlo_node *node,
+                       bool is_wide)
+{
+    struct quantize_report *report = &q->result.report;
+    if (!is_wide)
+        add_once(q, &report->narrow_layers, &q->narrow_sources, layer_of(study, node));
+    else if (report->mode == QUANTIZE_INT8 && is_widened(study, q->options->ranges, node))
+        add_once(q, &report->widened_layers, &q->widened_sources, layer_of(study, node));
+}
+
 static void note_plan(struct quantizer *q, const struct study *study, const struct node_plan *plans)
 {
     struct quantize_report *report = &q->result.report;
     for (int id = 0; id < study->node_count; id++) {
-        const struct hlo_node *node = study->graph->nodes.at[id];
-        report->fixed_products += plans[id].is_integer && study->forms[id].kind == FORM_PRODUCT;
-        if (plans[id].is_integer || !is_live(&plans[id]) || !computes_in_float(node) ||
-            !node->source || map_get(&q->float_sources, node->source))
-            continue;
-        map_put(q->arena, &q->float_sources, node->source, q);
-        VEC_PUSH(q->arena, &report->float_nodes, node->source);
+        struct hlo_node *node = study->graph->nodes.at[id];
+        const struct node_plan *plan = &plans[id];
+        report->fixed_products += plan->is_integer && study->forms[id].kind == FORM_PRODUCT;
+        report->wide_products += plan->is_integer && plan->reads_wide;
+        if (plan->could_widen || plan->grid.is_wide)
+            note_width(q, study, node, plan->grid.is_wide);
+        if (plan->is_integer && plan->input_channels)
+            note_width(q, study, node->operands[0], plan->reads_wide);
+        if (!plan->is_integer && is_live(plan) && computes_in_float(node))
+            add_once(q, &report->float_nodes, &q->float_sources, node->source);
     }
 }
 
@@ -93,16 +115,18 @@ static void quantize_graph(struct quantizer *q, const struct study *study)
     const struct quantize_options *options = q->options;
     bool *is_exempt = find_exemptions(study, options->kept);
     const struct parts *parts = NULL;
-    if (options->mode == QUANTIZE_INT8) {
-        parts = find_parts(study, options->ranges, options->quantizes_io);
+    bool is_wide = options->mode == QUANTIZE_INT16;
+    if (has_fixed_ranges(options->mode)) {
+        parts = find_parts(study, options->ranges, options->quantizes_io, is_wide);
         exempt_mixed(study, parts, is_exempt);
     }
     for (int id = 0; id < study->node_count; id++)
         if (is_exempt[id])
             *kept_slot(q, study->graph->nodes.at[id]) = q;
-    if (options->mode == QUANTIZE_INT8) {
-        const struct node_plan *plans = plan_integers(
-            study, (struct plan_request){options->ranges, parts, is_exempt, options->quantizes_io});
+    if (has_fixed_ranges(options->mode)) {
+        const struct node_plan *plans =
+            plan_integers(study, (struct plan_request){options->ranges, parts, is_exempt,
+                                                       options->quantizes_io, is_wide});
         if (study->entry && options->quantizes_io)
             add_io_grids(q, study->entry, plans);
         note_plan(q, study, plans);

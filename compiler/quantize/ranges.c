@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
-static const char *const kind_words[RECORD_KINDS] = {"range", "means"};
-static const int kind_digits[RECORD_KINDS] = {6, 4};
+static const char *const kind_words[RECORD_KINDS] = {"range", "means", "shares", "wide"};
+static const int kind_digits[RECORD_KINDS] = {6, 4, 2, 0};
 
 const struct record *ranges_find(const struct ranges *ranges, enum record_kind kind,
                                  const char *name)
@@ -50,10 +50,19 @@ static void write_name(struct text *out, const char *name)
     text_printf(out, "\"");
 }
 
+/* The first that has all the records' kinds. */
+static int version_of(const struct ranges *ranges)
+{
+    for (int i = 0; i < ranges->records.count; i++)
+        if (ranges->records.at[i]->kind > RECORD_MEANS)
+            return FORMAT_VERSION;
+    return 1;
+}
+
 struct bytes ranges_text(struct arena *arena, const struct ranges *ranges)
 {
     struct text out = {.arena = arena};
-    text_printf(&out, "tfcc ranges %d\n", FORMAT_VERSION);
+    text_printf(&out, "tfcc ranges %d\n", version_of(ranges));
     if (ranges->model)
         text_printf(&out, "model %016" PRIx64 "\n", ranges->model);
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
@@ -163,12 +172,18 @@ static void take_record(struct reader *r, struct ranges *ranges, enum record_kin
         diag_raise(r->arena->diag, "%s:%d: '%s' has a %s line already; keep one of them", r->path,
                    r->line, text_printable(r->arena, name), kind_words[kind]);
     struct record *record = new_record(r->arena, ranges, kind, name);
+    if (kind == RECORD_WIDE)
+        return;
     do
         VEC_PUSH(r->arena, &record->numbers, take_number(r));
     while (kind == RECORD_RANGE ? record->numbers.count < 2 : !at_line_end(r));
     if (kind == RECORD_RANGE && record->numbers.at[0] > record->numbers.at[1])
         diag_raise(r->arena->diag, "%s:%d: the range runs from %g down to %g; put the lesser first",
                    r->path, r->line, record->numbers.at[0], record->numbers.at[1]);
+    for (int i = 0; i < record->numbers.count && kind == RECORD_SHARES; i++)
+        if (record->numbers.at[i] < 0 || record->numbers.at[i] > 1)
+            diag_raise(r->arena->diag, "%s:%d: a share runs from 0 to 1, but one is %g", r->path,
+                       r->line, record->numbers.at[i]);
 }
 
 static void take_heading(struct reader *r, struct bytes text)
@@ -184,9 +199,9 @@ static void take_heading(struct reader *r, struct bytes text)
     if (!take_word(r, "tfcc") || !take_word(r, "ranges"))
         expected(r, "'tfcc ranges', with which --save-ranges begins its file");
     double version = take_number(r);
-    if (version != FORMAT_VERSION)
+    if (version != 1 && version != FORMAT_VERSION)
         diag_raise(r->arena->diag,
-                   "%s has version %g, and this tfcc reads version %d; use a later tfcc, or "
+                   "%s has version %g, and this tfcc reads versions up to %d; use a later tfcc, or "
                    "calibrate again",
                    r->path, version, FORMAT_VERSION);
     end_line(r);
@@ -213,8 +228,12 @@ struct ranges *ranges_parse(struct arena *arena, const char *path, struct bytes 
             take_record(&r, ranges, RECORD_RANGE);
         else if (take_word(&r, kind_words[RECORD_MEANS]))
             take_record(&r, ranges, RECORD_MEANS);
+        else if (take_word(&r, kind_words[RECORD_SHARES]))
+            take_record(&r, ranges, RECORD_SHARES);
+        else if (take_word(&r, kind_words[RECORD_WIDE]))
+            take_record(&r, ranges, RECORD_WIDE);
         else
-            expected(&r, "'range', 'means' or 'end'");
+            expected(&r, "'range', 'means', 'shares', 'wide' or 'end'");
     }
     end_line(&r);
     if (*r.at)

@@ -6,8 +6,10 @@
 #include "support/file.h"
 
 enum record_kind {
-    RECORD_RANGE, /* of a tensor: the least and the greatest number that its codes should cover */
-    RECORD_MEANS, /* of a product: the mean of each channel of its input */
+    RECORD_RANGE,  /* of a tensor: the least and the greatest number that its codes should cover */
+    RECORD_MEANS,  /* of a product: the mean of each channel of its input */
+    RECORD_SHARES, /* of a tensor: the share of its range that each of its channels needs */
+    RECORD_WIDE,   /* of a node of the model, with no numbers: its values have 16 bits */
     RECORD_KINDS,
 };
 

@@ -2,13 +2,16 @@
 #ifndef TFCC_QUANTIZE_REPORT_H
 #define TFCC_QUANTIZE_REPORT_H
 
+#include "support/text.h"
 #include "support/vec.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum quantize_mode {
     QUANTIZE_NONE,
     QUANTIZE_INT8,
+    QUANTIZE_INT16,
     QUANTIZE_DYNAMIC,
     QUANTIZE_WEIGHTS,
     QUANTIZE_FP16,
@@ -17,8 +20,14 @@ enum quantize_mode {
 /* As --quantize spells it. */
 static inline const char *quantize_mode_name(enum quantize_mode mode)
 {
-    static const char *const names[] = {"none", "int8", "dynamic", "weights", "fp16"};
+    static const char *const names[] = {"none", "int8", "int16", "dynamic", "weights", "fp16"};
     return names[mode];
+}
+
+/* Whether tensors become integers too, on ranges that are chosen while compiling. */
+static inline bool has_fixed_ranges(enum quantize_mode mode)
+{
+    return mode == QUANTIZE_INT8 || mode == QUANTIZE_INT16;
 }
 
 /* A ratio of signal to noise is in decibels, and infinite where there is no error. An output's
@@ -43,7 +52,11 @@ struct quantize_report {
     /* Dots and convolutions: with fixed ranges, with ranges taken at run time, with narrow weights
      * alone, and left as they were. */
     int fixed_products, dynamic_products, narrow_products, float_products;
-    VEC(const char *) float_nodes; /* under int8, the model's nodes that compute in float */
+    int wide_products; /* those with fixed ranges whose input has 16 bits */
+
+    /* With fixed ranges: the model's nodes that compute in float, and those whose values are
+     * rounded to 8 bits but could have 16. Under int8, also those that have 16. */
+    string_list float_nodes, narrow_layers, widened_layers;
 
     int64_t sample_count; /* on which the errors were measured; 0 where they were not */
     VEC(struct output_error) outputs;

@@ -1,6 +1,7 @@
 #include "quantize/requantize.h"
 
 #include "hlo/builder.h"
+#include "quantize/long_terms.h"
 #include "quantize/weights.h"
 
 #include <assert.h>
@@ -118,6 +119,17 @@ static struct hlo_node *plain_term(const struct affine *x, const struct term *te
     return multiplied(hlo_convert(x->graph, term->integers, DTYPE_S32), multipliers, DTYPE_S32);
 }
 
+static struct hlo_node *long_term(const struct affine *x, const struct term *term,
+                                  const struct scaling *scaling)
+{
+    double *multipliers = per_channel(x);
+    for (int64_t c = 0; c < x->channels; c++)
+        multipliers[c] = round(
+            ldexp(term->factors[c] / scaling->units[c], (int)scaling->shifts[c] + HIGH_HALF_SHIFT));
+    return hlo_binary(x->graph, HLO_MUL_HIGH, term->integers,
+                      channel_constant(x->graph, DTYPE_S32, x->dims, multipliers));
+}
+
 static struct hlo_node *apply_unless_zero(struct hlo_node *x, enum hlo_op op, const double *numbers)
 {
     struct hlo_node *constant = channel_constant(x->graph, DTYPE_S32, x->dims, numbers);
@@ -131,7 +143,8 @@ static struct hlo_node *scaled_sum(const struct affine *x, const struct scaling 
     struct hlo_node *sum = NULL;
     for (const struct term *term = x->terms; term < x->terms + x->term_count; term++) {
         struct hlo_node *next =
-            (term->product ? product_term : plain_term)(x, term, scaling, biases);
+            term->is_long ? long_term(x, term, scaling)
+                          : (term->product ? product_term : plain_term)(x, term, scaling, biases);
         sum = sum ? hlo_add(x->graph, sum, next) : next;
     }
     assert(sum);
@@ -153,8 +166,8 @@ static struct hlo_node *clamped(struct hlo_node *x, double least, double most)
     return isfinite(most) ? hlo_with(x->graph, HLO_MIN, x, most) : x;
 }
 
-struct quantized_tensor requantize(const struct affine *x, struct quant_params grid,
-                                   enum dtype type, bool saves_flash)
+static struct hlo_node *short_codes(const struct affine *x, struct quant_params grid, int zero,
+                                    bool saves_flash)
 {
     struct scaling scaling = scaling_new(x);
     scaling.multiplier_type = saves_flash ? DTYPE_S16 : DTYPE_S32;
@@ -165,8 +178,47 @@ struct quantized_tensor requantize(const struct affine *x, struct quant_params g
         scaling.offsets[c] = fmin(fmax(x->offsets[c], -limit), limit) / scaling.units[c];
     }
     choose_shifts(x, &scaling);
-    int excess = stored_excess(type);
-    struct hlo_node *codes = clamped(scaled_sum(x, &scaling, grid.zero_point + excess),
+    return scaled_sum(x, &scaling, zero);
+}
+
+/* The expression in that unit, plus `zero`. A channel whose worst input would be too many units is
+ * computed in a coarser one, and is then shifted left, saturating far beyond any grid. */
+static struct hlo_node *long_sum(const struct affine *x, double unit, int zero)
+{
+    struct scaling scaling = scaling_new(x);
+    double *lefts = per_channel(x), *lows = per_channel(x), *highs = per_channel(x);
+    bool has_lefts = false;
+    for (int64_t c = 0; c < x->channels; c++) {
+        double reach = terms_reach(x, c), room = most_units * unit, limit = reach + room / 2;
+        int left = reach > room ? ilogb(reach / room) + 1 : 0;
+        scaling.units[c] = ldexp(unit, left);
+        scaling.offsets[c] = fmin(fmax(x->offsets[c], -limit), limit) / scaling.units[c];
+        lefts[c] = fmin(left, ilogb(most_units));
+        highs[c] = ldexp(most_units, -(int)lefts[c]);
+        lows[c] = -highs[c];
+        has_lefts |= left > 0;
+    }
+    choose_shifts(x, &scaling);
+    if (!has_lefts)
+        return scaled_sum(x, &scaling, zero);
+    struct hlo_node *sum = apply_unless_zero(scaled_sum(x, &scaling, 0), HLO_MAX, lows);
+    sum = apply_unless_zero(apply_unless_zero(sum, HLO_MIN, highs), HLO_SHL, lefts);
+    return zero ? hlo_with(x->graph, HLO_ADD, sum, zero) : sum;
+}
+
+static struct affine in_one_length(const struct affine *x, bool wants_long)
+{
+    return wants_long || has_long_term(x) ? with_long_terms(x) : *x;
+}
+
+struct quantized_tensor requantize(const struct affine *expression, struct quant_params grid,
+                                   enum dtype type, bool saves_flash)
+{
+    const struct affine uniform = in_one_length(expression, grid.is_wide), *x = &uniform;
+    type = stored_type(grid, type);
+    int excess = stored_excess(type), zero = grid.zero_point + excess;
+    struct hlo_node *codes = clamped(has_long_term(x) ? long_sum(x, grid.scale, zero)
+                                                      : short_codes(x, grid, zero, saves_flash),
                                      quantize_number(grid, x->clamp.least) + excess,
                                      quantize_number(grid, x->clamp.most) + excess);
     return (struct quantized_tensor){hlo_convert(x->graph, codes, type), grid};
@@ -177,10 +229,11 @@ static double coarsest_unit(const struct affine *x, int64_t c)
     return fmax((terms_reach(x, c) + fabs(x->offsets[c])) / most_units, least_unit);
 }
 
-struct hlo_node *affine_in_units(const struct affine *x, double unit)
+struct hlo_node *affine_in_units(const struct affine *expression, double unit)
 {
+    const struct affine uniform = in_one_length(expression, false), *x = &uniform;
     struct scaling scaling = scaling_new(x);
-    for (int64_t c = 0; c < x->channels; c++)
+    for (int64_t c = 0; c < x->channels && !has_long_term(x); c++)
         unit = fmax(unit, coarsest_unit(x, c));
     for (int64_t c = 0; c < x->channels; c++) {
         scaling.units[c] = unit;
@@ -188,13 +241,14 @@ struct hlo_node *affine_in_units(const struct affine *x, double unit)
     }
     choose_shifts(x, &scaling);
     double least = round(x->clamp.least / unit), most = round(x->clamp.most / unit);
-    return clamped(scaled_sum(x, &scaling, 0),
+    return clamped(has_long_term(x) ? long_sum(x, unit, 0) : scaled_sum(x, &scaling, 0),
                    least < -most_units ? -INFINITY : fmin(least, most_units),
                    most > most_units ? INFINITY : fmax(most, -most_units));
 }
 
-struct hlo_node *affine_as_floats(const struct affine *x)
+struct hlo_node *affine_as_floats(const struct affine *expression)
 {
+    const struct affine uniform = in_one_length(expression, false), *x = &uniform;
     struct scaling scaling = scaling_new(x);
     const struct term *lone = x->term_count == 1 ? x->terms : NULL;
     for (int64_t c = 0; c < x->channels; c++) {

@@ -7,7 +7,8 @@
 
 enum {
     FRACTION_BITS = 6, /* of a logit, in doublings */
-    POWER_BITS = 15,   /* of the greatest power */
+    WIDE_FRACTION_BITS = 8,
+    POWER_BITS = 15, /* of the greatest power */
     SHARE_BITS = 30,
 };
 
@@ -17,25 +18,26 @@ static struct hlo_node *spread_back(struct hlo_node *reduced, struct dims dims, 
 }
 
 /* 2^-x: a table gives the fraction's power, and a shift the rest. */
-static struct hlo_node *power_of_half(struct hlo_node *x)
+static struct hlo_node *power_of_half(struct hlo_node *x, int fraction_bits)
 {
     struct hlo_graph *graph = x->graph;
-    struct literal *table = literal_new(graph->module->arena, DTYPE_U16, DIMS(1 << FRACTION_BITS));
+    struct literal *table = literal_new(graph->module->arena, DTYPE_U16, DIMS(1 << fraction_bits));
     for (int64_t i = 0; i < table->count; i++)
         literal_set_float(table, i, round(exp2(POWER_BITS - (double)i / (double)table->count)));
     struct hlo_node *fraction = hlo_with(graph, HLO_AND, x, (double)table->count - 1);
     struct hlo_node *power = hlo_gather(graph, hlo_constant(graph, table), NODES(fraction), 0, 0);
     struct hlo_node *whole =
-        hlo_with(graph, HLO_MIN, hlo_with(graph, HLO_SHR, x, FRACTION_BITS), POWER_BITS + 1);
+        hlo_with(graph, HLO_MIN, hlo_with(graph, HLO_SHR, x, fraction_bits), POWER_BITS + 1);
     return hlo_binary(graph, HLO_SHR, hlo_convert(graph, power, DTYPE_S32), whole);
 }
 
-struct affine integer_softmax(const struct affine *logits, struct dims axes)
+struct affine integer_softmax(const struct affine *logits, struct dims axes, bool is_wide)
 {
     struct hlo_graph *graph = logits->graph;
-    struct hlo_node *x = affine_in_units(logits, log(2) / (1 << FRACTION_BITS));
+    int fraction_bits = is_wide ? WIDE_FRACTION_BITS : FRACTION_BITS;
+    struct hlo_node *x = affine_in_units(logits, log(2) / (1 << fraction_bits));
     struct hlo_node *most = spread_back(hlo_reduce(graph, HLO_MAX, x, axes), x->dims, axes);
-    struct hlo_node *powers = power_of_half(hlo_sub(graph, most, x));
+    struct hlo_node *powers = power_of_half(hlo_sub(graph, most, x), fraction_bits);
     struct hlo_node *inverse =
         hlo_from(graph, HLO_DIV, 1 << SHARE_BITS, hlo_reduce(graph, HLO_ADD, powers, axes));
     struct hlo_node *shares = hlo_mul(graph, powers, spread_back(inverse, x->dims, axes));

@@ -4,6 +4,6 @@
 
 #include "quantize/affine.h"
 
-struct affine integer_softmax(const struct affine *logits, struct dims axes);
+struct affine integer_softmax(const struct affine *logits, struct dims axes, bool is_wide);
 
 #endif

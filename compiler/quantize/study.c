@@ -7,8 +7,7 @@
 
 #include <math.h>
 
-/* The node that has the same elements, before any op that only rearranges or repeats them. */
-static struct hlo_node *before_views(struct hlo_node *node)
+struct hlo_node *before_views(struct hlo_node *node)
 {
     while (node->op == HLO_RESHAPE || node->op == HLO_TRANSPOSE || node->op == HLO_BROADCAST ||
            hlo_changes_layout(node) || node->op == HLO_TRIM)

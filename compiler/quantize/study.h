@@ -29,6 +29,9 @@ typedef VEC(struct study) study_list;
 /* It first moves each dot's weights to the right. */
 study_list study_module(struct hlo_module *module);
 
+/* The node that has the same elements, before any op that only rearranges or repeats them. */
+struct hlo_node *before_views(struct hlo_node *node);
+
 /* What the node's grid should cover: by its record, else by its limits. `ranges` may be NULL. */
 struct bounds own_range(const struct study *study, const struct ranges *ranges,
                         struct hlo_node *node);

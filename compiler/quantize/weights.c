@@ -1,8 +1,10 @@
 #include "quantize/weights.h"
 
 #include "hlo/builder.h"
+#include "support/integer.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static int64_t columns_of(const struct literal *weights)
 {
@@ -81,6 +83,18 @@ double *sums_of_constant(struct arena *arena, const struct literal *rounded, int
         for (int64_t c = 0; c < columns; c++)
             sums[c] += input * row[c];
     return sums;
+}
+
+int64_t largest_total_weight(struct arena *arena, const struct literal *rounded)
+{
+    int64_t columns = columns_of(rounded), *totals = ARENA_ARRAY(arena, int64_t, columns);
+    for (const int8_t *row = rounded->data, *end = row + rounded->count; row < end; row += columns)
+        for (int64_t c = 0; c < columns; c++)
+            totals[c] += abs(row[c]);
+    int64_t largest = 0;
+    for (int64_t c = 0; c < columns; c++)
+        largest = max64(largest, totals[c]);
+    return largest;
 }
 
 struct hlo_node *channel_constant(struct hlo_graph *graph, enum dtype type, struct dims dims,

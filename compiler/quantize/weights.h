@@ -32,6 +32,9 @@ struct rounding shared_rounding(struct arena *arena, struct map *known,
 /* What each channel sums to where every input is that number. */
 double *sums_of_constant(struct arena *arena, const struct literal *rounded, int input);
 
+/* The greatest sum of magnitudes in any channel. */
+int64_t largest_total_weight(struct arena *arena, const struct literal *rounded);
+
 /* A number for each channel of the last axis, as a constant of those sizes. */
 struct hlo_node *channel_constant(struct hlo_graph *graph, enum dtype type, struct dims dims,
                                   const double *numbers);

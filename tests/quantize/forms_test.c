@@ -90,6 +90,20 @@ TEST_EACH(a_form_needs_no_float_and_stays_close, COUNT_OF(networks))
     ck_assert_double_ge(decibels_of(&trial), networks[_i].least_decibels);
 }
 
+static struct trial in_int16(const char *text)
+{
+    return try_quantizing(text, network_input(text),
+                          (struct quantize_options){.mode = QUANTIZE_INT16, .quantizes_io = true});
+}
+
+TEST_EACH(a_wide_form_needs_no_float_and_is_closer, COUNT_OF(networks))
+{
+    struct trial trial = in_int16(networks[_i].text);
+    ck_assert_int_eq(count_float_nodes(trial.module->entries.at[0]->graph), 0);
+    ck_assert_double_ge(decibels_of(&trial), networks[_i].least_decibels + 6);
+    check_compiled(trial.module, _i, &trial.input, 0);
+}
+
 /* These want their codes signed, unsigned, and either way. */
 static const struct machine_names storages[] = {
     {.triple = "aarch64-linux-gnu", .cpu = "neoverse-n1"},
@@ -115,9 +129,10 @@ static const char *const decisions[] = {
     ROWS("", "return lt(0.75, logistic(d))"),
 };
 
-TEST_EACH(a_decision_is_taken_on_codes, COUNT_OF(decisions))
+TEST_EACH(a_decision_is_taken_on_codes, 2 * COUNT_OF(decisions))
 {
-    struct trial trial = in_integers(decisions[_i], NULL);
+    const char *text = decisions[_i / 2];
+    struct trial trial = _i % 2 ? in_int16(text) : in_integers(text, NULL);
     ck_assert_int_eq(count_float_nodes(trial.module->entries.at[0]->graph), 0);
     int differences = 0;
     for (int64_t i = 0; i < trial.exact->count; i++)
@@ -126,7 +141,7 @@ TEST_EACH(a_decision_is_taken_on_codes, COUNT_OF(decisions))
 }
 
 /* Every term pulls the same way, on a grid that calibration found far too narrow. */
-TEST_EACH(the_worst_input_saturates_and_does_not_wrap, 8)
+TEST_EACH(the_worst_input_saturates_and_does_not_wrap, 16)
 {
     static const char *const tails[] = {"d", "add(d, f32[1,2] {1e9, -1e9})",
                                         "mul(d, f32[1,2] {1e7, 1e-7})",
@@ -135,16 +150,17 @@ TEST_EACH(the_worst_input_saturates_and_does_not_wrap, 8)
         text_format(test_arena,
                     "entry(x: f32[1,60000]) {\n  d = dot(x, concatenate(f32[60000,1] {1}, "
                     "f32[60000,1] {-0.5}, axis=1))\n  return %s\n}",
-                    tails[_i / 2]);
+                    tails[_i / 2 % 4]);
     struct literal *input = literal_new(test_arena, DTYPE_F32, DIMS(1, 60000));
     literal_set_float(input, 0, 2);
     literal_set_float(input, 1, -1);
     const struct ranges *ranges = ranges_for(network(text), (const struct literal *[]){input});
     for (int64_t i = 0; i < input->count; i++)
         literal_set_float(input, i, _i % 2 ? 2 : -1);
+    enum quantize_mode mode = _i < 8 ? QUANTIZE_INT8 : QUANTIZE_INT16;
     struct trial trial = try_quantizing(
         text, input,
-        (struct quantize_options){.mode = QUANTIZE_INT8, .ranges = ranges, .quantizes_io = true});
+        (struct quantize_options){.mode = mode, .ranges = ranges, .quantizes_io = true});
     struct quant_params grid = trial.quantized.io_params.at[1];
     for (int i = 0; i < 2; i++)
         ck_assert_int_le(abs(quantize_number(grid, literal_float(trial.output, i)) -

@@ -82,15 +82,15 @@ static const struct literal *regridded(const struct literal *values, struct quan
     struct literal *result = literal_new(test_arena, type, values->dims);
     for (int64_t i = 0; i < values->count; i++)
         literal_set_float(result, i,
-                          type == DTYPE_S8 ? quantize_number(grid, literal_float(values, i))
-                                           : dequantize_number(grid, (int)literal_int(values, i)));
+                          type != DTYPE_F32 ? quantize_number(grid, literal_float(values, i))
+                                            : dequantize_number(grid, (int)literal_int(values, i)));
     return result;
 }
 
 struct trial try_quantizing(const char *text, const struct literal *input,
                             struct quantize_options options)
 {
-    if (!options.ranges && options.mode == QUANTIZE_INT8)
+    if (!options.ranges && has_fixed_ranges(options.mode))
         options.ranges = ranges_for(network(text), &input);
     options.target = options.target ? options.target : test_machine(0).target;
     struct trial trial = {.module = network(text), .input = input};
@@ -100,7 +100,7 @@ struct trial try_quantizing(const char *text, const struct literal *input,
     hlo_verify(trial.module);
     const struct quant_params none[2] = {{0}},
                               *grids = options.quantizes_io ? trial.quantized.io_params.at : none;
-    trial.input = regridded(input, grids[0], DTYPE_S8);
+    trial.input = regridded(input, grids[0], stored_type(grids[0], DTYPE_S8));
     trial.output = regridded(evaluated(graph, &trial.input)[0], grids[1], DTYPE_F32);
     return trial;
 }

@@ -66,6 +66,12 @@ TEST_EACH(a_file_reads_as_editors_save_it, COUNT_OF(spellings))
     ck_assert_str_eq(ranges_text(test_arena, ranges).data, clean);
 }
 
+TEST(the_second_version_has_shares_and_wide_layers)
+{
+    const char *text = "tfcc ranges 2\nshares \"a\" 1 0.25 0\nwide \"a\"\nend\n";
+    ck_assert_str_eq(ranges_text(test_arena, parsed(text)).data, text);
+}
+
 TEST(saving_changes_no_number)
 {
     struct ranges ranges = {0};
@@ -81,9 +87,10 @@ static const struct {
     const char *text, *message;
 } faults[] = {
     {"", "m.ranges:1: expected 'tfcc ranges'"},
-    {"tfcc ranges 2\nend\n", "m.ranges has version 2, and this tfcc reads version 1"},
-    {HEAD "range \"x\" 0 1\n", "m.ranges:3: expected 'range', 'means' or 'end', but found the end "
-                               "of the file, which may be cut short"},
+    {"tfcc ranges 3\nend\n", "m.ranges has version 3, and this tfcc reads versions up to 2"},
+    {HEAD "range \"x\" 0 1\n",
+     "m.ranges:3: expected 'range', 'means', 'shares', 'wide' or 'end', but found the end "
+     "of the file, which may be cut short"},
     {HEAD "range \"x\" 0\nend",
      ":2: expected a finite number, such as -1.5, but found the end of the line"},
     {HEAD "range \"x\" 0 1,5\nend", "but found '1,5'"},
@@ -94,6 +101,8 @@ static const struct {
     {HEAD "range \"x 0 1\nend", "the name's closing quote"},
     {HEAD "range \"\\x2\" 0 1\nend", "an escape such as"},
     {HEAD "range \"x\" 0 1\r\nrange \"x\" 0 2\nend", ":3: 'x' has a range line already"},
+    {HEAD "shares \"x\" 0.5 2\nend", "a share runs from 0 to 1, but one is 2"},
+    {HEAD "wide \"x\" 1\nend", "expected the end of the line, but found '1'"},
     {HEAD "model 12\nend", "16 hexadecimal digits"},
     {HEAD "end\n" HEAD, "nothing after 'end'"},
 };

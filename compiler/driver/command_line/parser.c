@@ -193,7 +193,7 @@ struct options options_parse(struct arena *arena, const struct command *command,
                    options->import.model_path);
     check_import_options(arena, &options->import);
     check_quantize_options(arena, &options->quantize);
-    options->import.takes_trained_ranges = options->quantize.mode == QUANTIZE_INT8;
+    options->import.takes_trained_ranges = has_fixed_ranges(options->quantize.mode);
     options->import.will_quantize = options->quantize.mode != QUANTIZE_NONE;
     options->import.scales_dynamically = options->quantize.mode == QUANTIZE_DYNAMIC;
     if (command->check)

@@ -6,7 +6,7 @@ void check_quantize_options(struct arena *arena, const struct quantize_choices *
 {
     const struct {
         const char *name;
-        bool is_given, needs_int8;
+        bool is_given, needs_ranges;
     } dependents[] = {
         {"--calibration", choices->calibration_files.count > 0, false},
         {"--keep-float", choices->kept.count > 0, false},
@@ -15,10 +15,10 @@ void check_quantize_options(struct arena *arena, const struct quantize_choices *
         {"--quantize-io", choices->quantizes_io, true},
     };
     for (size_t i = 0; i < COUNT_OF(dependents); i++)
-        if (dependents[i].is_given && (dependents[i].needs_int8 ? choices->mode != QUANTIZE_INT8
-                                                                : choices->mode == QUANTIZE_NONE))
+        if (dependents[i].is_given && (dependents[i].needs_ranges ? !has_fixed_ranges(choices->mode)
+                                                                  : choices->mode == QUANTIZE_NONE))
             diag_raise(arena->diag, "%s needs --quantize int8%s", dependents[i].name,
-                       dependents[i].needs_int8 ? "" : ", or another mode");
+                       dependents[i].needs_ranges ? " or int16" : ", or another mode");
     if (choices->least_snr && isfinite(*choices->least_snr) &&
         choices->calibration_files.count == 0)
         diag_raise(

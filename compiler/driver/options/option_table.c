@@ -117,11 +117,13 @@ const struct option_row option_rows[] = {
      .kind = VALUE_FOLDER},
 
     {"--quantize", "MODE", GROUP_QUANTIZING, GENERATORS,
-     "int8, for integers from end to end; or, with no data, weights (stored as int8), fp16 (stored "
+     "int8 or int16, for integers from end to end; or, with no data, weights (stored as int8), "
+     "fp16 (stored "
      "as float16) or dynamic (int8 products, with ranges taken at run time)",
-     STORE_BY(read_quantize_mode, quantize.mode), .choices = "int8 weights fp16 dynamic"},
+     STORE_BY(read_quantize_mode, quantize.mode), .choices = "int8 int16 weights fp16 dynamic"},
     {"--calibration", "[NAME=]FILE.npy", GROUP_QUANTIZING, GENERATORS,
-     "typical samples, stacked on a new first axis; once for each input. They give int8 its "
+     "typical samples, stacked on a new first axis; once for each input. They give int8 and int16 "
+     "their "
      "ranges, and any mode its measured error",
      STORE(quantize.calibration_files), .kind = VALUE_FILE},
     {"--save-ranges", "FILE", GROUP_QUANTIZING, "compile",
@@ -131,7 +133,7 @@ const struct option_row option_rows[] = {
      "take the ranges from that file, and need no samples", STORE(quantize.ranges_path),
      .kind = VALUE_FILE},
     {"--quantize-io", NULL, GROUP_QUANTIZING, GENERATORS,
-     "make the float inputs and outputs int8 too; the header has their scales and zero points",
+     "make the float inputs and outputs integers too; the header has their scales and zero points",
      STORE(quantize.quantizes_io)},
     {"--keep-float", "PATTERN", GROUP_QUANTIZING, GENERATORS,
      "leave a node, a scope, or those that match a pattern such as 'dense*', in float; repeatable",

@@ -134,6 +134,6 @@ void read_quantize_mode(struct arena *arena, const char *option, const char *tex
             *(enum quantize_mode *)field = mode;
             return;
         }
-    diag_raise(arena->diag, "%s takes int8, weights, fp16 or dynamic, but found '%s'", option,
-               text);
+    diag_raise(arena->diag, "%s takes int8, int16, weights, fp16 or dynamic, but found '%s'",
+               option, text);
 }

@@ -47,7 +47,7 @@ static void see_rounded(void *context, int index, const float *values)
 
 static struct quant_params grid_of(const struct interface_tensor *tensor)
 {
-    return (struct quant_params){tensor->scale, tensor->zero_point};
+    return (struct quant_params){tensor->scale, tensor->zero_point, tensor->type == DTYPE_S16};
 }
 
 static void copy_input(struct literal *to, const struct literal *from, struct quant_params grid)

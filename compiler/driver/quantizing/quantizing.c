@@ -8,7 +8,7 @@ struct ranges *find_ranges(struct arena *arena, const struct quantize_choices *c
 {
     if (choices->ranges_path)
         return ranges_parse(arena, choices->ranges_path, file_read(arena, choices->ranges_path));
-    if (choices->mode != QUANTIZE_INT8 || choices->calibration_files.count == 0)
+    if (!has_fixed_ranges(choices->mode) || choices->calibration_files.count == 0)
         return NULL;
     /* Another batch size may simplify to other inner tensors. */
     struct ranges *ranges = ARENA_NEW(arena, struct ranges);
@@ -49,11 +49,11 @@ static void check_ranges_given(struct hlo_module *module, const struct quantize_
 {
     const struct ranges *ranges = request->ranges;
     const char *path = request->choices->ranges_path;
-    if (request->choices->mode == QUANTIZE_INT8 && !ranges && !module->has_trained_ranges)
+    if (has_fixed_ranges(request->choices->mode) && !ranges && !module->has_trained_ranges)
         diag_raise(module->diag,
-                   "%s has no FakeQuant nodes, so --quantize int8 needs samples from --calibration "
+                   "%s has no FakeQuant nodes, so --quantize %s needs samples from --calibration "
                    "FILE.npy, or --ranges FILE; the modes weights, fp16 and dynamic need neither",
-                   request->import->model_path);
+                   request->import->model_path, quantize_mode_name(request->choices->mode));
     if (path && ranges && ranges->model && ranges->model != weights_digest(module))
         VEC_PUSH(module->arena, &module->assumptions,
                  text_format(module->arena,
@@ -67,9 +67,9 @@ void simplify_model(struct hlo_module *module, const struct quantize_request *re
     enum quantize_mode mode = request->choices->mode;
     check_ranges_given(module, request);
     passes.is_quantizing = mode != QUANTIZE_NONE;
-    passes.has_no_nans = mode == QUANTIZE_INT8;
+    passes.has_no_nans = has_fixed_ranges(mode);
     /* Small code would leave other constants unfolded than those that calibration saw. */
-    passes.small_code &= mode != QUANTIZE_INT8;
+    passes.small_code &= !has_fixed_ranges(mode);
     run_simplifications(module, &passes);
 }
 
@@ -83,7 +83,7 @@ struct quantized quantize_model(struct hlo_module *module, const struct quantize
     progress_report(module->diag, "quantizing", 0, 0);
     struct quantize_options quantizing = quantize_options_of(request, passes->target);
     struct quantized quantized = quantize_module(module, &quantizing);
-    if (mode == QUANTIZE_INT8)
+    if (has_fixed_ranges(mode))
         check_ranges_served(module, request->choices->ranges_path, &quantized.report);
     if (passes->observe)
         passes->observe(passes->context, "quantize", module);
@@ -104,13 +104,14 @@ static void add_grids(struct diag *diag, const interface_tensor_list *tensors,
                        "out, or cut the model at real tensors",
                        tensor->name);
         if (tensor->scale != 0 &&
-            !quant_params_equal(grid, (struct quant_params){tensor->scale, tensor->zero_point}))
+            !quant_params_equal(grid, (struct quant_params){tensor->scale, tensor->zero_point,
+                                                            tensor->type == DTYPE_S16}))
             diag_raise(diag,
                        "'%s' would have another scale for each size of --batch; compile the sizes "
                        "apart, or leave out --quantize-io",
                        tensor->name);
-        tensor->type = DTYPE_S8;
-        tensor->bytes = tensor->count;
+        tensor->type = stored_type(grid, DTYPE_S8);
+        tensor->bytes = tensor->count * dtype_bytes(tensor->type);
         tensor->scale = grid.scale;
         tensor->zero_point = grid.zero_point;
     }

@@ -95,6 +95,8 @@ static bool advise_mode(struct arena *arena, struct quantize_request request)
                     choices.ranges_path ? " and no --ranges" : "",
                     choices.saved_ranges_path ? " and no --save-ranges" : "");
     choices.quantizes_io = import.takes_trained_ranges = false;
+    if (has_fixed_ranges(choices.mode))
+        choices.mode = QUANTIZE_INT16;
     while (choices.mode < QUANTIZE_FP16) {
         choices.mode++;
         if (advise(arena, &request,

@@ -14,7 +14,7 @@ struct watched_model *watched_model_new(struct arena *arena, const struct import
     model->interface = interface_of(model->module, "watched", false);
     model->host = machine_named(arena, (struct machine_names){0});
     model->passes = (struct pass_options){
-        .target = &model->host, .is_quantizing = true, .has_no_nans = mode == QUANTIZE_INT8};
+        .target = &model->host, .is_quantizing = true, .has_no_nans = has_fixed_ranges(mode)};
     run_simplifications(model->module, &model->passes);
     return model;
 }

@@ -3,7 +3,7 @@
 #include "driver/quantizing/error_text.h"
 #include "driver/reports/summary_line.h"
 
-enum { MOST_FLOAT_NODES = 12, MOST_LAYERS = 3 };
+enum { MOST_NODES = 12, MOST_LAYERS = 3 };
 
 static void add_products(struct text *out, const struct quantize_report *report)
 {
@@ -11,7 +11,8 @@ static void add_products(struct text *out, const struct quantize_report *report)
         int count;
         const char *kind;
     } kinds[] = {
-        {report->fixed_products, "in int8"},
+        {report->fixed_products - report->wide_products, "in int8"},
+        {report->wide_products, "in int16 with int8 weights"},
         {report->dynamic_products, "in int8 with ranges taken at run time"},
         {report->narrow_products,
          report->mode == QUANTIZE_FP16 ? "with float16 weights" : "with int8 weights"},
@@ -24,15 +25,15 @@ static void add_products(struct text *out, const struct quantize_report *report)
     summary_line(out, "products", line.length ? text_string(&line) : "none to quantize");
 }
 
-static void add_float_nodes(struct text *out, const struct quantize_report *report)
+static void add_nodes(struct text *out, const char *heading, string_list nodes)
 {
-    int count = report->float_nodes.count;
-    for (int i = 0; i < count && i < MOST_FLOAT_NODES; i++)
-        summary_line(out, i ? "" : "stays float", report->float_nodes.at[i]);
-    if (count > MOST_FLOAT_NODES)
+    int count = nodes.count;
+    for (int i = 0; i < count && i < MOST_NODES; i++)
+        summary_line(out, i ? "" : heading, nodes.at[i]);
+    if (count > MOST_NODES)
         summary_line(
             out, "",
-            text_format(out->arena, "and %d more, which --json lists", count - MOST_FLOAT_NODES));
+            text_format(out->arena, "and %d more, which --json lists", count - MOST_NODES));
 }
 
 void add_quantization_lines(struct text *out, const struct quantize_report *report)
@@ -40,7 +41,8 @@ void add_quantization_lines(struct text *out, const struct quantize_report *repo
     if (report->mode == QUANTIZE_NONE)
         return;
     add_products(out, report);
-    add_float_nodes(out, report);
+    add_nodes(out, "widened", report->widened_layers);
+    add_nodes(out, "stays float", report->float_nodes);
     for (int i = 0; i < report->outputs.count; i++)
         summary_line(out, "error",
                      output_error_text(out->arena, &report->outputs.at[i], report->sample_count));

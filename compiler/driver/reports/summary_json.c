@@ -145,6 +145,10 @@ static void add_quantization(struct json *json, const struct quantize_report *re
     for (int i = 0; i < report->float_nodes.count; i++)
         json_string(json, NULL, report->float_nodes.at[i]);
     json_end(json);
+    json_array(json, "widened_layers");
+    for (int i = 0; i < report->widened_layers.count; i++)
+        json_string(json, NULL, report->widened_layers.at[i]);
+    json_end(json);
     add_errors(json, report);
     json_end(json);
 }
