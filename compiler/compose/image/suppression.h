@@ -1,5 +1,6 @@
 /* Non-max suppression: a loop that takes the best box that is left and then lowers the scores of
- * all that overlap it. Many sets of boxes go through the loop side by side. */
+ * all that overlap it. Many sets of boxes go through the loop side by side. Where there are many
+ * boxes, the loop runs on short lists of the best. */
 #ifndef TFCC_COMPOSE_IMAGE_SUPPRESSION_H
 #define TFCC_COMPOSE_IMAGE_SUPPRESSION_H
 
