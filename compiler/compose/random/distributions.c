@@ -2,11 +2,16 @@
 
 #include "compose/approximate.h"
 #include "compose/array/indexing.h"
+#include "compose/array/ordering.h"
 #include "compose/elementwise.h"
 #include "compose/formula.h"
 #include "compose/random/philox.h"
 #include "compose/requirements.h"
 #include "hlo/control.h"
+
+/* For fewer samples or classes, comparing each pair is as quick as a search, and takes less code.
+ */
+enum { LEAST_SEARCHED_SAMPLES = 8, LEAST_SEARCHED_CLASSES = 128 };
 
 static struct hlo_node *block_positions(struct hlo_graph *graph, struct dims dims, enum dtype type)
 {
@@ -92,8 +97,12 @@ struct hlo_node *random_classes(struct hlo_graph *graph, struct stream stream,
         graph, HLO_ADD, FORMULA(graph, "top == -inf ? 0 : exp(logits - top)", logits, top), 2);
     struct hlo_node *total =
         hlo_slice_axis(graph, running, 2, size_sub(hlo_sizes(graph), classes, 1), 1);
-    struct hlo_node *passed =
-        FORMULA(graph, "s32(running <= shares * total)", running, shares, total);
+    struct hlo_node *marks = hlo_mul(graph, shares, total);
+    if (size_bound(hlo_sizes(graph), count) >= LEAST_SEARCHED_SAMPLES &&
+        size_bound(hlo_sizes(graph), classes) >= LEAST_SEARCHED_CLASSES)
+        return search_sorted(graph, hlo_reshape(graph, running, DIMS(batch, classes)),
+                             hlo_reshape(graph, marks, DIMS(batch, count)), AFTER_EQUALS);
+    struct hlo_node *passed = FORMULA(graph, "s32(running <= marks)", running, marks);
     return hlo_reduce(graph, HLO_ADD, passed, DIMS(2));
 }
 
