@@ -19,20 +19,19 @@ static const struct function {
     enum hlo_op op;
     double stated[VARIANT_COUNT]; /* in ulp */
     float least;                  /* below it, the result is NaN */
-    float largest;                /* of the sizes to try: the C library has taken over by then */
     float flushed;                /* a smaller result may be 0 */
 } functions[] = {
-    {HLO_EXP, {2.0, 2.3}, -INFINITY, INFINITY, 1.7e-38F},
-    {HLO_EXPM1, {1.6, 1.7}, -INFINITY, INFINITY, 0},
-    {HLO_LOGISTIC, {4.5, 2.5}, -INFINITY, INFINITY, 1.7e-38F},
-    {HLO_TANH, {2.7, 2.8}, -INFINITY, INFINITY, 0},
-    {HLO_ERF, {6.3, 7.6}, -INFINITY, INFINITY, 0},
-    {HLO_LOG, {1.2, 1.3}, 0, INFINITY, 0},
-    {HLO_LOG1P, {1.7, 1.7}, -1, INFINITY, 0},
-    {HLO_SIN, {2.5, 2.5}, -INFINITY, 0x1p15F, 0},
-    {HLO_COS, {2.5, 2.5}, -INFINITY, 0x1p15F, 0},
-    {HLO_POW, {4.3, 5.1}, 0, INFINITY, 0},
-    {HLO_ATAN2, {2.1, 2.3}, -INFINITY, INFINITY, 0},
+    {HLO_EXP, {2.0, 2.3}, -INFINITY, 1.7e-38F},
+    {HLO_EXPM1, {1.6, 1.7}, -INFINITY, 0},
+    {HLO_LOGISTIC, {4.5, 2.5}, -INFINITY, 1.7e-38F},
+    {HLO_TANH, {2.7, 2.8}, -INFINITY, 0},
+    {HLO_ERF, {6.3, 7.6}, -INFINITY, 0},
+    {HLO_LOG, {1.2, 1.3}, 0, 0},
+    {HLO_LOG1P, {1.7, 1.7}, -1, 0},
+    {HLO_SIN, {2.5, 2.5}, -INFINITY, 0},
+    {HLO_COS, {2.5, 2.5}, -INFINITY, 0},
+    {HLO_POW, {4.3, 5.1}, 0, 0},
+    {HLO_ATAN2, {2.1, 2.3}, -INFINITY, 0},
 };
 
 struct block {
@@ -151,10 +150,6 @@ static bool measure(const struct function *function, const struct target *target
     struct worst worst[VARIANT_COUNT] = {0};
     struct block block;
     for (uint64_t first = 0; first <= UINT32_MAX; first += (uint64_t)BLOCK * stride) {
-        float largest = function->largest;
-        if (isfinite(largest) && !(fabsf(float_of((uint32_t)first)) <= largest &&
-                                   isfinite(float_of((uint32_t)first + (BLOCK - 1) * stride))))
-            continue;
         fill_arguments(&block, function->op, (uint32_t)first, stride);
         fill_wanted(&block, function);
         for (int i = 0; i < VARIANT_COUNT; i++) {

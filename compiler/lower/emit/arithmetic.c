@@ -16,9 +16,9 @@ static const enum loop_op same_ops[HLO_OP_COUNT] = {
 /* For float64, the C library has a function with the op's own name. */
 static struct loop_value *(*const float32_functions[HLO_OP_COUNT])(struct loop_builder *,
                                                                    struct loop_value *) = {
-    [HLO_EXP] = math_exp,     [HLO_EXPM1] = math_expm1, [HLO_LOG] = math_log,
-    [HLO_LOG1P] = math_log1p, [HLO_TANH] = math_tanh,   [HLO_ERF] = math_erf,
-    [HLO_SIN] = math_sin,     [HLO_COS] = math_cos,
+    [HLO_EXPM1] = math_expm1, [HLO_LOG] = math_log, [HLO_LOG1P] = math_log1p,
+    [HLO_TANH] = math_tanh,   [HLO_ERF] = math_erf, [HLO_SIN] = math_sin,
+    [HLO_COS] = math_cos,
 };
 
 static struct loop_value *absolute(struct loop_builder *b, struct loop_value *x)
@@ -34,7 +34,7 @@ static struct loop_value *logistic(struct loop_builder *b, struct loop_value *x)
     if (x->type.element == DTYPE_F32)
         return math_logistic(b, x);
     struct loop_value *one = loop_float(b, x->type, 1);
-    struct loop_value *power = loop_library(b, "exp", loop_unary(b, LOOP_NEG, x), NULL);
+    struct loop_value *power = math_wide_exp(b, loop_unary(b, LOOP_NEG, x));
     return loop_binary(b, LOOP_DIV, one, loop_binary(b, LOOP_ADD, one, power));
 }
 
@@ -49,6 +49,8 @@ static struct loop_value *emit_unary(struct loop_builder *b, enum hlo_op op, str
         return math_ceil(b, x);
     case HLO_ROUND:
         return math_round(b, x);
+    case HLO_EXP:
+        return x->type.element == DTYPE_F32 ? math_exp(b, x) : math_wide_exp(b, x);
     case HLO_LOGISTIC:
         return logistic(b, x);
     case HLO_NOT:
@@ -119,8 +121,9 @@ struct loop_value *emit_binary(struct loop_builder *b, enum hlo_op op, struct lo
     case HLO_DIV:
         return is_float ? loop_binary(b, LOOP_DIV, x, y) : divide_integers(b, LOOP_DIV, x, y);
     case HLO_REM:
-        return is_float ? loop_library(b, is_f32 ? "fmodf" : "fmod", x, y)
-                        : divide_integers(b, LOOP_REM, x, y);
+        if (!is_float)
+            return divide_integers(b, LOOP_REM, x, y);
+        return is_f32 ? math_remainder(b, x, y) : loop_library(b, "fmod", x, y);
     case HLO_MAX:
     case HLO_MIN:
         return extreme(b, op, x, y);

@@ -51,6 +51,12 @@ struct loop_value *math_flip_sign(struct loop_builder *b, struct loop_value *x,
     return loop_bitcast(b, loop_binary(b, LOOP_XOR, math_bits(b, x), sign), x->type.element);
 }
 
+bool math_has_wide_vectors(const struct loop_builder *b)
+{
+    const struct target *target = b->target;
+    return target->vector_bytes > 0 && target->float_bytes == 8 && !target->is_microcontroller;
+}
+
 struct loop_value *math_or_of_lanes(struct loop_builder *b, struct loop_value *x)
 {
     while (x->type.lanes > 1) {
@@ -61,7 +67,7 @@ struct loop_value *math_or_of_lanes(struct loop_builder *b, struct loop_value *x
     return x;
 }
 
-static struct loop_value *any_is_false(struct loop_builder *b, struct loop_value *condition)
+struct loop_value *math_any_is_false(struct loop_builder *b, struct loop_value *condition)
 {
     struct loop_value *failures =
         loop_convert(b, loop_with_int(b, LOOP_EQ, condition, false), DTYPE_S32);
@@ -73,7 +79,7 @@ struct loop_value *math_or_library(struct loop_builder *b, struct loop_value *is
                                    struct loop_value *x, struct loop_value *y)
 {
     struct loop_value *local = loop_local(b, result);
-    loop_if(b, any_is_false(b, is_valid));
+    loop_if(b, math_any_is_false(b, is_valid));
     loop_set(b, local, loop_select(b, is_valid, result, loop_library(b, name, x, y)));
     loop_end(b);
     return loop_get(b, local);

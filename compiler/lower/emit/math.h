@@ -62,6 +62,16 @@ struct loop_value *math_mul_high(struct loop_builder *b, struct loop_value *x,
                                  struct loop_value *y);
 struct loop_value *math_mul_q31(struct loop_builder *b, struct loop_value *x, struct loop_value *y);
 
+/* Whether float64 arithmetic on vectors beats a call to the C library for each lane. */
+bool math_has_wide_vectors(const struct loop_builder *b);
+
+/* These use it where it does: the exponential of float64, and the remainder of float32. */
+struct loop_value *math_wide_exp(struct loop_builder *b, struct loop_value *x);
+struct loop_value *math_remainder(struct loop_builder *b, struct loop_value *x,
+                                  struct loop_value *y);
+
+struct loop_value *math_any_is_false(struct loop_builder *b, struct loop_value *condition);
+
 /* Of integers: a scalar with every bit that some lane has. */
 struct loop_value *math_or_of_lanes(struct loop_builder *b, struct loop_value *x);
 
