@@ -7,6 +7,7 @@
 #include "driver/quantizing/verdict.h"
 #include "driver/reports/report.h"
 #include "driver/stages/code_generation.h"
+#include "driver/stages/streaming.h"
 #include "driver/stages/variants.h"
 
 struct job {
@@ -53,7 +54,7 @@ static void write_files(struct arena *arena, const struct compilation *compiled,
     outputs_write(arena, outputs);
 }
 
-/* Import, simplify, quantize, the target's passes, lower, the back end, write. */
+/* Import, simplify, quantize, stream, the target's passes, lower, the back end, write. */
 static struct compilation run_stages(struct arena *arena, const struct job *job)
 {
     const struct options *options = job->options;
@@ -63,12 +64,14 @@ static struct compilation run_stages(struct arena *arena, const struct job *job)
     struct pass_options passes = pass_options_of(&compiled, job->economy);
 
     struct variant_queue queue = import_variants(arena, &options->import, &compiled);
+    choose_stream(&compiled);
     if (options->quantize.saved_ranges_path)
         job->ranges->model = weights_digest(compiled.module);
 
     for (struct hlo_module *module; (module = next_variant(&queue, &compiled, &passes));) {
         simplify_model(module, &quantizing, passes);
         record_quantizing(&compiled, module, quantize_model(module, &quantizing, &passes));
+        stream_model(&compiled, module, &passes);
         run_target_passes(module, &passes);
     }
 

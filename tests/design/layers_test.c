@@ -49,6 +49,7 @@ static const struct room {
     {"passes", {"integers", "."}},
     {"passes", {"pruning", "."}},
     {"passes", {"batches", "."}},
+    {"passes", {"streaming", ". batches"}},
     {"passes", {"fusion", "."}},
     {"passes", {"memory", ". fusion"}},
 

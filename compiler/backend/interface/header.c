@@ -416,6 +416,22 @@ static const char *seed_text(struct writer *writer)
     return text_string(&text);
 }
 
+static const char *stream_text(struct writer *writer, const char *macro)
+{
+    struct text text = {.arena = writer->arena};
+    const struct interface_stream *stream = &writer->interface->stream;
+    const struct template_value values[] = {
+        {"NAME", macro},
+        {"input", number(writer, stream->input)},
+        {"axis", number(writer, stream->axis)},
+        {"step", number(writer, stream->step)},
+        {"window", number(writer, stream->window)},
+    };
+    if (stream->step > 0)
+        template_fill(&text, template_stream, values, COUNT_OF(values));
+    return text_string(&text);
+}
+
 /* A line for each symbol, which gives it its second name. */
 static const char *renamings(struct writer *writer, const char *directive)
 {
@@ -467,6 +483,7 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"state_bytes", number(&writer, memory->state_bytes)},
         {"arena_length", memory->arena_bytes ? text_format(arena, "%s_ARENA_BYTES", macro) : "1"},
         {"seed", seed_text(&writer)},
+        {"stream", stream_text(&writer, macro)},
         {"cpu_choice", cpu_choice_text(&writer)},
         {"complex_types", complex_types(&writer)},
         {"entries", text_string(&entries)},

@@ -79,6 +79,17 @@ static bool checks_sizes(const struct hlo_graph *graph)
     return false;
 }
 
+static void add_new_variables(struct interface *interface, const struct hlo_module *module)
+{
+    for (int i = interface->variables.count; i < module->variables.count; i++) {
+        const struct hlo_variable *variable = &module->variables.at[i];
+        VEC_PUSH(module->arena, &interface->variables,
+                 describe(variable->name, variable->initial->type, variable->initial->dims));
+        if (variable->takes_seed)
+            interface->symbols.seed = text_format(module->arena, "%s_seed", interface->name);
+    }
+}
+
 struct interface interface_of(const struct hlo_module *module, const char *name, bool is_parallel)
 {
     struct arena *arena = module->arena;
@@ -118,14 +129,18 @@ struct interface interface_of(const struct hlo_module *module, const char *name,
                 text_format(arena, "%s_invoke%s_parallel", entry.stem, form);
     }
 
-    for (int i = 0; i < module->variables.count; i++) {
-        const struct hlo_variable *variable = &module->variables.at[i];
-        VEC_PUSH(arena, &interface.variables,
-                 describe(variable->name, variable->initial->type, variable->initial->dims));
-        if (variable->takes_seed)
-            interface.symbols.seed = text_format(arena, "%s_seed", name);
-    }
+    add_new_variables(&interface, module);
     return interface;
+}
+
+void interface_add_stream(struct interface *interface, const struct hlo_module *streamed)
+{
+    struct interface_stream stream = interface->stream;
+    struct interface_tensor *input = &interface->entries.at[0].inputs.at[stream.input];
+    input->dims.at[stream.axis] = stream.step;
+    input->count = input->count / stream.window * stream.step;
+    input->bytes = input->bytes / stream.window * stream.step;
+    add_new_variables(interface, streamed);
 }
 
 static void find_rows(const interface_tensor_list *tensors, struct hlo_node *const *next,

@@ -37,6 +37,12 @@ struct interface_entry {
     VEC(struct interface_size) sizes; /* those that are given come first */
 };
 
+/* An input that takes only the newest frames of a window. The step is 0 if there is none. */
+struct interface_stream {
+    int input, axis;
+    int64_t step, window;
+};
+
 struct interface {
     const char *name; /* a C identifier */
     VEC(struct interface_entry) entries;
@@ -44,6 +50,7 @@ struct interface {
     struct dims batch_sizes; /* empty unless there are several. The tensors are for the first */
     string_list cpus;        /* those that `init` chooses among, if any */
     bool checks_sizes;       /* a run may fail for a size, of the caller's or its own */
+    struct interface_stream stream;
     struct program_symbols symbols;
     uint64_t fingerprint;
 };
@@ -54,6 +61,10 @@ struct interface interface_of(const struct hlo_module *module, const char *name,
 /* Gives each entry its functions for any count. `next` is the model at the second of the sizes. */
 void interface_add_batches(struct interface *interface, const struct hlo_module *next,
                            struct dims sizes);
+
+/* Shortens the input of its `stream`, and adds the variables that the streamed module has gained.
+ */
+void interface_add_stream(struct interface *interface, const struct hlo_module *streamed);
 
 /* NULL if that axis is fixed. */
 const struct interface_size *interface_axis_size(const struct interface_entry *entry,

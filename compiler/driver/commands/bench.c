@@ -239,7 +239,8 @@ enum status run_bench(struct invocation *invocation)
     struct arena *arena = invocation->arena;
     struct options *options = &invocation->options;
     tensor_file_list inputs = tensor_files_read(arena, options->input_files);
-    tensor_files_offer_sizes(arena, inputs, options->steps, &options->import);
+    if (options->code.stream.step == 0)
+        tensor_files_offer_sizes(arena, inputs, options->steps, &options->import);
     struct compilation compiled = compile_to_loops(arena, options, &invocation->target, NULL);
 
     struct bench bench = {options, tensor_files_for_inputs(arena, inputs, &compiled.interface, 1),

@@ -8,6 +8,7 @@
 #include "driver/running/loaded_model.h"
 #include "driver/running/precision.h"
 #include "driver/running/tensor_files.h"
+#include "driver/running/window.h"
 #include "driver/stages/code_generation.h"
 #include "hlo/evaluate.h"
 #include "hlo/literal_file.h"
@@ -26,6 +27,7 @@ struct model_run {
     /* With --verify, the model that the evaluator runs, and its state. */
     const struct hlo_module *reference;
     const struct literal **state;
+    struct sliding_window window; /* of a stream, since that model takes it whole */
 };
 
 void check_runs_here(struct arena *arena, struct options *options)
@@ -126,6 +128,7 @@ static void prepare_verifying(struct model_run *run, const struct compilation *c
         quantize_model(reference, &request, &passes);
     }
     run->reference = reference;
+    run->window = sliding_window_new(run->arena, &compiled->interface);
     /* Past a real size, a kernel's result may be anything, so only the outputs can be judged. */
     if (reference->sizes.origins.count > 0)
         return;
@@ -199,6 +202,10 @@ static void compare_with_evaluator(struct model_run *run, const struct model_cal
             arguments[i] = i < inputs ? &call->inputs[i] : run->state[i - inputs];
     if (entry->input_sizes)
         pass_sized_inputs(run, call, arguments);
+    if (run->window.frames) {
+        slide_window(&run->window, &call->inputs[run->window.stream.input]);
+        arguments[run->window.stream.input] = run->window.frames;
+    }
 
     progress_report(arena->diag, "running the evaluator", step, run->options->steps);
     int status = hlo_evaluate(graph, arguments, results);
@@ -289,7 +296,8 @@ enum status run_run(struct invocation *invocation)
     struct options *options = &invocation->options;
     tensor_file_list inputs = tensor_files_read(arena, options->input_files);
     tensor_file_list expected = tensor_files_read(arena, options->expected_files);
-    tensor_files_offer_sizes(arena, inputs, options->steps, &options->import);
+    if (options->code.stream.step == 0)
+        tensor_files_offer_sizes(arena, inputs, options->steps, &options->import);
     struct compilation compiled = compile_to_loops(arena, options, &invocation->target,
                                                    options->verifies ? KERNEL_CHECK_HOOK : NULL);
 

@@ -68,6 +68,10 @@ const struct option_row option_rows[] = {
      "the size of each unknown leading dimension. A list, such as 1,8,64, adds an entry point for "
      "any count. Default: 1",
      STORE_BY(read_counts, code.batch_sizes)},
+    {"--stream", "[INPUT:]AXIS=STEP", GROUP_MODEL, GENERATORS,
+     "that input, by default the first, takes only the newest STEP frames along AXIS, and each run "
+     "answers for the latest whole window",
+     STORE_BY(read_stream, code.stream)},
     {"--signature", "KEY", GROUP_MODEL, READERS,
      "a SavedModel's signature; repeatable. Default: serving_default", STORE(import.signatures)},
     {"--tags", "LIST", GROUP_MODEL, READERS,

@@ -1,5 +1,6 @@
 #include "driver/options/option_values.h"
 
+#include "driver/options/stage_options.h"
 #include "frontend/frontend.h"
 #include "quantize/report.h"
 #include "support/text.h"
@@ -67,6 +68,28 @@ void read_counts(struct arena *arena, const char *option, const char *text, void
 void read_threads(struct arena *arena, const char *option, const char *text, void *field)
 {
     *(int *)field = (int)parse_count(arena, option, text, TFCC_MAX_THREADS);
+}
+
+/* An input's name may hold colons and equals signs, so the text is taken apart from its end. */
+void read_stream(struct arena *arena, const char *option, const char *text, void *field)
+{
+    const char *equals = strrchr(text, '='), *axis = equals;
+    while (axis && axis > text && axis[-1] != ':')
+        axis--;
+    char *axis_end = NULL, *step_end = NULL;
+    struct stream_choice choice = {0};
+    if (equals) {
+        choice.axis = strtoll(axis, &axis_end, 10);
+        choice.step = strtoll(equals + 1, &step_end, 10);
+    }
+    if (!equals || axis == equals || axis_end != equals || *step_end || choice.step < 1)
+        diag_raise(arena->diag,
+                   "%s takes the number of an axis and a step from 1 up, as in 1=2 or audio:0=320, "
+                   "but found '%s'",
+                   option, text);
+    if (axis > text)
+        choice.input = text_format(arena, "%.*s", (int)(axis - 1 - text), text);
+    *(struct stream_choice *)field = choice;
 }
 
 void read_amount(struct arena *arena, const char *option, const char *text, void *field)

@@ -17,6 +17,7 @@ option_reader read_amount;        /* const double *, from 0 up */
 option_reader read_decibels;      /* const double *; minus infinity for 'off' */
 option_reader read_size;          /* int64_t, of bytes */
 option_reader read_threads;       /* int */
+option_reader read_stream;        /* struct stream_choice */
 option_reader read_level;         /* bool: whether the code is to be small */
 option_reader read_form;          /* bool: whether the output is C */
 option_reader read_quantize_mode; /* enum quantize_mode */

@@ -15,10 +15,17 @@ struct quantize_choices {
     const double *least_snr; /* NULL for the default, and minus infinity for 'off' */
 };
 
+struct stream_choice {
+    const char *input; /* NULL for the first */
+    int64_t axis;      /* a negative one counts from the end */
+    int64_t step;      /* 0 without --stream */
+};
+
 /* What shapes the generated code. */
 struct code_options {
     const char *name;        /* the prefix of the symbols */
     struct dims batch_sizes; /* of --batch, ascending. The first is also the importer's */
+    struct stream_choice stream;
     bool skips_cpu_check;
     const char *weights_section; /* or NULL */
     bool io_in_arena;

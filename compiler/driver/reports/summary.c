@@ -55,6 +55,14 @@ static void add_entry(struct text *out, const struct compilation *compiled, int 
     add_tensors(out, "input", entry, &entry->inputs);
     add_tensors(out, "output", entry, &entry->outputs);
 
+    const struct interface_stream *stream = &compiled->interface.stream;
+    if (stream->step > 0)
+        summary_line(out, "stream",
+                     text_format(out->arena, "%s: the newest %s of %s frames along axis %d",
+                                 entry->inputs.at[stream->input].name,
+                                 grouped_number(out->arena, (double)stream->step),
+                                 grouped_number(out->arena, (double)stream->window), stream->axis));
+
     struct run_work work = graph_work(compiled->module->entries.at[index]->graph);
     summary_line(out, "multiply-adds", multiply_adds_text(out->arena, work));
 }

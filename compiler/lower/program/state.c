@@ -6,7 +6,13 @@
 #include "lower/program/seed.h"
 #include "support/integer.h"
 
-enum { CLEARED_AT_ONCE = 16 };
+#include <string.h>
+
+enum {
+    CLEARED_AT_ONCE = 16,
+    SHORTEST_PATTERN = 32, /* in bytes; a shorter one is taken several times over */
+    FEWEST_REPEATS = 4,
+};
 
 struct memory_layout lay_out_state(const struct hlo_module *module, const struct cpu_plan *cpus)
 {
@@ -27,7 +33,32 @@ struct memory_layout lay_out_state(const struct hlo_module *module, const struct
     return memory;
 }
 
-/* Zeros take no room among the weights. */
+/* The length of a pattern that the bytes repeat, as the frames of a stream do, or 0. */
+static int64_t pattern_bytes(const char *bytes, int64_t count)
+{
+    for (int64_t length = SHORTEST_PATTERN; length <= count / FEWEST_REPEATS; length++)
+        if (count % length == 0 && memcmp(bytes, bytes + length, (size_t)(count - length)) == 0)
+            return length;
+    return 0;
+}
+
+static void emit_copies(struct kernel_cache *cache, struct loop_builder *b, struct loop_value *to,
+                        const struct literal *initial, int64_t most_align)
+{
+    int64_t count = (int64_t)literal_bytes(initial), length = pattern_bytes(initial->data, count);
+    if (length == 0) {
+        loop_copy(b, to, constant_pointer(cache, b, initial, most_align), count);
+        return;
+    }
+    struct literal *pattern = literal_new(cache->code->arena, DTYPE_U8, DIMS(length));
+    memcpy(pattern->data, initial->data, (size_t)length);
+    struct loop_value *from = constant_pointer(cache, b, pattern, most_align);
+    struct loop_value *at = loop_for(b, loop_index(b, 0), loop_index(b, count), length);
+    loop_copy(b, loop_offset(b, to, at), from, length);
+    loop_end(b);
+}
+
+/* Zeros take no room among the weights, and a pattern takes it once. */
 static void emit_initial_value(struct kernel_cache *cache, struct loop_builder *b, int64_t offset,
                                const struct literal *initial, int64_t most_align)
 {
@@ -36,7 +67,7 @@ static void emit_initial_value(struct kernel_cache *cache, struct loop_builder *
                             .data = initial->data};
     int64_t cleared = literal_is_uniform(&bytes) && literal_int(&bytes, 0) == 0 ? bytes.count : 0;
     if (cleared < CLEARED_AT_ONCE) {
-        loop_copy(b, to, constant_pointer(cache, b, initial, most_align), bytes.count);
+        emit_copies(cache, b, to, initial, most_align);
         return;
     }
     struct loop_value *zeros = loop_int(b, (struct loop_type){DTYPE_U8, CLEARED_AT_ONCE}, 0);
