@@ -37,7 +37,7 @@ header "--io-in-arena" "$MODELS/linear.pbtxt" --io-in-arena
 header "--batch 1,4 --threads 2" "$MODELS/linear.pbtxt" --batch 1,4 --threads 2
 header "--profile" "$MODELS/linear.pbtxt" --profile
 header "--quantize-io" "$SOURCE/samples/digits/digits.pb" --quantize int8 --quantize-io --ranges "$MODELS/digits_v1.ranges"
-header "--stream" "$MODELS/linear.pbtxt" --stream 1=1
+header "--stream" "$MODELS/linear.pbtxt" --stream 1=3
 header "a random op with no seed" "$MODELS/noise.pbtxt" --output first
 header "--dim" "$MODELS/pick.pbtxt" --input x=n,2 --input keep=n --dim n=0..8 --threads 2
 header "state and signatures" "$SOURCE/samples/train/saved_model" --signature train --signature predict
