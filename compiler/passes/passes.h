@@ -101,6 +101,10 @@ void split_reductions(struct hlo_module *module, const struct pass_options *opti
 /* Gives thousands of slices of one value their starts as operands, so that they share kernels. */
 void index_slices(struct hlo_module *module, const struct pass_options *options);
 
+/* Moves the reshapes and transposes out from between attention's two dots, so that they can fuse.
+ */
+void orient_attention(struct hlo_module *module, const struct pass_options *options);
+
 /* Groups the ops into kernels. Afterwards a graph holds only fusions, parameters, constants,
  * control, trims, and reshapes and concatenations that are a matter of addresses. */
 void fuse(struct hlo_module *module, const struct pass_options *options);
