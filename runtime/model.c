@@ -69,12 +69,58 @@ int tfcc_invoke_sized(const tfcc_model *model, const tfcc_signature *signature, 
                : signature->invoke(arena, inputs, outputs);
 }
 
+/* Only then does the record reach as far as `stored_type`. */
+static int is_stored_quantized(const tfcc_tensor *variable)
+{
+    return variable->type == TFCC_FLOAT32 && variable->scale != 0;
+}
+
+static int32_t load_code(const unsigned char *codes, size_t index, int32_t type)
+{
+    if (type != TFCC_INT16)
+        return type == TFCC_UINT8 ? codes[index] : (codes[index] ^ 0x80) - 0x80;
+    int16_t code;
+    memcpy(&code, codes + index * sizeof code, sizeof code);
+    return code;
+}
+
+static void store_code(unsigned char *codes, size_t index, int32_t type, float steps)
+{
+    float least = type == TFCC_INT16 ? INT16_MIN : type == TFCC_INT8 ? INT8_MIN : 0;
+    float most = type == TFCC_INT16 ? INT16_MAX : least + UINT8_MAX;
+    float bounded = steps > least ? (steps < most ? steps : most) : least;
+    int16_t code = (int16_t)(bounded < 0 ? bounded - 0.5F : bounded + 0.5F);
+    if (type == TFCC_INT16)
+        memcpy(codes + index * sizeof code, &code, sizeof code);
+    else
+        codes[index] = (unsigned char)code;
+}
+
 void tfcc_get_variable(const tfcc_tensor *variable, const void *arena, void *values)
 {
-    memcpy(values, (const unsigned char *)arena + variable->offset, variable->bytes);
+    const unsigned char *stored = (const unsigned char *)arena + variable->offset;
+    if (!is_stored_quantized(variable)) {
+        memcpy(values, stored, variable->bytes);
+        return;
+    }
+    for (size_t i = 0; i < variable->count; i++) {
+        int32_t steps = load_code(stored, i, variable->stored_type) - variable->zero_point;
+        float value = variable->scale * (float)steps;
+        memcpy((unsigned char *)values + i * sizeof value, &value, sizeof value);
+    }
 }
 
 void tfcc_set_variable(const tfcc_tensor *variable, void *arena, const void *values)
 {
-    memcpy((unsigned char *)arena + variable->offset, values, variable->bytes);
+    unsigned char *stored = (unsigned char *)arena + variable->offset;
+    if (!is_stored_quantized(variable)) {
+        memcpy(stored, values, variable->bytes);
+        return;
+    }
+    for (size_t i = 0; i < variable->count; i++) {
+        float value;
+        memcpy(&value, (const unsigned char *)values + i * sizeof value, sizeof value);
+        store_code(stored, i, variable->stored_type,
+                   value / variable->scale + (float)variable->zero_point);
+    }
 }

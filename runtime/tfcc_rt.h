@@ -20,9 +20,11 @@ extern "C" {
 #endif
 
 /* Later versions only add members at the ends of the records below. Only a model in which an input
- * or an output has a run-time size has version 4, and the members for that. */
+ * or an output has a run-time size has version 4, and the members for that. Only one whose state
+ * holds a float variable quantized has version 5. */
 #define TFCC_DESCRIPTOR_VERSION 3
 #define TFCC_SIZED_DESCRIPTOR_VERSION 4
+#define TFCC_CODED_DESCRIPTOR_VERSION 5
 
 /* What a model's functions return. Its own header has the same numbers. */
 enum tfcc_status {
@@ -74,6 +76,10 @@ typedef struct tfcc_tensor {
      * bounds: for each axis, its place in the signature's `sizes`, or -1 if it is fixed. Otherwise
      * NULL. tfcc_axis_size reads it. */
     const int64_t *size_places;
+
+    /* From version 5, in a float32 variable that has a scale: the integer type that lies at
+     * `offset`. Otherwise 0. tfcc_get_variable and tfcc_set_variable convert it. */
+    int32_t stored_type;
 } tfcc_tensor;
 
 /* A size that is decided at run time. All the axes that share it are equal. */
@@ -156,7 +162,8 @@ int tfcc_invoke_sized(const tfcc_model *model, const tfcc_signature *signature, 
                       void *arena, const void *const inputs[], const int64_t *const input_dims[],
                       void *const outputs[], int64_t *const output_dims[]);
 
-/* Copy a variable's `bytes` out of the state and into it. */
+/* Copy a variable's `bytes` out of the state and into it. If it is stored quantized, a value that
+ * is set is rounded to the nearest step. */
 void tfcc_get_variable(const tfcc_tensor *variable, const void *arena, void *values);
 void tfcc_set_variable(const tfcc_tensor *variable, void *arena, const void *values);
 

@@ -9,7 +9,8 @@ extern const char template_header[], template_entry[], template_tensor[], templa
     template_sized_parallel[], template_profile[], template_source[];
 extern const char template_batch[], template_batch_parallel[], template_cpu_choice[];
 extern const char template_size[], template_size_errors[];
-extern const char template_seed[], template_stream[], template_entropy[];
+extern const char template_seed[], template_stream[], template_coded_accessors[],
+    template_entropy[];
 extern const char template_class[], template_class_members[], template_class_parallel[];
 extern const char template_tfcc_rt[], template_xla_compiled_cpu_function[]; /* the runtime's */
 

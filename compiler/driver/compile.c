@@ -9,6 +9,7 @@
 #include "driver/stages/code_generation.h"
 #include "driver/stages/streaming.h"
 #include "driver/stages/variants.h"
+#include "passes/integers/narrow_state.h"
 
 struct job {
     const struct options *options;
@@ -37,6 +38,17 @@ static void record_quantizing(struct compilation *compiled, const struct hlo_mod
     interface_add_quant_params(module->diag, &compiled->interface, &quantized);
     if (module == compiled->module)
         compiled->quantization = quantized.report;
+}
+
+/* Variants share one layout of the state, and the caller of a C++ class sees its own buffers. */
+static void keep_state_quantized(struct compilation *compiled, struct hlo_module *module,
+                                 enum quantize_mode mode)
+{
+    if (compiled->target->better || compiled->options.batch_sizes.count > 1 ||
+        module->supplied.count > 0)
+        return;
+    interface_add_state_scales(&compiled->interface, module,
+                               narrow_state(module, mode != QUANTIZE_NONE));
 }
 
 static void write_files(struct arena *arena, const struct compilation *compiled, piece_list object,
@@ -71,6 +83,7 @@ static struct compilation run_stages(struct arena *arena, const struct job *job)
     for (struct hlo_module *module; (module = next_variant(&queue, &compiled, &passes));) {
         simplify_model(module, &quantizing, passes);
         record_quantizing(&compiled, module, quantize_model(module, &quantizing, &passes));
+        keep_state_quantized(&compiled, module, options->quantize.mode);
         stream_model(&compiled, module, &passes);
         run_target_passes(module, &passes);
     }

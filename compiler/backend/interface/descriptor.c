@@ -1,5 +1,5 @@
-/* Each record here lists the members of its struct in tfcc_rt.h, in order. A model with fixed
- * shapes leaves out those for run-time sizes. */
+/* Each record here lists the members of its struct in tfcc_rt.h, in order. A model has the
+ * lowest version that describes it, and leaves out the members of later ones. */
 #include "backend/interface/descriptor.h"
 
 #include "loop/loop.h"
@@ -21,7 +21,7 @@ SAME_CODE(NO_ENTROPY);
 SAME_CODE(SIZE_OUT_OF_BOUNDS);
 SAME_CODE(SIZE_MISMATCH);
 
-enum { SIZED_TENSOR_FIELDS = 1, SIZED_SIGNATURE_FIELDS = 4 };
+enum { SIZED_TENSOR_FIELDS = 1, CODED_TENSOR_FIELDS = 1, SIZED_SIGNATURE_FIELDS = 4 };
 
 static const enum tfcc_type public_types[DTYPE_COUNT] = {
     [DTYPE_BOOL] = TFCC_BOOL,   [DTYPE_S8] = TFCC_INT8,       [DTYPE_S16] = TFCC_INT16,
@@ -74,9 +74,18 @@ static struct loop_field dims_field(struct loop_module *code, const struct dims 
     return pointer_field(loop_add_literal(code, sizes, sizeof(int64_t)));
 }
 
-static bool has_sized_entry(const struct interface *interface)
+static int version_of(const struct interface *interface)
 {
-    return interface->symbols.refusal != NULL;
+    for (int i = 0; i < interface->variables.count; i++)
+        if (interface->variables.at[i].stored_type != DTYPE_NONE)
+            return TFCC_CODED_DESCRIPTOR_VERSION;
+    return interface->symbols.refusal ? TFCC_SIZED_DESCRIPTOR_VERSION : TFCC_DESCRIPTOR_VERSION;
+}
+
+/* How many of those members, which came with that version, the model lacks. */
+static size_t left_out(const struct interface *interface, int version, size_t members)
+{
+    return version_of(interface) < version ? members : 0;
 }
 
 /* `offsets` may be NULL. */
@@ -84,6 +93,8 @@ static struct loop_field tensors_field(struct loop_module *code, const struct in
                                        const interface_tensor_list *tensors, const int64_t *offsets)
 {
     struct loop_field *pointers = ARENA_ARRAY(code->arena, struct loop_field, tensors->count);
+    size_t absent = left_out(interface, TFCC_SIZED_DESCRIPTOR_VERSION, SIZED_TENSOR_FIELDS) +
+                    left_out(interface, TFCC_CODED_DESCRIPTOR_VERSION, CODED_TENSOR_FIELDS);
     for (int i = 0; i < tensors->count; i++) {
         const struct interface_tensor *tensor = &tensors->at[i];
         struct loop_field name = string_field(code, tensor->name);
@@ -100,10 +111,9 @@ static struct loop_field tensors_field(struct loop_module *code, const struct in
             {.kind = FIELD_F32, .real = tensor->scale},
             int_field(tensor->zero_point),
             dims_field(code, &tensor->size_places),
+            int_field(public_types[tensor->stored_type]),
         };
-        pointers[i] =
-            record_field(code, "tfcc_tensor", fields,
-                         COUNT_OF(fields) - (has_sized_entry(interface) ? 0 : SIZED_TENSOR_FIELDS));
+        pointers[i] = record_field(code, "tfcc_tensor", fields, COUNT_OF(fields) - absent);
     }
     return record_field(code, "tfcc_tensor *", pointers, (size_t)tensors->count);
 }
@@ -153,8 +163,8 @@ static struct loop_field signature_field(struct loop_module *code,
         sizes_field(code, entry),
     };
     return record_field(code, "tfcc_signature", fields,
-                        COUNT_OF(fields) -
-                            (has_sized_entry(interface) ? 0 : SIZED_SIGNATURE_FIELDS));
+                        COUNT_OF(fields) - left_out(interface, TFCC_SIZED_DESCRIPTOR_VERSION,
+                                                    SIZED_SIGNATURE_FIELDS));
 }
 
 static struct loop_field signatures_field(struct loop_module *code,
@@ -176,8 +186,7 @@ void descriptor_add(const struct program *program, const struct interface *inter
     struct loop_field name = string_field(code, interface->name);
     struct loop_field signatures = signatures_field(code, interface, memory->tensor_offsets);
     const struct loop_field fields[] = {
-        int_field(has_sized_entry(interface) ? TFCC_SIZED_DESCRIPTOR_VERSION
-                                             : TFCC_DESCRIPTOR_VERSION),
+        int_field(version_of(interface)),
         name,
         size_field(memory->arena_bytes),
         size_field(memory->arena_align),

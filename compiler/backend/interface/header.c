@@ -333,14 +333,22 @@ static void write_variable(struct writer *writer, struct text *out, int index)
     const struct interface *interface = writer->interface;
     const struct interface_tensor *variable = &interface->variables.at[index];
     write_tensor(writer, out, interface->name, "Variable", &interface->variables, index);
+    bool is_coded = variable->stored_type != DTYPE_NONE;
+    int64_t codes = variable->stored_type == DTYPE_S16 ? UINT16_MAX + 1 : UINT8_MAX + 1;
+    int64_t least = variable->stored_type == DTYPE_U8 ? 0 : -codes / 2;
     const struct template_value values[] = {
         {"getter", accessor_name(writer, "get", variable)},
         {"setter", accessor_name(writer, "set", variable)},
-        {"type", c_type(writer, variable->type)},
+        {"type", c_type(writer, is_coded ? variable->stored_type : variable->type)},
+        {"scale", text_format(writer->arena, "%.8ef", variable->scale)},
+        {"zero_point", number(writer, variable->zero_point)},
+        {"least", number(writer, least)},
+        {"most", number(writer, least + codes - 1)},
         {"offset", number(writer, writer->memory->variable_offsets[index])},
         {"STEM", macro_stem(writer, interface->name, "Variable", index)},
     };
-    template_fill(out, template_accessors, values, COUNT_OF(values));
+    template_fill(out, is_coded ? template_coded_accessors : template_accessors, values,
+                  COUNT_OF(values));
 }
 
 static const char *complex_types(struct writer *writer)

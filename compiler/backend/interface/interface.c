@@ -133,6 +133,15 @@ struct interface interface_of(const struct hlo_module *module, const char *name,
     return interface;
 }
 
+void interface_add_state_scales(struct interface *interface, const struct hlo_module *module,
+                                hlo_scale_list scales)
+{
+    add_scales(interface->variables, scales);
+    for (int i = 0; i < scales.count; i++)
+        if (scales.at[i].scale != 0)
+            interface->variables.at[i].stored_type = module->variables.at[i].initial->type;
+}
+
 void interface_add_stream(struct interface *interface, const struct hlo_module *streamed)
 {
     struct interface_stream stream = interface->stream;

@@ -14,6 +14,7 @@ struct interface_tensor {
     int64_t rows; /* of a batch, if it grows with the sizes of a list; else 0 */
     float scale;  /* if it is quantized, real = scale * (q - zero_point); else 0 */
     int zero_point;
+    enum dtype stored_type; /* of a float variable that has a scale: how the state holds it */
 
     /* In an entry with run-time sizes: for each axis, the place of its size among the entry's, or
      * -1 if it is fixed. Otherwise it is empty. */
@@ -61,6 +62,10 @@ struct interface interface_of(const struct hlo_module *module, const char *name,
 /* Gives each entry its functions for any count. `next` is the model at the second of the sizes. */
 void interface_add_batches(struct interface *interface, const struct hlo_module *next,
                            struct dims sizes);
+
+/* Records which variables the module now stores quantized: those that have a scale. */
+void interface_add_state_scales(struct interface *interface, const struct hlo_module *module,
+                                hlo_scale_list scales);
 
 /* Shortens the input of its `stream`, and adds the variables that the streamed module has gained.
  */
