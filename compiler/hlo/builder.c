@@ -457,12 +457,6 @@ struct hlo_node *hlo_sort(struct hlo_graph *graph, struct hlo_node *keys, int64_
                         &(struct hlo_attrs){.descending = descending});
 }
 
-struct hlo_node *hlo_fft(struct hlo_graph *graph, struct hlo_node *x, bool inverse)
-{
-    return hlo_add_node(graph, HLO_FFT, x->type, NO_DIMS, NODES(x),
-                        &(struct hlo_attrs){.inverse = inverse});
-}
-
 void hlo_check(struct hlo_graph *graph, struct hlo_node *condition, enum hlo_failure failure)
 {
     condition = hlo_reduce(graph, HLO_AND, condition, dims_range(0, hlo_rank(condition)));

@@ -108,7 +108,6 @@ struct hlo_node *hlo_scan(struct hlo_graph *graph, enum hlo_op combiner, struct 
                           int axis);
 struct hlo_node *hlo_sort(struct hlo_graph *graph, struct hlo_node *keys, int64_t count,
                           bool descending);
-struct hlo_node *hlo_fft(struct hlo_graph *graph, struct hlo_node *x, bool inverse);
 
 /* Stops the run with `failure` unless every element of `condition` is true. */
 void hlo_check(struct hlo_graph *graph, struct hlo_node *condition, enum hlo_failure failure);

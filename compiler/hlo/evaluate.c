@@ -65,8 +65,10 @@ static int64_t work_of(const struct hlo_node *node)
         hlo_class_of(node) == HLO_CLASS_CONTROL || is_empty(node))
         return WORK_PER_NODE;
     int64_t count = hlo_count(node), each = 0;
-    if (node->op == HLO_DOT || node->op == HLO_FFT)
+    if (node->op == HLO_DOT)
         each = hlo_dim(node->operands[0], -1);
+    else if (node->op == HLO_FFT)
+        each = ceil_div(hlo_dim(node->operands[0], (int)node->attrs->axis), 2);
     else if (node->op == HLO_CONVOLUTION)
         each = hlo_count(node->operands[1]) / max64(hlo_dim(node, -1), 1);
     else if (node->op == HLO_REDUCE_WINDOW)

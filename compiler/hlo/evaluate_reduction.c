@@ -1,5 +1,6 @@
 /* The reference for reductions, and for the ops that work through whole rows. */
 #include "hlo/evaluate_ops.h"
+#include "hlo/fft.h"
 #include "support/roots.h"
 
 #include <assert.h>
@@ -137,19 +138,45 @@ static void sort(const struct evaluation *op)
     }
 }
 
+/* One signal's numbers, which lie `step` apart from `first` on. */
+static void read_signal(const struct evaluation *op, int64_t first, int64_t step, int64_t count,
+                        double complex *signal)
+{
+    bool has_two_parts = op->node->operand_count == 2, inverse = op->node->attrs->inverse;
+    for (int64_t i = 0; i < count; i++) {
+        bool is_own_mirror = inverse && (i == 0 || i == count - 1);
+        double real = literal_float(op->operands[0], first + i * step);
+        double imaginary =
+            has_two_parts && !is_own_mirror ? literal_float(op->operands[1], first + i * step) : 0;
+        /* Any other term of a real signal stands for its mirror image too. */
+        signal[i] = __builtin_complex(real, imaginary) * (inverse && !is_own_mirror ? 2 : 1);
+    }
+}
+
 static void fourier_transform(const struct evaluation *op)
 {
-    int64_t size = hlo_dim(op->node, -1);
-    double complex *roots = ARENA_ARRAY(op->scratch, double complex, size);
-    for (int64_t i = 0; i < size; i++)
-        roots[i] = root_of_unity(op->node->attrs->inverse ? i : -i, size);
-    for (int64_t row = 0; row < op->result->count; row += size)
-        for (int64_t frequency = 0; frequency < size; frequency++) {
+    const struct hlo_node *node = op->node;
+    int axis = (int)node->attrs->axis;
+    bool inverse = node->attrs->inverse;
+    int64_t length = fft_length(node), given = hlo_dim(node->operands[0], axis);
+    int64_t size = hlo_dim(node, axis), terms = inverse ? size : size / 2;
+    int64_t step = dims_strides(node->dims).at[axis];
+    double complex *roots = ARENA_ARRAY(op->scratch, double complex, length);
+    double complex *signal = ARENA_ARRAY(op->scratch, double complex, given);
+    for (int64_t i = 0; i < length; i++)
+        roots[i] = root_of_unity(inverse ? i : -i, length);
+    for (int64_t row = 0; row < op->result->count / size; row++) {
+        read_signal(op, row / step * given * step + row % step, step, given, signal);
+        for (int64_t k = 0; k < terms; k++) {
             double complex sum = 0;
-            for (int64_t i = 0, power = 0; i < size; i++, power = (power + frequency) % size)
-                sum += literal_complex(op->operands[0], row + i) * roots[power];
-            literal_set_complex(op->result, row + frequency, sum);
+            for (int64_t i = 0, power = 0; i < given; i++, power = (power + k) % length)
+                sum += signal[i] * roots[power];
+            int64_t place = (row / step * size + k) * step + row % step;
+            literal_set_float(op->result, place, creal(sum));
+            if (!inverse)
+                literal_set_float(op->result, place + terms * step, cimag(sum));
         }
+    }
 }
 
 void evaluate_reduction(const struct evaluation *op)

@@ -116,10 +116,8 @@ struct hlo_module {
     VEC(struct hlo_supplied) supplied;
     const char *source;            /* given to each new node */
     VEC(const char *) assumptions; /* what the importer chose where the user had not, in words */
-    struct map
-        transforms; /* the sources whose dots are a Fourier transform's, and have no weights */
-    struct map shared_weights; /* private to passes/shared_layers.c */
-    bool has_trained_ranges;   /* clamps stand where it rounded to 8 bits in training */
+    struct map shared_weights;     /* private to passes/shared_layers.c */
+    bool has_trained_ranges;       /* clamps stand where it rounded to 8 bits in training */
 
     struct sizes sizes;
     int64_t default_size_bound; /* for a size that nothing else bounds; 0 if there is none */

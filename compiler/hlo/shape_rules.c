@@ -1,4 +1,5 @@
 /* The shape rule of each op. Models reach these checks too, so the messages are for users. */
+#include "hlo/fft.h"
 #include "hlo/node.h"
 #include "hlo/window.h"
 #include "support/integer.h"
@@ -477,9 +478,19 @@ static void rule_sort(struct hlo_node *node)
 
 static void rule_fft(struct hlo_node *node)
 {
-    copy_shape(node, node->operands[0]);
-    require_axis(node, 0, hlo_rank(node));
-    hlo_require_fixed(node->graph, DIMS(hlo_dim(node, -1)), "the length of a Fourier transform");
+    require_operands(node, node->attrs->inverse ? 2 : 1, 2);
+    const struct hlo_node *x = node->operands[0], *last = node->operands[node->operand_count - 1];
+    require_match(node, hlo_same_shape(x, last) && dtype_bytes(x->type) >= 4, x, last);
+    require_axis(node, node->attrs->axis, hlo_rank(x));
+    int axis = (int)node->attrs->axis;
+    int64_t given = x->dims.at[axis], size = hlo_dim(node, axis), length = fft_length(node);
+    hlo_require_fixed(node->graph, DIMS(given, size), "the length of a Fourier transform");
+    if (size % 2 != 0 || length < 1 || given < 1 ||
+        (node->attrs->inverse ? given != length / 2 + 1 : given > length))
+        refuse(node, "a Fourier transform of %s cannot give %" PRId64 " numbers on axis %d",
+               hlo_shape_text(x), size, axis);
+    node->type = x->type;
+    node->dims = dims_with(x->dims, axis, size);
 }
 
 static void rule_layout(struct hlo_node *node)

@@ -1,5 +1,6 @@
 #include "passes/sensitivity.h"
 
+#include "hlo/fft.h"
 #include "passes/match.h"
 #include "passes/weight_kinds.h"
 
@@ -31,7 +32,7 @@ bool magnifies(const struct hlo_node *node, int operand)
 
 bool is_sum(const struct hlo_node *node)
 {
-    return hlo_class_of(node) == HLO_CLASS_CONTRACTION ||
+    return hlo_class_of(node) == HLO_CLASS_CONTRACTION || node->op == HLO_FFT ||
            (hlo_class_of(node) == HLO_CLASS_REDUCTION && node->attrs->combiner == HLO_ADD);
 }
 
@@ -63,6 +64,8 @@ static bool always_rounds(const struct hlo_node *node)
     case HLO_SIN:
     case HLO_COS:
         return true;
+    case HLO_FFT: /* the roots of a shorter one may all be 1, i, -1 and -i */
+        return fft_length(node) > 4;
     default:
         return has_inexact_weights(node);
     }

@@ -42,9 +42,7 @@ bool *find_exemptions(const struct study *study, string_list patterns)
         const struct hlo_node *node = study->graph->nodes.at[id];
         const struct form *form = &study->forms[id];
         if (form->kind == FORM_PRODUCT)
-            is_exempt[id] |=
-                is_logged[id] ||
-                (node->source && map_get(&study->graph->module->transforms, node->source));
+            is_exempt[id] |= is_logged[id];
         for (int i = 0; i < patterns.count; i++)
             is_exempt[id] |= matches(study->graph->module->arena, patterns.at[i], node->source);
         bool ends_layer =

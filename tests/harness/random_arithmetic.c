@@ -1,5 +1,6 @@
 /* The steps of a random graph that compute. */
 #include "harness/random_maker.h"
+#include "hlo/fft.h"
 #include "hlo/window.h"
 #include "support/integer.h"
 
@@ -73,8 +74,17 @@ struct hlo_node *step_complex(struct maker *maker, struct hlo_node *x)
         x = hlo_binary(maker->graph, HLO_COMPLEX, x, any_operand(maker, x->type, x->dims));
     if (!dtype_is(x->type, TYPES_COMPLEX))
         return NULL;
-    bool transforms = hlo_rank(x) > 0 && hlo_dim(x, -1) < 300 && once_in(maker, 2);
-    return transforms ? hlo_fft(maker->graph, x, once_in(maker, 2)) : x;
+    if (hlo_rank(x) == 0 || hlo_count(x) == 0 || once_in(maker, 2))
+        return x;
+    int axis = (int)between(maker, 0, hlo_rank(x) - 1);
+    int64_t length = hlo_dim(x, axis);
+    if (size_is_symbolic(length) || length >= 300)
+        return x;
+    if (length > 1 && once_in(maker, 4))
+        return hlo_fft_to_real(maker->graph, x, axis);
+    if (length % 2 == 0 && once_in(maker, 2))
+        return hlo_fft_from_real(maker->graph, hlo_unary(maker->graph, HLO_REAL, x), axis);
+    return hlo_fft(maker->graph, x, axis, once_in(maker, 2));
 }
 
 /* Some are stored in a narrower type than the sums. */

@@ -4,6 +4,7 @@
 #include "harness/harness.h"
 #include "hlo/builder.h"
 #include "hlo/evaluate.h"
+#include "hlo/fft.h"
 #include "support/integer.h"
 
 #include <complex.h>
@@ -309,9 +310,10 @@ static void bound_contraction(struct analysis *a)
 
 static void bound_transform(struct analysis *a)
 {
-    int64_t size = hlo_dim(a->node, -1);
+    int64_t size = fft_length(a->node);
     double error = 4 * joining_error(a, size);
-    add_everywhere(&a->result, (double)size * largest(a->operands[0], slack_and_share, error));
+    for (int i = 0; i < a->node->operand_count; i++)
+        add_everywhere(&a->result, (double)size * largest(a->operands[i], slack_and_share, error));
     a->result.grid = 0;
     finish_rounded(a, error);
 }

@@ -28,7 +28,7 @@ static const struct {
     {LAYERS("a = tanh(d) from \"Tanh\"\n  m = mul(a, x) from \"Gate\""), NULL, 2, "Tanh Gate"},
     {LAYERS("m = add(d, x) from \"Add\""), NULL, 2, ""},
     {LAYERS("a = mul(x, 1e4) from \"Mask\"\n  m = add(d, a) from \"Add\""), NULL, 2, "Mask Add"},
-    {LAYERS("f = fft(c64 convert(d)) from \"FFT\"\n  m = real(f)"), NULL, 2, "FFT"},
+    {LAYERS("f = f32[6,18] fft(d, axis=1) from \"FFT\"\n  m = f32[6,16] slice(f)"), NULL, 2, "FFT"},
 };
 
 TEST_EACH(the_report_names_what_stays_float, COUNT_OF(plans))

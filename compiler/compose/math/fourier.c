@@ -3,23 +3,22 @@
 #include "compose/array/indexing.h"
 #include "compose/elementwise.h"
 #include "compose/formula.h"
+#include "hlo/fft.h"
 #include "support/integer.h"
-#include "support/roots.h"
-
-/* Packing pays beyond the lengths that take one product, and needs a table as long as itself. */
-enum { LEAST_PACKED = 64, MOST_PACKED = 1 << 25 };
 
 static enum dtype complex_type(enum dtype real)
 {
     return real == DTYPE_F64 ? DTYPE_C128 : DTYPE_C64;
 }
 
-/* Cuts the last axis, or pads it with zeros. */
-static struct hlo_node *with_length(struct hlo_graph *graph, struct hlo_node *x, int64_t length)
+/* Cuts an axis, or pads it with zeros. */
+static struct hlo_node *with_length(struct hlo_graph *graph, struct hlo_node *x, int axis,
+                                    int64_t length)
 {
-    int64_t kept = size_min(hlo_sizes(graph), hlo_dim(x, -1), length);
-    return hlo_pad_axis(graph, hlo_slice_axis(graph, x, -1, 0, kept), hlo_scalar(graph, x->type, 0),
-                        -1, 0, size_sub(hlo_sizes(graph), length, kept));
+    int64_t kept = size_min(hlo_sizes(graph), hlo_dim(x, axis), length);
+    return hlo_pad_axis(graph, hlo_slice_axis(graph, x, axis, 0, kept),
+                        hlo_scalar(graph, x->type, 0), axis, 0,
+                        size_sub(hlo_sizes(graph), length, kept));
 }
 
 /* exp(i pi j^2 / n), for s64 j. The square is reduced first, so that the angle stays precise. */
@@ -47,8 +46,8 @@ static struct hlo_node *transform_of_run_time_length(struct hlo_graph *graph, st
     if (inverse)
         filter = tensor_conjugate(graph, filter);
     struct hlo_node *turns = tensor_conjugate(graph, hlo_slice_axis(graph, filter, 0, 0, length));
-    x = hlo_fft(graph, with_length(graph, hlo_mul(graph, x, turns), period), false);
-    x = hlo_fft(graph, hlo_mul(graph, x, hlo_fft(graph, filter, false)), true);
+    x = hlo_fft(graph, with_length(graph, hlo_mul(graph, x, turns), -1, period), -1, false);
+    x = hlo_fft(graph, hlo_mul(graph, x, hlo_fft(graph, filter, -1, false)), -1, true);
     return hlo_mul(graph, hlo_slice_axis(graph, x, -1, 0, length),
                    hlo_with(graph, HLO_MUL, turns, 1 / (double)period));
 }
@@ -60,78 +59,51 @@ static int64_t term_count(struct hlo_graph *graph, int64_t length)
     return size_add(sizes, size_div(sizes, length, 2), 1);
 }
 
-static struct hlo_node *complex_transform(struct hlo_graph *graph, struct hlo_node *x,
+static struct hlo_node *complex_transform(struct hlo_graph *graph, struct hlo_node *x, int axis,
                                           int64_t length, bool inverse)
 {
-    x = with_length(graph, x, length);
-    if (hlo_count(x) == 0)
+    x = with_length(graph, x, axis, length);
+    if (hlo_count(x) == 0 || length == 1)
         return x;
-    return size_is_symbolic(length) ? transform_of_run_time_length(graph, x, inverse)
-                                    : hlo_fft(graph, x, inverse);
+    if (!size_is_symbolic(length))
+        return hlo_fft(graph, x, axis, inverse);
+    x = transform_of_run_time_length(graph, hlo_move_axis(graph, x, axis, -1), inverse);
+    return hlo_move_axis(graph, x, -1, axis);
 }
 
-/* A real signal of even length packs into a complex one of half the length: z = x[2 j] + i x[2 j +
- * 1]. The work around that runs along the first axis, which is where expand_fft wants it too. */
-static bool packs(const struct hlo_node *x, int64_t length)
+/* Whether a real signal has a transform of its own, which is half the work of a complex one. */
+static bool has_real_transform(const struct hlo_node *x, int64_t length)
 {
-    return !size_is_symbolic(length) && length % 2 == 0 && length >= LEAST_PACKED &&
-           length <= MOST_PACKED && hlo_count(x) > 0;
+    return !size_is_symbolic(length) && length % 2 == 0 && length > 0 && hlo_count(x) > 0;
 }
 
-static struct hlo_node *transform_first_axis(struct hlo_graph *graph, struct hlo_node *x,
-                                             bool inverse)
+static struct hlo_node *real_transform(struct hlo_graph *graph, struct hlo_node *x, int axis,
+                                       int64_t length)
 {
-    return hlo_move_axis(graph, hlo_fft(graph, hlo_move_axis(graph, x, 0, -1), inverse), -1, 0);
-}
-
-/* Goes between the half + 1 terms of x's transform and of z's, in either direction:
- * y[k] + m[k] + i w^k (y[k] - m[k]), where m[k] = conj(y[half - k]), and w is the root of unity. */
-static struct hlo_node *untangle(struct hlo_graph *graph, struct hlo_node *y, bool inverse)
-{
-    int64_t half = hlo_dim(y, 0) - 1, direction = inverse ? 1 : -1;
-    struct literal *turns = literal_new(graph->module->arena, y->type, DIMS(half + 1));
-    for (int64_t k = 0; k <= half; k++)
-        literal_set_complex(turns, k, root_of_unity(direction * (2 * k + half), 4 * half));
-    struct hlo_node *turn = tensor_extend_rank(graph, hlo_constant(graph, turns), hlo_rank(y));
-    struct hlo_node *m = tensor_conjugate(graph, hlo_reverse(graph, y, DIMS(0)));
-    return FORMULA(graph, "y + m + turn * (y - m)", y, m, turn);
+    if (has_real_transform(x, length))
+        return hlo_fft_from_real(graph, with_length(graph, x, axis, length), axis);
+    x = complex_transform(graph, hlo_convert(graph, x, complex_type(x->type)), axis, length, false);
+    return hlo_slice_axis(graph, x, axis, 0,
+                          size_min(hlo_sizes(graph), term_count(graph, length), length));
 }
 
 struct hlo_node *real_fourier_transform(struct hlo_graph *graph, struct hlo_node *x, int64_t length)
 {
-    if (!packs(x, length)) {
-        x = complex_transform(graph, hlo_convert(graph, x, complex_type(x->type)), length, false);
-        return hlo_slice_axis(graph, x, -1, 0,
-                              size_min(hlo_sizes(graph), term_count(graph, length), length));
-    }
-    x = hlo_move_axis(graph, with_length(graph, x, length), -1, 0);
-    x = hlo_reshape(graph, x, dims_insert(dims_with(x->dims, 0, 2), 0, length / 2));
-    struct hlo_node *z =
-        hlo_binary(graph, HLO_COMPLEX, tensor_at(graph, x, 1, 0), tensor_at(graph, x, 1, 1));
-    z = transform_first_axis(graph, z, false);
-    z = untangle(graph, hlo_concatenate(graph, NODES(z, hlo_slice_axis(graph, z, 0, 0, 1)), 0),
-                 false);
-    return hlo_move_axis(graph, FORMULA(graph, "0.5 * z", z), 0, -1);
+    return real_transform(graph, x, -1, length);
 }
 
 static struct hlo_node *inverse_real_transform(struct hlo_graph *graph, struct hlo_node *x,
-                                               int64_t length)
+                                               int axis, int64_t length)
 {
-    x = with_length(graph, x, term_count(graph, length));
-    struct hlo_node *k = hlo_iota(graph, DTYPE_S32, DIMS(hlo_dim(x, -1)), 0);
+    x = with_length(graph, x, axis, term_count(graph, length));
+    if (has_real_transform(x, length))
+        return hlo_fft_to_real(graph, x, axis);
+    struct hlo_node *k = hlo_iota(graph, DTYPE_S32, DIMS(hlo_dim(x, axis)), 0);
+    k = tensor_extend_rank(graph, k, hlo_rank(x) - axis);
     struct hlo_node *n = hlo_size(graph, DTYPE_S32, length);
-    struct hlo_node *is_own_mirror = FORMULA(graph, "k == 0 | 2 * k == n", k, n);
-    if (!packs(x, length)) {
-        /* Any other term stands for its mirror image too, whose real part is the same. */
-        x = FORMULA(graph, "is_own_mirror ? real(x) : 2 * x", is_own_mirror, x);
-        return tensor_real(graph, complex_transform(graph, x, length, true));
-    }
-    x = hlo_move_axis(graph, FORMULA(graph, "is_own_mirror ? real(x) : x", is_own_mirror, x), -1,
-                      0);
-    struct hlo_node *z = hlo_slice_axis(graph, untangle(graph, x, true), 0, 0, length / 2);
-    z = transform_first_axis(graph, z, true);
-    x = tensor_stack(graph, NODES(tensor_real(graph, z), tensor_imag(graph, z)), 1);
-    return hlo_move_axis(graph, hlo_reshape(graph, x, dims_with(z->dims, 0, length)), 0, -1);
+    /* A term that is not its own mirror image stands for that too, whose real part is the same. */
+    x = FORMULA(graph, "(k == 0 | 2 * k == n) ? real(x) : 2 * x", k, n, x);
+    return tensor_real(graph, complex_transform(graph, x, axis, length, true));
 }
 
 /* The last axis is the real one, so it comes first on the way in, and last on the way back. */
@@ -143,13 +115,11 @@ struct hlo_node *tensor_fourier_transform(struct hlo_graph *graph, struct hlo_no
     int last = transform.axes.count - 1;
     for (int step = 0; step <= last; step++) {
         int i = inverse ? step : last - step, axis = (int)transform.axes.at[i];
-        x = hlo_move_axis(graph, x, axis, -1);
+        int64_t length = transform.lengths.at[i];
         if (transform.real && i == last)
-            x = (inverse ? inverse_real_transform
-                         : real_fourier_transform)(graph, x, transform.lengths.at[i]);
+            x = (inverse ? inverse_real_transform : real_transform)(graph, x, axis, length);
         else
-            x = complex_transform(graph, x, transform.lengths.at[i], inverse);
-        x = hlo_move_axis(graph, x, -1, axis);
+            x = complex_transform(graph, x, axis, length, inverse);
     }
     if (inverse) {
         enum dtype part = dtype_part(x->type);

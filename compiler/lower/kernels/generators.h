@@ -21,6 +21,7 @@ void generate_rim(struct emitter *e);
 void generate_dynamic_update(struct emitter *e);
 void generate_scatter(struct emitter *e);
 void generate_scan(struct emitter *e);
+void generate_fft(struct emitter *e);
 void generate_sort(struct emitter *e);
 void generate_layout_change(struct emitter *e);
 

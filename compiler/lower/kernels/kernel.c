@@ -81,6 +81,9 @@ static const char *generate_root(struct emitter *e)
     case HLO_SPREAD:
         generate_layout_change(e);
         return hlo_ops[e->root->op].name;
+    case HLO_FFT:
+        generate_fft(e);
+        return "fft";
     case HLO_SORT:
         generate_sort(e);
         return "sort";

@@ -83,9 +83,9 @@ static int operand_axis(const struct hlo_node *node, int operand, int axis, int6
     case HLO_REDUCE_WINDOW:
         return unless(attrs->window.at[axis] != 1 || is_padded(attrs, axis), axis);
     case HLO_SCAN:
+    case HLO_FFT:
         return unless(axis == attrs->axis, axis);
     case HLO_SORT:
-    case HLO_FFT:
         return unless(axis == last, axis);
     default:
         return CROSSED_AXIS;

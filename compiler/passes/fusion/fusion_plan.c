@@ -154,6 +154,16 @@ static void read_anchor_operands(struct fusion_planner *p, const struct hlo_node
         p->demands[input->id].needs_dense_rows = true;
 }
 
+/* Their code is copied for each lane, as an epilogue's is for each register. */
+static void read_fft_operands(struct fusion_planner *p, const struct hlo_node *fft,
+                              struct reading *reading)
+{
+    reading->group->leader = LED_BY_REDUCE;
+    reading->group->cost += MOST_KERNEL_COST - MOST_EPILOGUE_COST;
+    for (int i = 0; i < fft->operand_count; i++)
+        read_as(p, fft->operands[i], once(p, reading));
+}
+
 static void read_operands(struct fusion_planner *p, const struct hlo_node *node,
                           struct reading *reading)
 {
@@ -166,6 +176,10 @@ static void read_operands(struct fusion_planner *p, const struct hlo_node *node,
     if (is_anchor(node)) {
         group->leader = LED_BY_ANCHOR;
         read_anchor_operands(p, node);
+        return;
+    }
+    if (node->op == HLO_FFT) {
+        read_fft_operands(p, node, reading);
         return;
     }
     if (node->op == HLO_REDUCE)

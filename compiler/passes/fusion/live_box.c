@@ -192,6 +192,8 @@ static struct live_length needed_of(const struct hlo_node *node, const struct li
     }
     case HLO_SORT:
         return axis == last ? whole : own[axis];
+    case HLO_FFT:
+        return axis == attrs->axis ? whole : own[axis];
     case HLO_DYNAMIC_UPDATE:
     case HLO_SCAN:
         return own[axis];

@@ -3,6 +3,7 @@
 #include "hlo/builder.h"
 
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 
 /* From here on, sinh and cosh are the same in any float type. */
@@ -97,12 +98,29 @@ static struct hlo_node *squared_ratio(struct pair z, struct hlo_node *larger)
     return times(ratio, ratio);
 }
 
+/* Both parts are scaled by the power of two that brings the larger near 1, so that their squares
+ * neither overflow nor vanish. Integers find it, which is quick even with no FPU. */
 struct hlo_node *complex_magnitude(struct pair z)
 {
-    struct hlo_node *larger = larger_part(z);
-    struct hlo_node *stretch = apply(HLO_SQRT, with(squared_ratio(z, larger), HLO_ADD, 1));
-    return choose(join(is_infinite(z.real), HLO_OR, is_infinite(z.imaginary)),
-                  filled(larger, INFINITY), times(larger, stretch));
+    struct hlo_graph *graph = z.real->graph;
+    enum dtype type = z.real->type, bits = dtype_of(TYPES_SIGNED, dtype_bytes(type));
+    /* These are the bits of the least normal float, of infinity, and of the largest power of two.
+     */
+    double least = ldexp(1, type == DTYPE_F64 ? DBL_MANT_DIG - 1 : FLT_MANT_DIG - 1);
+    double infinity = ldexp(1, 8 * dtype_bytes(type) - 1) - least, most = infinity - least;
+    struct hlo_node *x = hlo_bitcast(graph, apply(HLO_ABS, z.real), bits);
+    struct hlo_node *y = hlo_bitcast(graph, apply(HLO_ABS, z.imaginary), bits);
+    struct hlo_node *power = with(join(x, HLO_MAX, y), HLO_AND, infinity);
+    power = with(with(power, HLO_MAX, least), HLO_MIN, most - least);
+
+    z = scaled(z, hlo_bitcast(graph, hlo_from(graph, HLO_SUB, most, power), type));
+    struct hlo_node *square = times(z.real, z.real);
+    square = join(square, HLO_ADD, times(z.imaginary, z.imaginary));
+    struct hlo_node *root = apply(HLO_SQRT, square);
+    struct hlo_node *magnitude = times(root, hlo_bitcast(graph, power, type));
+    struct hlo_node *has_infinity = with(x, HLO_EQ, infinity);
+    has_infinity = join(has_infinity, HLO_OR, with(y, HLO_EQ, infinity));
+    return choose(has_infinity, filled(magnitude, INFINITY), magnitude);
 }
 
 struct hlo_node *complex_angle(struct pair z)

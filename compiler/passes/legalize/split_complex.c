@@ -9,8 +9,6 @@
 #include "passes/match.h"
 #include "passes/passes.h"
 
-#include <assert.h>
-
 /* What a node has become. A value that is not complex has only a real part. */
 struct splitter {
     struct hlo_graph *graph;
@@ -72,7 +70,7 @@ static struct hlo_node *constant_part(struct hlo_graph *graph, const struct lite
 }
 
 /* The same op on one part of each complex operand. Zeros that only move stay plain zeros, so that
- * the products of a real signal's transform can be left out. */
+ * the products of a real operand's imaginary part can be left out. */
 static struct hlo_node *on_part(const struct splitter *splitter, const struct hlo_node *node,
                                 bool imaginary)
 {
@@ -247,7 +245,6 @@ static struct pair split_result(const struct splitter *splitter, const struct hl
 static struct pair split_node(const struct splitter *splitter, const struct hlo_node *node)
 {
     struct hlo_graph *graph = splitter->graph;
-    assert(node->op != HLO_FFT);
     if (node->attrs->graph_count > 0)
         return (struct pair){split_call(splitter, node), NULL};
     if (node->op == HLO_RESULT)

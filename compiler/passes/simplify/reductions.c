@@ -115,6 +115,28 @@ static struct hlo_node *skip_unit_scan(struct hlo_graph *graph, struct hlo_node 
     return node->dims.at[node->attrs->axis] == 1 ? node->operands[0] : NULL;
 }
 
+static bool appends_zeros(const struct hlo_node *node, int axis)
+{
+    return node->op == HLO_PAD && is_uniform(node->operands[1], 0) &&
+           dims_all(node->attrs->low, 0) && dims_all(node->attrs->strides, 1) &&
+           dims_all(dims_remove(node->attrs->high, axis), 0) && node->attrs->high.at[axis] >= 0 &&
+           hlo_count(node->operands[0]) > 0;
+}
+
+/* fft(pad(x, 0)) => fft(x), since it appends zeros itself */
+static struct hlo_node *transform_unpadded(struct hlo_graph *graph, struct hlo_node *node)
+{
+    struct hlo_node *parts[2];
+    for (int i = 0; i < node->operand_count; i++) {
+        if (node->attrs->inverse || !appends_zeros(node->operands[i], (int)node->attrs->axis))
+            return NULL;
+        parts[i] = node->operands[i]->operands[0];
+        if (!hlo_same_shape(parts[i], parts[0]))
+            return NULL;
+    }
+    return hlo_clone(graph, node, parts);
+}
+
 const struct rule reduction_rules[] = {
     {HLO_REDUCE, skip_unit_axes, EVERYWHERE},
     {HLO_REDUCE, merge_reductions, EVERYWHERE},
@@ -125,5 +147,6 @@ const struct rule reduction_rules[] = {
     {HLO_REDUCE_WINDOW, window_as_slice, EVERYWHERE},
     {HLO_REDUCE_WINDOW, pool_before_clamp, EVERYWHERE},
     {HLO_SCAN, skip_unit_scan, EVERYWHERE},
+    {HLO_FFT, transform_unpadded, EVERYWHERE},
     {0},
 };

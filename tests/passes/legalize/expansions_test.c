@@ -1,6 +1,7 @@
 /* The passes that expand what no kernel knows: transforms, complex numbers and 16-bit floats. */
 #include "harness/tensors.h"
 #include "hlo/builder.h"
+#include "hlo/fft.h"
 #include "hlo/parse.h"
 #include "hlo/verify.h"
 #include "passes/passes.h"
@@ -27,57 +28,68 @@ static bool any_node(const struct hlo_graph *graph, bool (*test)(const struct hl
     return found;
 }
 
-static int64_t products_in(const struct hlo_graph *graph)
+/* It has eight lanes. */
+static const struct target host = {.vector_bytes = 32};
+static const struct pass_options on_host = {.target = &host};
+
+static int64_t longest_transform(const struct hlo_graph *graph)
 {
-    int64_t products = 0;
-    for (int i = 0; i < graph->nodes.count; i++) {
-        const struct hlo_node *node = graph->nodes.at[i];
-        if (node->op == HLO_DOT)
-            products += hlo_count(node) * hlo_dim(node->operands[0], -1);
-    }
-    return products;
+    int64_t longest = 0;
+    for (int i = 0; i < graph->nodes.count; i++)
+        if (graph->nodes.at[i]->op == HLO_FFT)
+            longest = max64(longest, fft_length(graph->nodes.at[i]));
+    return longest;
 }
 
-static const int lengths[] = {1,   2,   3,   17,  32,  33,  37,   64,  100,
-                              127, 131, 262, 400, 509, 512, 1369, 2048};
+static const int lengths[] = {128, 131, 262, 400, 509, 1369};
 
-TEST_EACH(an_expanded_transform_is_the_same_transform, 2 * COUNT_OF(lengths))
+TEST_EACH(an_expanded_transform_is_the_same_transform, 4 * COUNT_OF(lengths))
 {
     struct random random = {(uint64_t)_i};
-    struct dims dims = dims_concat(random_dims(&random, _i % 3, 1, 2), DIMS(lengths[_i / 2]));
-    bool is_double = _i % 4 < 2;
+    int axis = _i / 2 % 2, form = _i % 4, points = lengths[_i / 4];
+    int64_t size = (int64_t[]){points, points, 2 * (int64_t)points, points + 1}[form];
+    struct dims dims = dims_insert(DIMS(1, 1), axis, size);
+    dims.at[_i % 3] *= _i % 3 != axis && points % 2 == 1 && points < 1000 ? 2 : 1;
+    bool is_double = _i % 3 == 0;
     struct hlo_module *module = hlo_module_new(test_arena);
     struct hlo_graph *graph = hlo_entry_new(module, "")->graph;
     struct hlo_node *x = hlo_parameter(graph, is_double ? DTYPE_C128 : DTYPE_C64, dims);
-    hlo_add_result(graph, hlo_fft(graph, x, _i % 2));
+    if (form < 2)
+        x = hlo_fft(graph, x, axis, form == 1);
+    else if (form == 2)
+        x = hlo_fft_from_real(graph, hlo_unary(graph, HLO_REAL, x), axis);
+    else
+        x = hlo_fft_to_real(graph, x, axis);
+    hlo_add_result(graph, x);
     const struct literal **arguments = random_arguments(&random, graph);
     const struct literal *want = evaluated(graph, arguments)[0];
 
-    expand_fft(module, &options);
+    expand_fft(module, &on_host);
     hlo_verify(module);
-    ck_assert_int_eq(count_nested_ops(graph, HLO_FFT), 0);
+    ck_assert_int_gt(count_nested_ops(graph, HLO_FFT), 1);
     assert_close(evaluated(graph, arguments)[0], want, is_double ? 1e-12 : 1e-5,
                  dims_text(test_arena, dims));
 }
 
-TEST_EACH(a_long_transform_takes_n_log_n_products, 3)
+TEST_EACH(a_long_transform_becomes_short_ones, 3)
 {
     int length = (int[]){16384, 10007, 6 * 1009}[_i];
-    struct hlo_module *module = hlo_parse(
-        test_arena, text_format(test_arena, "entry(x: c64[%d]) { return fft(x) }", length));
-    expand_fft(module, &options);
-    ck_assert(products_in(entry_of(module)) < 60 * length * log2(length));
+    const char *text = "entry(x: f32[8,%d]) { return f32[8,%d] fft(x, x, axis=1) }";
+    struct hlo_module *module =
+        hlo_parse(test_arena, text_format(test_arena, text, length, 2 * length));
+    expand_fft(module, &on_host);
+    ck_assert_int_lt(longest_transform(entry_of(module)), 2 * (int64_t)sqrt(length));
 }
 
 static void expand_module(void *module)
 {
-    expand_fft(module, &options);
+    expand_fft(module, &on_host);
 }
 
 TEST(a_transform_too_long_for_its_tables_is_refused)
 {
-    struct hlo_module *module =
-        hlo_parse(test_arena, "entry(x: c64[100000000]) { y = fft(x) from \"huge\" return y }");
+    struct hlo_module *module = hlo_parse(
+        test_arena, "entry(x: f32[8]) { y = f32[100000002] fft(x) from \"huge\" return y }");
     test_assert_contains(test_error_of(expand_module, module), "node 'huge'");
 }
 
@@ -205,13 +217,12 @@ TEST(complex_values_pass_through_loops_branches_and_variables)
     assert_close(module->variables.at[0].initial, literal_of("f32[2,2] {1, 2, 3, 4}"), 0, "v");
 }
 
-TEST(a_real_signal_halves_the_first_stage_of_its_transform)
+TEST(a_real_operand_halves_a_complex_product)
 {
     struct hlo_module *module =
-        hlo_parse(test_arena, "entry(x: f32[3,256]) { return fft(c64 convert(x)) }");
-    expand_fft(module, &options);
+        hlo_parse(test_arena, "entry(x: f32[3,8], w: c64[8,8]) { return dot(c64 convert(x), w) }");
     split_complex(module, &options);
-    ck_assert_int_eq(count_nested_ops(entry_of(module), HLO_DOT), 2 + 4);
+    ck_assert_int_eq(count_nested_ops(entry_of(module), HLO_DOT), 2);
 }
 
 static bool is_half(const struct hlo_node *node)
