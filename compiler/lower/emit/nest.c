@@ -34,8 +34,8 @@ struct nest_walk {
     struct position position;
 };
 
-static void vector_loop(struct emitter *e, int64_t length, const struct index *end, int lanes,
-                        bool is_split, vector_body *body, const void *context)
+void emit_split_vector_loop(struct emitter *e, int64_t length, const struct index *end, int lanes,
+                            bool is_split, vector_body *body, const void *context)
 {
     if (length >= lanes) {
         struct index_loop loop =
@@ -55,13 +55,13 @@ static void vector_loop(struct emitter *e, int64_t length, const struct index *e
 void emit_vector_loop(struct emitter *e, int64_t length, int lanes, vector_body *body,
                       const void *context)
 {
-    vector_loop(e, length, index_constant(e->ix, length), lanes, false, body, context);
+    emit_split_vector_loop(e, length, index_constant(e->ix, length), lanes, false, body, context);
 }
 
 void emit_vector_loop_to(struct emitter *e, int64_t length, const struct index *end, int lanes,
                          vector_body *body, const void *context)
 {
-    vector_loop(e, length, end, lanes, false, body, context);
+    emit_split_vector_loop(e, length, end, lanes, false, body, context);
 }
 
 void emit_exact_loop(struct emitter *e, struct index_range range, int lanes, vector_body *body,
@@ -155,7 +155,7 @@ static void emit_vectorized(struct emitter *e, const struct nest *nest, struct v
         loops[axis] = thread_part_begin(e, counts[axis], axis == split);
         walk.position.at[axis] = loops[axis].counter;
     }
-    vector_loop(e, length, end, choice.lanes, split == rank, visit, &walk);
+    emit_split_vector_loop(e, length, end, choice.lanes, split == rank, visit, &walk);
     for (int axis = rank - 1; axis >= 0; axis--)
         index_loop_end(e->ix, loops[axis]);
 }

@@ -29,6 +29,10 @@ void emit_vector_loop(struct emitter *e, int64_t length, int lanes, vector_body 
 void emit_vector_loop_to(struct emitter *e, int64_t length, const struct index *end, int lanes,
                          vector_body *body, const void *context);
 
+/* The same, but only this thread's part of the runs if `is_split`. */
+void emit_split_vector_loop(struct emitter *e, int64_t length, const struct index *end, int lanes,
+                            bool is_split, vector_body *body, const void *context);
+
 /* The same for a run-time range, and for no index outside it. The rest goes one at a time. */
 void emit_exact_loop(struct emitter *e, struct index_range range, int lanes, vector_body *body,
                      const void *context);

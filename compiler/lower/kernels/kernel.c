@@ -8,6 +8,7 @@
 #include "lower/kernels/description.h"
 #include "lower/kernels/generators.h"
 #include "lower/kernels/kernel_cache.h"
+#include "lower/products/banded.h"
 #include "lower/products/blis.h"
 #include "lower/products/contraction.h"
 #include "lower/products/winograd.h"
@@ -45,6 +46,8 @@ static const char *generate_tiles(struct emitter *e, const struct hlo_node *anch
         const char *kind = anchor->op == HLO_CONVOLUTION ? "depthwise" : "pool";
         return generate_channelwise(e, anchor) ? kind : NULL;
     }
+    if (generate_banded(e, anchor))
+        return "banded";
     if (e->request->options->uses_blis && !has_limited_axis(e, anchor, 0, hlo_rank(anchor)) &&
         generate_blis(e, anchor))
         return "blis";
