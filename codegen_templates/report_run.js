@@ -5,6 +5,7 @@ const GENERATORS = new Map([
   ["convolution", ["Convolution", "product", "computed directly, in tiles of registers"]],
   ["winograd", ["Convolution", "product", "Winograd's method, which needs fewer products"]],
   ["dot", ["Matrix product", "product", "computed in tiles of registers"]],
+  ["sparse", ["Pruned layer", "product", "multiplies only by the weights that are not zero"]],
   ["blis", ["Matrix product", "product", "handed to BLIS"]],
   ["depthwise", ["Depthwise convolution", "window", "a window over each channel by itself"]],
   ["pool", ["Pooling", "window", "a window over each channel by itself"]],

@@ -11,6 +11,7 @@
 #include "lower/products/banded.h"
 #include "lower/products/blis.h"
 #include "lower/products/contraction.h"
+#include "lower/products/sparse.h"
 #include "lower/products/winograd.h"
 #include "passes/anchor.h"
 #include "passes/fusion/fusion_form.h"
@@ -51,6 +52,8 @@ static const char *generate_tiles(struct emitter *e, const struct hlo_node *anch
     if (e->request->options->uses_blis && !has_limited_axis(e, anchor, 0, hlo_rank(anchor)) &&
         generate_blis(e, anchor))
         return "blis";
+    if (generate_sparse(e, anchor))
+        return "sparse";
     /* A close call goes to the method that rounds less and keeps the weights small. */
     const double winograd_handicap = 1.1;
     struct contraction_plan direct = plan_contraction(e, anchor);
