@@ -25,12 +25,14 @@ struct hlo_node *places_among_true(struct hlo_graph *graph, struct hlo_node *mas
     return hlo_with(graph, HLO_SUB, seen, 1);
 }
 
-/* As true_positions, in s32. */
+/* As true_positions, in s32. A false element is written too, where the next true one replaces it,
+ * since a test of each would often be mispredicted. */
 static struct hlo_node *packed_positions(struct hlo_graph *graph, struct hlo_node *mask)
 {
     int64_t count = true_count(mask);
     mask = tensor_flatten(graph, mask);
-    struct hlo_node *places = tensor_mask(graph, mask, places_among_true(graph, mask, 0), -1);
+    struct hlo_node *last = places_among_true(graph, mask, 0);
+    struct hlo_node *places = hlo_select(graph, mask, last, hlo_with(graph, HLO_ADD, last, 1));
     return hlo_scatter(graph, HLO_NONE, hlo_filled(graph, DTYPE_S32, DIMS(count), 0),
                        hlo_iota(graph, DTYPE_S32, mask->dims, 0), NODES(places));
 }
