@@ -19,6 +19,7 @@ struct inline_reduction {
     const struct hlo_node *node;
     const struct position *position;
     enum hlo_op combiner;
+    bool holds_bytes;  /* for bools, since LLVM would split a long vector of them into scalars */
     struct dims sizes; /* of what is joined; from `vector_axis` on, they count as one axis */
     int vector_axis;
     int lanes; /* that share the work; 1 where each has its own result */
@@ -34,7 +35,9 @@ struct loop_value *emit_identity(struct emitter *e, enum hlo_op combiner, enum d
 
 static struct loop_value *identity(const struct inline_reduction *reduction, int lanes)
 {
-    return emit_identity(reduction->e, reduction->combiner, reduction->node->type, lanes);
+    struct loop_value *value =
+        emit_identity(reduction->e, reduction->combiner, reduction->node->type, lanes);
+    return reduction->holds_bytes ? loop_convert(reduction->e->b, value, DTYPE_U8) : value;
 }
 
 /* NULL where the window lies on padding. `inside` tells where it may. */
@@ -139,6 +142,7 @@ static struct loop_value *join_element(const struct inline_reduction *reduction,
             : window_element(reduction, *reduction->position, &inner, 0, inner.rank, &inside);
     if (!x)
         return total;
+    x = reduction->holds_bytes ? loop_convert(e->b, x, DTYPE_U8) : x;
     return emit_binary(e->b, reduction->combiner, total,
                        inside ? loop_select(e->b, inside, x, identity(reduction, 1)) : x);
 }
@@ -308,5 +312,9 @@ struct loop_value *emit_inline_reduction(struct emitter *e, const struct hlo_nod
     if (result_lanes > 1 || node->op == HLO_REDUCE_WINDOW)
         return join_axis(&reduction, 0, identity(&reduction, result_lanes));
     share_lanes(&reduction);
-    return join_lanes(&reduction, join_axis(&reduction, 0, identity(&reduction, reduction.lanes)));
+    reduction.holds_bytes =
+        node->type == DTYPE_BOOL && reduction.lanes > 1 && !e->target->is_microcontroller;
+    struct loop_value *total =
+        join_lanes(&reduction, join_axis(&reduction, 0, identity(&reduction, reduction.lanes)));
+    return reduction.holds_bytes ? loop_convert(e->b, total, DTYPE_BOOL) : total;
 }
