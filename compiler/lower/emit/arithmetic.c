@@ -13,12 +13,11 @@ static const enum loop_op same_ops[HLO_OP_COUNT] = {
     [HLO_EQ] = LOOP_EQ,   [HLO_NE] = LOOP_NE,     [HLO_LT] = LOOP_LT,   [HLO_LE] = LOOP_LE,
 };
 
-/* For float64, the C library has a function with the op's own name. */
+/* For these on float64, the C library has a function with the op's own name. */
 static struct loop_value *(*const float32_functions[HLO_OP_COUNT])(struct loop_builder *,
                                                                    struct loop_value *) = {
-    [HLO_EXPM1] = math_expm1, [HLO_LOG] = math_log, [HLO_LOG1P] = math_log1p,
-    [HLO_TANH] = math_tanh,   [HLO_ERF] = math_erf, [HLO_SIN] = math_sin,
-    [HLO_COS] = math_cos,
+    [HLO_EXPM1] = math_expm1, [HLO_LOG1P] = math_log1p, [HLO_TANH] = math_tanh,
+    [HLO_ERF] = math_erf,     [HLO_SIN] = math_sin,     [HLO_COS] = math_cos,
 };
 
 static struct loop_value *absolute(struct loop_builder *b, struct loop_value *x)
@@ -51,6 +50,8 @@ static struct loop_value *emit_unary(struct loop_builder *b, enum hlo_op op, str
         return math_round(b, x);
     case HLO_EXP:
         return x->type.element == DTYPE_F32 ? math_exp(b, x) : math_wide_exp(b, x);
+    case HLO_LOG:
+        return x->type.element == DTYPE_F32 ? math_log(b, x) : math_wide_log(b, x);
     case HLO_LOGISTIC:
         return logistic(b, x);
     case HLO_NOT:

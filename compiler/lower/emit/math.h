@@ -65,8 +65,9 @@ struct loop_value *math_mul_q31(struct loop_builder *b, struct loop_value *x, st
 /* Whether float64 arithmetic on vectors beats a call to the C library for each lane. */
 bool math_has_wide_vectors(const struct loop_builder *b);
 
-/* These use it where it does: the exponential of float64, and the remainder of float32. */
+/* These use it where it does: two functions of float64, and the remainder of float32. */
 struct loop_value *math_wide_exp(struct loop_builder *b, struct loop_value *x);
+struct loop_value *math_wide_log(struct loop_builder *b, struct loop_value *x);
 struct loop_value *math_remainder(struct loop_builder *b, struct loop_value *x,
                                   struct loop_value *y);
 

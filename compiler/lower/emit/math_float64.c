@@ -1,6 +1,7 @@
 /* Functions that are computed on vectors of float64. */
 #include "lower/emit/math.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { F64_FRACTION_BITS = 52, F64_EXPONENT_BIAS = 1023 };
@@ -56,6 +57,65 @@ struct loop_value *math_wide_exp(struct loop_builder *b, struct loop_value *x)
     power = times_power_of_two(b, power, half);
     power = times_power_of_two(b, power, loop_binary(b, LOOP_SUB, n, half));
     return loop_select(b, vanishes, zero, power);
+}
+
+/* A positive number as 2^exponent (1 + fraction), where 1 + fraction is within sqrt(2) of 1. */
+struct split_number {
+    struct loop_value *exponent, *fraction;
+};
+
+static struct split_number split(struct loop_builder *b, struct loop_value *x)
+{
+    struct loop_value *is_subnormal = loop_with_float(b, LOOP_LT, x, DBL_MIN);
+    struct loop_value *scale = loop_float(b, x->type, ldexp(1, F64_FRACTION_BITS));
+    x = loop_binary(b, LOOP_MUL, x, loop_select(b, is_subnormal, scale, loop_float(b, x->type, 1)));
+    struct loop_value *bias = loop_float(b, x->type, wide_rounding_bias + F64_EXPONENT_BIAS);
+    bias =
+        loop_select(b, is_subnormal, loop_with_float(b, LOOP_ADD, bias, F64_FRACTION_BITS), bias);
+
+    /* Adding this carries into the exponent where the significand is above sqrt(2). */
+    struct loop_value *least = math_bits(b, loop_float(b, x->type, sqrt(0.5)));
+    struct loop_value *gap =
+        loop_binary(b, LOOP_SUB, math_bits(b, loop_float(b, x->type, 1)), least);
+    struct loop_value *bits = loop_binary(b, LOOP_ADD, math_bits(b, x), gap);
+    struct loop_value *high =
+        loop_with_int(b, LOOP_SHR, loop_bitcast(b, bits, DTYPE_U64), F64_FRACTION_BITS);
+    struct loop_value *base =
+        loop_bitcast(b, loop_float(b, x->type, wide_rounding_bias), DTYPE_U64);
+    struct loop_value *biased = loop_bitcast(b, loop_binary(b, LOOP_OR, high, base), DTYPE_F64);
+    struct loop_value *low =
+        loop_with_int(b, LOOP_AND, bits, (INT64_C(1) << F64_FRACTION_BITS) - 1);
+    struct loop_value *significand =
+        loop_bitcast(b, loop_binary(b, LOOP_ADD, low, least), DTYPE_F64);
+    struct loop_value *exponent = loop_binary(b, LOOP_SUB, biased, bias);
+    return (struct split_number){exponent, loop_with_float(b, LOOP_SUB, significand, 1)};
+}
+
+/* log(1 + f) = 2 atanh(s), with s = f / (2 + f). The series is arranged as a small correction to f.
+ */
+struct loop_value *math_wide_log(struct loop_builder *b, struct loop_value *x)
+{
+    if (!math_has_wide_vectors(b))
+        return loop_library(b, "log", x, NULL);
+    struct split_number parts = split(b, x);
+    struct loop_value *f = parts.fraction;
+    struct loop_value *s = loop_binary(b, LOOP_DIV, f, loop_with_float(b, LOOP_ADD, f, 2));
+    struct loop_value *square = loop_binary(b, LOOP_MUL, s, s);
+    struct loop_value *series =
+        math_polynomial(b, square,
+                        COEFFICIENTS(2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15,
+                                     2. / 17, 2. / 19, 2. / 21));
+    struct loop_value *half_square =
+        loop_with_float(b, LOOP_MUL, loop_binary(b, LOOP_MUL, f, f), 0.5);
+    struct loop_value *tail = loop_multiply_add(b, square, series, half_square);
+    tail = loop_multiply_add(b, s, tail, loop_with_float(b, LOOP_MUL, parts.exponent, log_two_low));
+    tail = loop_binary(b, LOOP_SUB, f, loop_binary(b, LOOP_SUB, half_square, tail));
+    struct loop_value *result = math_scale_add(b, parts.exponent, log_two_high, tail);
+
+    result = loop_select(b, loop_with_float(b, LOOP_LT, x, INFINITY), result, x);
+    result = loop_select(b, loop_with_float(b, LOOP_LT, x, 0), loop_float(b, x->type, NAN), result);
+    return loop_select(b, loop_with_float(b, LOOP_EQ, x, 0), loop_float(b, x->type, -INFINITY),
+                       result);
 }
 
 /* Below this, rounding cannot carry a quotient of two float32 up to a whole number, and the product
