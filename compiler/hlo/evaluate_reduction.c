@@ -134,7 +134,7 @@ static void sort(const struct evaluation *op)
         }
         qsort(items, (size_t)size, sizeof *items, compare_items);
         for (int64_t i = 0; i < kept; i++)
-            literal_set_int(op->result, row * kept + i, items[i].position);
+            literal_set_int(op->result, row * kept + i, items[op->node->attrs->index + i].position);
     }
 }
 

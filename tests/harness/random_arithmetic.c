@@ -253,6 +253,8 @@ struct hlo_node *step_sequential(struct maker *maker, struct hlo_node *x)
     if (dtype_is(x->type, TYPES_REAL) && once_in(maker, 2)) {
         int64_t count = between(maker, 1, hlo_dim(x, -1));
         struct hlo_node *order = hlo_sort(maker->graph, x, count, once_in(maker, 2));
+        if (count % 2 == 0) /* the passes make this a selection */
+            order = hlo_slice_axis(maker->graph, order, rank - 1, count / 2, count / 2);
         return once_in(maker, 2) ? order
                                  : hlo_gather(maker->graph, x, &order, 1, rank - 1, rank - 1);
     }

@@ -187,13 +187,29 @@ static struct hlo_node *slice_before_reduce(struct hlo_graph *graph, struct hlo_
 static struct hlo_node *slice_before_gather(struct hlo_graph *graph, struct hlo_node *node)
 {
     const struct hlo_node *gather = node->operands[0];
-    if (!is_sole(gather, HLO_GATHER) || gather->operand_count != 2 || gather->attrs->batch_rank > 0)
+    if (!is_sole(gather, HLO_GATHER) || gather->operand_count != 2)
         return NULL;
     struct hlo_node *x = gather->operands[0], *indices = gather->operands[1];
-    int axis = (int)gather->attrs->axis, rank = hlo_rank(indices);
+    int axis = (int)gather->attrs->axis, batch = (int)gather->attrs->batch_rank;
+    int rank = hlo_rank(indices) - batch;
     x = take(graph, x, with_whole_axes(box_of(node), axis, rank, DIMS(x->dims.at[axis])));
-    indices = take(graph, indices, box_on(node, dims_range(axis, axis + rank)));
-    return hlo_gather(graph, x, &indices, 1, axis, 0);
+    struct dims index_axes = dims_concat(dims_range(0, batch), dims_range(axis, axis + rank));
+    indices = take(graph, indices, box_on(node, index_axes));
+    return hlo_gather(graph, x, &indices, 1, axis, batch);
+}
+
+/* slice(sort(x)) => a sort that gives only those places, so that a median is a selection */
+static struct hlo_node *slice_inside_sort(struct hlo_graph *graph, struct hlo_node *node)
+{
+    const struct hlo_node *sort = node->operands[0];
+    int last = hlo_rank(node) - 1;
+    if (!is_sole(sort, HLO_SORT) || node->attrs->strides.at[last] > 1)
+        return NULL;
+    struct hlo_node *x = sort->operands[0];
+    x = take(graph, x, with_whole_axes(box_of(node), last, 1, DIMS(hlo_dim(x, -1))));
+    struct hlo_attrs attrs = *sort->attrs;
+    attrs.index += node->attrs->low.at[last];
+    return hlo_add_node(graph, HLO_SORT, DTYPE_S32, node->dims, &x, 1, &attrs);
 }
 
 /* slice(concatenate(parts)) => concatenate(slices of the parts that it touches) */
@@ -353,6 +369,7 @@ const struct rule slice_rules[] = {
     {HLO_SLICE, slice_before_convolution, EVERYWHERE},
     {HLO_SLICE, slice_before_reduce, EVERYWHERE},
     {HLO_SLICE, slice_before_gather, EVERYWHERE},
+    {HLO_SLICE, slice_inside_sort, EVERYWHERE},
     {HLO_SLICE, slice_before_concatenate, EVERYWHERE},
     {HLO_SLICE, slice_before_pad, EVERYWHERE},
     {HLO_SLICE, slice_around_update, EVERYWHERE},

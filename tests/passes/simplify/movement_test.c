@@ -33,6 +33,15 @@ static const struct rewrite layouts[] = {
 TEST_REWRITES(layouts, simplify, fold_constants)
 
 static const struct rewrite slices[] = {
+    {MATRIX, "s32[2,2] slice(s32[4,5] sort(x, index=1, descending=true), low=[1,2])",
+     "s32[2,2] sort(f32[2,6] slice(x, low=[1,0]), index=3, descending=true)"},
+    {MATRIX, "s32[4,2] slice(s32[4,6] sort(x), strides=[1,2])", NULL},
+    {MATRIX, "f32[4,1] slice(gather(x, s32[4,6] sort(x), axis=1, batch_rank=1), low=[0,3])",
+     "gather(x, s32[4,1] sort(x, index=3), axis=1, batch_rank=1)"},
+    {"x: f32[4,3,6,5], i: s32[4,7]",
+     "f32[2,1,3,2] slice(gather(x, i, axis=2, batch_rank=1), low=[1,2,4,3])",
+     "gather(f32[2,1,6,2] slice(x, low=[1,2,0,3]), s32[2,3] slice(i, low=[1,4]), axis=2, "
+     "batch_rank=1)"},
     {VECTORS, "f32[2] slice(f32[3] slice(b, low=[1], strides=[2]), low=[1])",
      "f32[2] slice(b, low=[3], strides=[2])"},
     {VECTORS, "f32[2,3] slice(f32[4,6] broadcast(b, axes=[1]), low=[1,2])",
