@@ -32,8 +32,9 @@ struct kernel_work kernel_work(const struct hlo_graph *body)
             work.bytes -= (double)max64(hlo_bytes(whole) - hlo_bytes(written), 0);
     }
     if (anchor)
-        work.operations = (double)hlo_count(anchor) * (double)anchor_terms(anchor) *
-                          (anchor->op == HLO_REDUCE_WINDOW ? 1 : 2);
+        work.operations = anchor->op == HLO_REDUCE_WINDOW
+                              ? (double)hlo_count(anchor) * (double)anchor_terms(anchor)
+                              : 2 * kernel_multiply_adds(body);
     return work;
 }
 

@@ -8,6 +8,7 @@
 #include "lower/kernels/description.h"
 #include "lower/kernels/generators.h"
 #include "lower/kernels/kernel_cache.h"
+#include "lower/products/attention.h"
 #include "lower/products/banded.h"
 #include "lower/products/blis.h"
 #include "lower/products/contraction.h"
@@ -102,6 +103,8 @@ static const char *generate_root(struct emitter *e)
         generate_totals(e, reduce);
         return "totals";
     }
+    if (generate_attention(e))
+        return "attention";
     const struct hlo_node *anchor = fusion_anchor(e->request->body);
     const char *kind = anchor && suits_tiles(anchor, e->target) ? generate_tiles(e, anchor) : NULL;
     if (kind)

@@ -78,11 +78,11 @@ static void choose_tile(const struct emitter *e, struct block_product *product)
     }
 }
 
-/* The best one whose sums are vectors, or NULL. */
+/* The best one with a word of terms for each of several columns, or NULL. */
 static const struct dot_unit *choose_unit(const struct target *target)
 {
     for (int i = 0; i < target->dot_unit_count; i++)
-        if (target->dot_units[i].most_lanes > 1 && target->vector_bytes > 0)
+        if (target->dot_units[i].most_lanes >= SQUARE && target->vector_bytes > 0)
             return &target->dot_units[i];
     return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "hlo/mask.h"
 #include "passes/anchor.h"
+#include "passes/attention_form.h"
 #include "passes/fusion/fusion_facts.h"
 #include "passes/tile_rules.h"
 
@@ -43,6 +44,7 @@ struct demand {
     struct reading *reading;
     bool needs_memory;
     bool needs_strides, needs_dense_rows;
+    bool is_in_attention; /* whose operands have all been read */
 };
 
 struct fusion_planner {
@@ -164,6 +166,36 @@ static void read_fft_operands(struct fusion_planner *p, const struct hlo_node *f
         read_as(p, fft->operands[i], once(p, reading));
 }
 
+/* Attention's kernel packs these, and so takes any strides. */
+static void read_packed(struct fusion_planner *p, const struct hlo_node *matrices)
+{
+    read_as(p, matrices, &p->mixed);
+    if (hlo_masks_in_place(matrices))
+        matrices = matrices->operands[0];
+    p->demands[matrices->id].needs_strides = true;
+}
+
+static void read_attention(struct fusion_planner *p, const struct attention *attention,
+                           struct reading *reading)
+{
+    struct reading *by_steps = once(p, reading);
+    reading->group->leader = LED_BY_ANCHOR;
+    read_packed(p, attention->scores->operands[0]);
+    read_packed(p, attention->scores->operands[1]);
+    read_packed(p, attention->mix->operands[1]);
+    p->demands[attention->mix->id].is_in_attention = true;
+    for (int i = 0; attention->row_factor && i < attention->result->operand_count; i++)
+        p->demands[attention->result->operands[i]->id].is_in_attention = true;
+    for (int step = 0; step < attention->step_count; step++) {
+        const struct hlo_node *node = attention->steps[step];
+        p->demands[node->id].is_in_attention = true;
+        for (int i = 0; i < node->operand_count && node != attention->scores; i++) {
+            read_as(p, node->operands[i], by_steps);
+            p->demands[node->operands[i]->id].needs_memory |= node->op == HLO_MASK && i > 0;
+        }
+    }
+}
+
 static void read_operands(struct fusion_planner *p, const struct hlo_node *node,
                           struct reading *reading)
 {
@@ -171,6 +203,11 @@ static void read_operands(struct fusion_planner *p, const struct hlo_node *node,
     group->cost += hlo_ops[node->op].cost + 1;
     if (joins_every_reader(node)) {
         read_view_operand(p, node, reading);
+        return;
+    }
+    struct attention attention;
+    if (group->leader == LED_BY_NOTHING && find_upright_attention(node, p->target, &attention)) {
+        read_attention(p, &attention, reading);
         return;
     }
     if (is_anchor(node)) {
@@ -330,6 +367,10 @@ enum fusion_role *plan_fusion(const struct hlo_graph *graph, const struct target
 
     for (int id = graph->nodes.count - 1; id >= 0; id--) {
         const struct hlo_node *node = graph->nodes.at[id];
+        if (p.demands[id].is_in_attention) {
+            roles[id] = ROLE_INSIDE;
+            continue;
+        }
         roles[id] = choose_role(&p, node);
         if (roles[id] == ROLE_ROOT)
             read_operands(&p, node, new_group(&p, node));
