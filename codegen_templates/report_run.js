@@ -6,6 +6,7 @@ const GENERATORS = new Map([
   ["winograd", ["Convolution", "product", "Winograd's method, which needs fewer products"]],
   ["dot", ["Matrix product", "product", "computed in tiles of registers"]],
   ["sparse", ["Pruned layer", "product", "multiplies only by the weights that are not zero"]],
+  ["banded", ["Matrix product", "product", "multiplies only by the band that is not zero"]],
   ["blis", ["Matrix product", "product", "handed to BLIS"]],
   ["depthwise", ["Depthwise convolution", "window", "a window over each channel by itself"]],
   ["pool", ["Pooling", "window", "a window over each channel by itself"]],
@@ -14,6 +15,7 @@ const GENERATORS = new Map([
   ["update", ["Update", "plain", "changes a part of a tensor in place"]],
   ["scatter", ["Scatter", "plain", "changes chosen elements in place"]],
   ["scan", ["Scan", "plain", "a running total along an axis"]],
+  ["fft", ["Fourier transform", "plain", "all its stages, for a few signals at a time"]],
   ["sort", ["Sort", "plain", "finds the order of each row"]],
 ]);
 

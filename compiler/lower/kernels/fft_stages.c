@@ -12,6 +12,7 @@ enum {
     WIDEST_UNROLLED = 13,  /* the code of an odd radix grows as its square */
     SMALL_EVEN_RADIX = 4,
     SMALL_UNROLLED = 5,
+    PARTIAL_SUM_LENGTH = 12, /* in a looped butterfly, so that its rounding error stays small */
 };
 
 struct point {
@@ -217,6 +218,11 @@ static void point_set(struct loop_builder *b, struct point local, struct point x
     loop_set(b, local.imaginary, x.imaginary);
 }
 
+static void point_add(struct loop_builder *b, struct point local, struct point x)
+{
+    point_set(b, local, combine(b, LOOP_ADD, point_get(b, local), x));
+}
+
 /* A loop from 1 to count / 2. Each round stands for a pair, its own place and its mirror image. */
 static struct index_loop pairs_begin(struct indexer *ix, int64_t count)
 {
@@ -236,11 +242,14 @@ static void emit_result_pair(const struct butterfly *fly, const struct fft_work 
     struct indexer *ix = spare->e->ix;
     struct loop_builder *b = ix->b;
     struct loop_value *zero = loop_float(b, first.real->type, 0);
-    struct point cosines = point_local(b, first),
-                 sines = point_local(b, (struct point){zero, zero});
+    const struct point zeros = {zero, zero};
+    struct point all_cosines = point_local(b, first), all_sines = point_local(b, zeros);
     struct loop_value *step = index_value(ix, k), *power = loop_local(b, step);
 
-    struct index_loop loop = pairs_begin(ix, fly->radix);
+    struct index_range pairs = {index_constant(ix, 1), index_constant(ix, fly->radix / 2 + 1)};
+    struct index_blocks blocks = index_blocks_begin(ix, pairs, PARTIAL_SUM_LENGTH);
+    struct point cosines = point_local(b, zeros), sines = point_local(b, zeros);
+    struct index_loop loop = index_loop_between(ix, blocks.range.begin, blocks.range.end);
     struct loop_value *row = loop_get(b, power);
     struct point root = get(roots, index_variable(ix, row, 0, fly->radix - 1));
     struct point sum = get(spare, loop.counter);
@@ -251,9 +260,12 @@ static void emit_result_pair(const struct butterfly *fly, const struct fft_work 
     struct loop_value *wrapped = loop_with_int(b, LOOP_SUB, row, fly->radix);
     loop_set(b, power, loop_select(b, loop_with_int(b, LOOP_LT, wrapped, 0), row, wrapped));
     index_loop_end(ix, loop);
+    point_add(b, all_cosines, point_get(b, cosines));
+    point_add(b, all_sines, point_get(b, sines));
+    index_loop_end(ix, blocks.loop);
 
-    struct point minus, plus, even = point_get(b, cosines);
-    combine_turned(b, even, point_get(b, sines), &minus, &plus);
+    struct point minus, plus, even = point_get(b, all_cosines);
+    combine_turned(b, even, point_get(b, all_sines), &minus, &plus);
     put(fly->work, place_of(fly, k), minus);
     put(fly->work, place_of(fly, mirrored(ix, k, fly->radix)), plus);
 }
@@ -282,7 +294,7 @@ static void emit_looped(const struct butterfly *fly)
     struct point sum = combine(b, LOOP_ADD, x, y);
     put(&spare, loop.counter, sum);
     put(&spare, mirror, combine(b, LOOP_SUB, x, y));
-    point_set(b, total, combine(b, LOOP_ADD, point_get(b, total), sum));
+    point_add(b, total, sum);
     index_loop_end(ix, loop);
     put(work, fly->first_point, point_get(b, total));
 
