@@ -36,6 +36,10 @@ bool kernel_is_worth_splitting(const struct hlo_graph *body, const struct target
     const double least_work = LEAST_SPLIT_L1_FILLS * (double)target->l1_bytes;
     if (is_band(body) && rows_reduction(body->results.at[0]->attrs->graphs[0]))
         return false;
+    /* A sort has a task for each row, and scratch memory for each thread. */
+    const struct hlo_node *root = fusion_root(body);
+    if (root->op == HLO_SORT && hlo_count(root) == hlo_dim(root, -1))
+        return false;
     struct kernel_work work = kernel_work(body);
     return body->results.at[0]->op != HLO_SCATTER && !hlo_changes_layout(body->results.at[0]) &&
            work.operations / OPERATIONS_PER_BYTE + work.bytes >= least_work;
