@@ -1,9 +1,12 @@
 #include "lower/kernels/description.h"
 
+#include "hlo/fft.h"
 #include "passes/anchor.h"
 #include "passes/fusion/fusion_form.h"
 #include "support/integer.h"
 #include "support/text.h"
+
+#include <math.h>
 
 struct kernel_work kernel_work(const struct hlo_graph *body)
 {
@@ -19,6 +22,8 @@ struct kernel_work kernel_work(const struct hlo_graph *body)
             work.operations += (double)hlo_count(node);
         else if (node->op == HLO_FUSION)
             work.operations += kernel_work(node->attrs->graphs[0]).operations;
+        else if (node->op == HLO_FFT) /* by convention, 5 n log2 n for n complex points */
+            work.operations += 2.5 * (double)hlo_count(node) * log2((double)fft_length(node));
         else if (node->op == HLO_REDUCE || hlo_class_of(node) == HLO_CLASS_SEQUENTIAL)
             work.operations += (double)hlo_count(node->operands[0]);
         /* These touch only a part of their first operand. */
