@@ -9,7 +9,11 @@
 #include "lower/kernels/fft_work.h"
 #include "passes/fft_rules.h"
 
-enum { SEGMENT_BYTES = 16 }; /* shuffles are cheapest within such a part of a register */
+enum {
+    SEGMENT_BYTES = 16, /* shuffles are cheapest within such a part of a register */
+    /* Without gaps, points that are a large power of two apart compete for one set of the cache. */
+    GAP_PERIOD = 64,
+};
 
 /* The transforms that are computed together. */
 struct fft_group {
@@ -230,8 +234,10 @@ static struct fft_group group_new(struct emitter *e, struct fft_lanes lanes)
     work->origin = index_ramp(e->ix, lanes.count);
     work->part_step = lanes.count;
     work->point_step = 2 * work->part_step;
-    work->memory =
-        emitter_scratch(e, (work->length + 1) * work->point_step * dtype_bytes(e->root->type));
+    if (!e->target->is_microcontroller && work->length % (4 * (int64_t)GAP_PERIOD) == 0)
+        work->gap_period = GAP_PERIOD;
+    int64_t points = work->length + 1 + (work->gap_period ? work->length / GAP_PERIOD : 0);
+    work->memory = emitter_scratch(e, points * work->point_step * dtype_bytes(e->root->type));
     return group;
 }
 

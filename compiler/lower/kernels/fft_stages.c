@@ -115,6 +115,8 @@ const struct index *fft_offset(const struct fft_work *work, const struct index *
                                const struct index *part)
 {
     struct indexer *ix = work->e->ix;
+    if (work->gap_period > 0)
+        point = index_add(ix, point, index_divide(ix, point, work->gap_period).quotient);
     return index_scale_add(ix, point, work->point_step,
                            index_scale_add(ix, part, work->part_step, work->origin));
 }

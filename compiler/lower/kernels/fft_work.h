@@ -15,10 +15,12 @@ struct fft_work {
     int stage_count;
     const struct literal *starting_places;
 
-    /* In elements: part p of point i lies at origin + i * point_step + p * part_step. */
+    /* In elements, and but for gaps, part p of point i lies at
+     * origin + i * point_step + p * part_step. */
     struct loop_value *memory;
     const struct index *origin; /* it has a lane for each transform */
     int64_t point_step, part_step;
+    int64_t gap_period; /* if not 0, the room of one point is skipped after each so many */
 
     struct loop_value *spare; /* room for a point for each place of the largest looped radix */
 };
