@@ -114,7 +114,9 @@ static struct memory_layout try_economy(struct arena *arena, struct economy econ
  */
 static struct compilation run_job(struct arena *arena, struct job job)
 {
-    const struct options *options = job.options;
+    struct options *options = arena_copy(arena, job.options, sizeof *options);
+    options->import.is_for_microcontroller = job.target->is_microcontroller;
+    job.options = options;
     job.ranges = find_ranges(arena, &options->quantize, options->import,
                              batch_sizes(&options->code, &options->import));
     if (options->code.ram_limit)

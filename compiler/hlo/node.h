@@ -117,6 +117,7 @@ struct hlo_module {
     const char *source;            /* given to each new node */
     VEC(const char *) assumptions; /* what the importer chose where the user had not, in words */
     struct map shared_weights;     /* private to passes/shared_layers.c */
+    bool is_for_microcontroller;   /* so compositions favour little code and memory over speed */
     bool has_trained_ranges;       /* clamps stand where it rounded to 8 bits in training */
 
     struct sizes sizes;

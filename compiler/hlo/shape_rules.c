@@ -341,7 +341,7 @@ static void rule_mask(struct hlo_node *node)
     require_operands(node, 2 + 2 * axes.count, 2 + 2 * axes.count);
     require_scalar(node, node->operands[1], x->type);
     require_indices(node, 2, NO_DIMS);
-    require_list(node, "sizes", node->dims, hlo_rank(x), 0);
+    require_sizes(node, "sizes", node->dims, hlo_rank(x), 0);
     for (int axis = 0; axis < hlo_rank(x); axis++)
         if (node->dims.at[axis] < x->dims.at[axis] ||
             (node->dims.at[axis] > x->dims.at[axis] && dims_find(axes, axis) < 0))

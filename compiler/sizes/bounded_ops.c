@@ -361,6 +361,9 @@ struct hlo_node *bounded_op(struct size_values *values, const struct hlo_node *n
         return bounded_pad(&b);
     case HLO_CONCATENATE:
         return bounded_concatenate(&b);
+    case HLO_MASK: /* a composition's own, in place and on axes of fixed size */
+        return hlo_add_node(b.graph, HLO_MASK, node->type, b.bounds, operands, node->operand_count,
+                            node->attrs);
     case HLO_REVERSE:
         return bounded_reverse(&b);
     case HLO_DYNAMIC_SLICE:

@@ -3,7 +3,7 @@
 #include "compose/array/indexing.h"
 #include "compose/elementwise.h"
 #include "compose/formula.h"
-#include "compose/linalg/factorize.h"
+#include "compose/linalg/lu.h"
 #include "compose/linalg/matrix.h"
 
 /* Logarithms keep the product of the pivots from overflowing on its way. */

@@ -6,7 +6,7 @@
 #include "compose/array/indexing.h"
 #include "compose/elementwise.h"
 #include "compose/formula.h"
-#include "compose/linalg/factorize.h"
+#include "compose/linalg/householder.h"
 #include "compose/linalg/matrix.h"
 #include "hlo/control.h"
 
@@ -103,11 +103,6 @@ static struct hlo_node *orthogonalize(struct hlo_graph *graph, struct hlo_node *
     return hlo_slice_axis(graph, rows, 1, 0, count);
 }
 
-static struct hlo_node *without_last_axis(struct hlo_graph *graph, struct hlo_node *column)
-{
-    return hlo_reshape(graph, column, dims_slice(column->dims, 0, 2));
-}
-
 /* Rotating a's columns gives u diag(values), and an identity beside them collects v. A QR
  * factorization takes u from the first, and completes it where values are zero. */
 static struct svd tall_svd(struct hlo_graph *graph, struct hlo_node *a, enum svd_vectors vectors)
@@ -121,8 +116,8 @@ static struct svd tall_svd(struct hlo_graph *graph, struct hlo_node *a, enum svd
         orthogonalize(graph, hlo_concatenate(graph, NODES(columns, rotation), 2), height);
     struct hlo_node *squares = row_norms(graph, hlo_slice_axis(graph, both, 2, 0, height));
     struct hlo_node *values = FORMULA(graph, "sqrt(squares) * scale", squares, scale);
-    struct hlo_node *order = hlo_sort(graph, without_last_axis(graph, values), count, true);
-    values = without_last_axis(graph, matrix_take_rows(graph, values, order));
+    struct hlo_node *order = hlo_sort(graph, matrix_as_list(graph, values), count, true);
+    values = matrix_as_list(graph, matrix_take_rows(graph, values, order));
     both = matrix_transpose(graph, matrix_take_rows(graph, both, order));
 
     struct qr qr = factor_qr(graph, hlo_slice_axis(graph, both, 1, 0, height), vectors == SVD_FULL);
@@ -153,7 +148,7 @@ static struct svd svd_by_columns(struct hlo_graph *graph, struct hlo_node *a,
     };
 }
 
-struct svd factor_svd(struct hlo_graph *graph, struct hlo_node *a, enum svd_vectors vectors)
+struct svd jacobi_svd(struct hlo_graph *graph, struct hlo_node *a, enum svd_vectors vectors)
 {
     int64_t rows = hlo_dim(a, 1), columns = hlo_dim(a, 2);
     if (size_is_symbolic(rows) || (!size_is_symbolic(columns) && rows >= columns))
@@ -165,9 +160,8 @@ struct svd factor_svd(struct hlo_graph *graph, struct hlo_node *a, enum svd_vect
 struct eigensystem sorted_eigensystem(struct hlo_graph *graph, struct hlo_node *keys,
                                       struct hlo_node *values, struct hlo_node *vectors)
 {
-    struct hlo_node *order =
-        hlo_sort(graph, without_last_axis(graph, keys), hlo_dim(keys, 1), false);
-    return (struct eigensystem){without_last_axis(graph, matrix_take_rows(graph, values, order)),
+    struct hlo_node *order = hlo_sort(graph, matrix_as_list(graph, keys), hlo_dim(keys, 1), false);
+    return (struct eigensystem){matrix_as_list(graph, matrix_take_rows(graph, values, order)),
                                 matrix_transpose(graph, matrix_take_rows(graph, vectors, order))};
 }
 
@@ -196,7 +190,7 @@ static struct eigensystem refined(struct hlo_graph *graph, struct hlo_node *a,
 
 /* Shifted until it is positive definite, a has multiples of its eigenvectors as its orthogonalized
  * columns. Refinement then undoes the shift's rounding. */
-struct eigensystem hermitian_eigensystem(struct hlo_graph *graph, struct hlo_node *a)
+struct eigensystem jacobi_eigensystem(struct hlo_graph *graph, struct hlo_node *a)
 {
     struct hlo_node *mirror = matrix_transpose(graph, a);
     struct hlo_node *i = row_numbers(graph, a), *j = column_numbers(graph, a);

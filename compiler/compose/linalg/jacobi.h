@@ -1,5 +1,6 @@
-/* Singular values, and the eigenvalues of Hermitian matrices, of stacks (see matrix.h). Each vector
- * is defined only up to its sign or phase. */
+/* Singular values, and the eigenvalues of Hermitian matrices, of stacks (see matrix.h), by
+ * Jacobi's method. It suits small matrices, microcontrollers, and sizes that are decided at run
+ * time. */
 #ifndef TFCC_COMPOSE_LINALG_JACOBI_H
 #define TFCC_COMPOSE_LINALG_JACOBI_H
 
@@ -14,7 +15,7 @@ struct svd {
 /* Full vectors make u and v square. With none, u and v mean nothing. */
 enum svd_vectors { SVD_NO_VECTORS, SVD_THIN, SVD_FULL };
 
-struct svd factor_svd(struct hlo_graph *graph, struct hlo_node *a, enum svd_vectors vectors);
+struct svd jacobi_svd(struct hlo_graph *graph, struct hlo_node *a, enum svd_vectors vectors);
 
 /* a vectors = vectors diag(values) */
 struct eigensystem {
@@ -27,6 +28,6 @@ struct eigensystem sorted_eigensystem(struct hlo_graph *graph, struct hlo_node *
                                       struct hlo_node *values, struct hlo_node *vectors);
 
 /* From a's lower triangle. The values ascend. */
-struct eigensystem hermitian_eigensystem(struct hlo_graph *graph, struct hlo_node *a);
+struct eigensystem jacobi_eigensystem(struct hlo_graph *graph, struct hlo_node *a);
 
 #endif

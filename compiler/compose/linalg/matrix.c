@@ -4,6 +4,7 @@
 #include "compose/elementwise.h"
 #include "compose/formula.h"
 #include "hlo/control.h"
+#include "support/integer.h"
 
 #include <math.h>
 
@@ -11,6 +12,35 @@ struct hlo_loop loop_over(struct hlo_graph *graph, int64_t count, struct hlo_nod
                           int value_count)
 {
     return hlo_for_begin(graph, hlo_size(graph, DTYPE_S32, count), initial, value_count);
+}
+
+struct hlo_node *counted_down(const struct hlo_loop *loop, int64_t count)
+{
+    int64_t last = size_sub(hlo_sizes(loop->body), count, 1);
+    return hlo_sub(loop->body, hlo_size(loop->body, DTYPE_S32, last), loop->counter);
+}
+
+bool is_large(const struct hlo_graph *graph, int64_t size, int64_t least)
+{
+    return !graph->module->is_for_microcontroller && !size_is_symbolic(size) && size >= least;
+}
+
+struct panels panels_of(int64_t size, int64_t widest)
+{
+    int64_t count = ceil_div(size, widest);
+    return (struct panels){count, ceil_div(size, count)};
+}
+
+struct panels balanced_panels(int64_t size)
+{
+    enum { USUAL_LANES = 8 };
+    return panels_of(size, round_up((int64_t)sqrt(2 * (double)size), USUAL_LANES));
+}
+
+struct hlo_node *panel_start(const struct hlo_loop *loop, int64_t size, int64_t width)
+{
+    struct hlo_node *start = hlo_with_size(loop->body, HLO_MUL, loop->counter, width);
+    return hlo_with_size(loop->body, HLO_MIN, start, size - width);
 }
 
 struct hlo_node *row_numbers(struct hlo_graph *graph, const struct hlo_node *a)
@@ -83,6 +113,85 @@ struct hlo_node *matrix_take_rows(struct hlo_graph *graph, struct hlo_node *a,
     if (hlo_count(a) == 0)
         return hlo_filled(graph, a->type, dims_with(a->dims, 1, hlo_dim(order, 1)), 0);
     return hlo_gather(graph, a, NODES(order), 1, 1);
+}
+
+struct hlo_node *matrix_take_columns(struct hlo_graph *graph, struct hlo_node *a,
+                                     struct hlo_node *order)
+{
+    if (hlo_count(a) == 0)
+        return matrix_zeros(graph, a, hlo_dim(a, 1), hlo_dim(order, 1));
+    return hlo_gather(graph, a, NODES(order), 2, 1);
+}
+
+/* A mask or a trim, whose operands ops.def lists. */
+static struct hlo_node *limited(struct hlo_graph *graph, enum hlo_op op, struct hlo_node *a,
+                                struct hlo_node *rows, struct hlo_node *columns)
+{
+    struct hlo_node *lengths[] = {NULL, rows, columns}, *operands[6] = {a};
+    struct hlo_attrs attrs = {0};
+    int count = 1;
+    if (op == HLO_MASK)
+        operands[count++] = hlo_scalar(graph, a->type, 0);
+    for (int axis = 1; axis <= 2; axis++)
+        if (lengths[axis]) {
+            dims_push(&attrs.axes, axis);
+            operands[count++] = lengths[axis];
+        }
+    for (int i = 0; op == HLO_MASK && i < attrs.axes.count; i++)
+        operands[count++] = hlo_integer(graph, DTYPE_S32, 0);
+    return attrs.axes.count ? hlo_add_node(graph, op, a->type, a->dims, operands, count, &attrs)
+                            : a;
+}
+
+struct hlo_node *matrix_trim(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *rows,
+                             struct hlo_node *columns)
+{
+    return limited(graph, HLO_TRIM, a, rows, columns);
+}
+
+struct hlo_node *matrix_mask(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *rows,
+                             struct hlo_node *columns)
+{
+    return limited(graph, HLO_MASK, a, rows, columns);
+}
+
+struct hlo_node *partial_dot(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b,
+                             struct hlo_node *terms)
+{
+    return hlo_dot(graph, matrix_mask(graph, a, NULL, terms), matrix_mask(graph, b, terms, NULL));
+}
+
+struct hlo_node *mirror_rows(struct hlo_graph *graph, struct hlo_node *a)
+{
+    return hlo_reverse(graph, a, DIMS(1));
+}
+
+struct hlo_node *mirror_columns(struct hlo_graph *graph, struct hlo_node *a)
+{
+    return hlo_reverse(graph, a, DIMS(2));
+}
+
+struct hlo_node *mirror_both(struct hlo_graph *graph, struct hlo_node *a)
+{
+    return hlo_reverse(graph, a, DIMS(1, 2));
+}
+
+struct hlo_node *matrix_extend(struct hlo_graph *graph, struct hlo_node *a, int64_t rows,
+                               int64_t columns)
+{
+    return hlo_pad(graph, a, hlo_scalar(graph, a->type, 0), DIMS(0, 0, 0), DIMS(0, rows, columns),
+                   NO_DIMS);
+}
+
+struct hlo_node *matrix_zeros(struct hlo_graph *graph, const struct hlo_node *a, int64_t rows,
+                              int64_t columns)
+{
+    return hlo_filled(graph, a->type, DIMS(hlo_dim(a, 0), rows, columns), 0);
+}
+
+struct hlo_node *matrix_as_list(struct hlo_graph *graph, struct hlo_node *a)
+{
+    return hlo_reshape(graph, a, dims_remove(a->dims, hlo_dim(a, 2) == 1 ? 2 : 1));
 }
 
 struct hlo_node *matrix_lower(struct hlo_graph *graph, struct hlo_node *a)

@@ -3,9 +3,9 @@
 #include "compose/approximate.h"
 #include "compose/elementwise.h"
 #include "compose/formula.h"
-#include "compose/linalg/factorize.h"
 #include "compose/linalg/matrix.h"
 #include "compose/linalg/schur.h"
+#include "compose/linalg/triangular.h"
 #include "hlo/control.h"
 
 enum { MOST_ROOTS = 64 };

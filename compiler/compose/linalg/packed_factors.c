@@ -2,8 +2,10 @@
 
 #include "compose/elementwise.h"
 #include "compose/formula.h"
-#include "compose/linalg/factorize.h"
+#include "compose/linalg/householder.h"
+#include "compose/linalg/lu.h"
 #include "compose/linalg/matrix.h"
+#include "compose/linalg/triangular.h"
 #include "hlo/control.h"
 
 struct hlo_node *solve_triangular(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b,

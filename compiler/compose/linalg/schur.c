@@ -3,7 +3,7 @@
 #include "compose/approximate.h"
 #include "compose/elementwise.h"
 #include "compose/formula.h"
-#include "compose/linalg/factorize.h"
+#include "compose/linalg/householder.h"
 #include "compose/linalg/jacobi.h"
 #include "compose/linalg/matrix.h"
 #include "hlo/control.h"
@@ -11,7 +11,8 @@
 
 enum { MOST_QR_STEPS = 200 };
 
-/* A form like Schur's, with t zero below its first subdiagonal. */
+/* A form like Schur's, with t zero below its first subdiagonal. Until the form is finished, its q
+ * is held as the adjoint, so that rotations work on rows. */
 static struct schur hessenberg(struct hlo_graph *graph, struct hlo_node *a)
 {
     struct hlo_loop loop = loop_over(graph, max64(hlo_dim(a, 1) - 2, 0),
@@ -24,7 +25,7 @@ static struct schur hessenberg(struct hlo_graph *graph, struct hlo_node *a)
         t = matrix_adjoint(body, reflect(body, reflector, t));
     struct hlo_node **last =
         hlo_for_end(&loop, (struct hlo_node *[]){reflect(body, reflector, loop.values[0]), t});
-    return (struct schur){matrix_adjoint(graph, last[0]), last[1]};
+    return (struct schur){last[0], last[1]};
 }
 
 /* The eigenvalue of the 2 by 2 block that ends at row k which is nearer to its last element. Every
@@ -61,6 +62,14 @@ static struct hlo_node *givens_rotation(struct hlo_graph *graph, struct hlo_node
     return hlo_reshape(graph, entries, DIMS(hlo_dim(t, 0), 2, 2));
 }
 
+/* Multiplies rows i and i + 1 by a 2 by 2 matrix. */
+static struct hlo_node *rotate_rows(struct hlo_graph *graph, struct hlo_node *rotation,
+                                    struct hlo_node *a, struct hlo_node *i)
+{
+    struct hlo_node *rows = matrix_block(graph, a, i, NULL, 2, hlo_dim(a, 2));
+    return matrix_update(graph, a, hlo_dot(graph, rotation, rows), i, NULL);
+}
+
 /* One step of the QR algorithm on rows 0 to k of a Hessenberg form. */
 static struct schur qr_step(struct hlo_graph *graph, struct schur form, struct hlo_node *k,
                             struct hlo_node *shift)
@@ -73,24 +82,20 @@ static struct schur qr_step(struct hlo_graph *graph, struct schur form, struct h
     struct hlo_graph *body = left.body;
     struct hlo_node *t = left.values[0], *i = left.counter, *rotation = givens_rotation(body, t, i);
     struct hlo_node *next[] = {
-        matrix_update(body, t, hlo_dot(body, rotation, matrix_block(body, t, i, NULL, 2, size)), i,
-                      NULL),
-        matrix_update(body, left.values[1], matrix_adjoint(body, rotation), hlo_add(body, i, i),
-                      NULL),
+        rotate_rows(body, rotation, t, i),
+        matrix_update(body, left.values[1], rotation, hlo_add(body, i, i), NULL),
     };
     struct hlo_node **rotated = hlo_for_end(&left, next);
 
-    struct hlo_loop right = hlo_for_begin(graph, k, NODES(form.q, matrix_upper(graph, rotated[0])));
+    t = matrix_adjoint(graph, matrix_upper(graph, rotated[0]));
+    struct hlo_loop right = hlo_for_begin(graph, k, NODES(form.q, t));
     body = right.body;
     i = right.counter;
     rotation = matrix_block(body, rotated[1], hlo_add(body, i, i), NULL, 2, 2);
-    for (int which = 0; which < 2; which++) {
-        struct hlo_node *columns = matrix_block(body, right.values[which], NULL, i, size, 2);
-        next[which] =
-            matrix_update(body, right.values[which], hlo_dot(body, columns, rotation), NULL, i);
-    }
+    for (int which = 0; which < 2; which++)
+        next[which] = rotate_rows(body, rotation, right.values[which], i);
     struct hlo_node **last = hlo_for_end(&right, next);
-    return (struct schur){last[0], add_to_diagonal(graph, last[1], shift)};
+    return (struct schur){last[0], add_to_diagonal(graph, matrix_adjoint(graph, last[1]), shift)};
 }
 
 /* Whether row k of any matrix still reaches left of the diagonal. */
@@ -122,7 +127,7 @@ struct schur factor_schur(struct hlo_graph *graph, struct hlo_node *a)
     struct hlo_node **last =
         hlo_for_end(&rows, hlo_while_end(&steps, row_unsettled(body, form.t, k), next));
     struct hlo_node *t = matrix_upper(graph, last[1]);
-    return (struct schur){last[0], FORMULA(graph, "t * scale", t, scale)};
+    return (struct schur){matrix_adjoint(graph, last[0]), FORMULA(graph, "t * scale", t, scale)};
 }
 
 /* The eigenvectors of t, by back substitution in all columns at once. */

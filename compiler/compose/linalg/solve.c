@@ -2,9 +2,11 @@
 
 #include "compose/array/indexing.h"
 #include "compose/formula.h"
-#include "compose/linalg/factorize.h"
-#include "compose/linalg/jacobi.h"
+#include "compose/linalg/cholesky.h"
+#include "compose/linalg/lu.h"
 #include "compose/linalg/matrix.h"
+#include "compose/linalg/spectra.h"
+#include "compose/linalg/triangular.h"
 
 struct hlo_node *solve_by_lu(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b)
 {

@@ -321,6 +321,7 @@ static void lower_entries(struct graph_import *import)
         importer->module = hlo_module_new(importer->arena);
         importer->module->model_bytes = importer->model_bytes;
         importer->module->default_size_bound = importer->request->sizes.default_bound;
+        importer->module->is_for_microcontroller = importer->request->is_for_microcontroller;
         importer->module->most_nodes =
             import->entries.count *
             (HLO_NODES_FOR_ANY_MODEL + HLO_NODES_FOR_EACH_NODE * import->node_count);

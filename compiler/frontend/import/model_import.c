@@ -15,6 +15,7 @@ struct hlo_module *import_model_as(struct arena *arena, const struct model_forma
         format->load_variables(arena, &request);
     cut_inside_functions(arena, &request);
     check_size_names(arena, &request);
+    request.is_for_microcontroller = options->is_for_microcontroller;
     request.examples = options->examples;
     request.takes_trained_ranges = options->takes_trained_ranges;
     request.scales_dynamically = options->scales_dynamically;

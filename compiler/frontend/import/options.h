@@ -24,6 +24,8 @@ struct import_options {
     bool will_quantize;      /* in any mode */
     bool scales_dynamically; /* each picture gets a scale from all its elements */
 
+    bool is_for_microcontroller; /* the driver knows this from the target */
+
     bool for_class;                /* for tfcompile's C++ class */
     const char *variables_to_feed; /* for a signature's class: "all", nodes, or NULL */
 };

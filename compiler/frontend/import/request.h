@@ -68,7 +68,8 @@ struct import_request {
     string_list assumptions;   /* what was chosen for the user, in words */
     bool takes_trained_ranges; /* as in options.h */
     bool scales_dynamically;   /* likewise */
-    bool shapes_as_tfcompile;  /* a feed may have any rank, and by default has none */
+    bool is_for_microcontroller;
+    bool shapes_as_tfcompile; /* a feed may have any rank, and by default has none */
 
     /* The value of a variable's node, or NULL if it has none. It is asked
      * only for variables that are used, and may raise an error. The function may be NULL. */

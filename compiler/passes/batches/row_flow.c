@@ -65,6 +65,9 @@ static int operand_axis(const struct hlo_node *node, int operand, int axis, int6
         return axis;
     case HLO_REVERSE:
         return unless(dims_find(attrs->axes, axis) >= 0, axis);
+    case HLO_MASK:
+    case HLO_TRIM:
+        return operand == 0 ? unless(dims_find(attrs->axes, axis) >= 0, axis) : NO_AXIS;
     case HLO_DYNAMIC_SLICE:
     case HLO_DYNAMIC_UPDATE:
         if (operand > (node->op == HLO_DYNAMIC_UPDATE))

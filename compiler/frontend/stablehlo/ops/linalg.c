@@ -6,10 +6,12 @@
 #include "compose/array/indexing.h"
 #include "compose/elementwise.h"
 #include "compose/linalg/banded.h"
-#include "compose/linalg/factorize.h"
+#include "compose/linalg/cholesky.h"
+#include "compose/linalg/householder.h"
 #include "compose/linalg/matrix.h"
 #include "compose/linalg/packed_factors.h"
 #include "compose/linalg/schur.h"
+#include "compose/linalg/spectra.h"
 #include "frontend/import/op_operands.h"
 #include "frontend/stablehlo/ops/rows.h"
 
@@ -161,7 +163,8 @@ static struct hlo_node *lower_hermitian_eigensystem(struct op *op)
     struct hlo_graph *graph = op->graph;
     struct stack a = square_stack(op, data_operand(op, 0, 1));
     struct eigensystem found = hermitian_eigensystem(
-        graph, option(op, "uplo", "UL", 0) ? a.matrices : matrix_adjoint(graph, a.matrices));
+        graph, option(op, "uplo", "UL", 0) ? a.matrices : matrix_adjoint(graph, a.matrices),
+        op_wants_output(op, 0));
     return unstacked(op, a.batch, NODES(found.vectors, found.values, success(op, a)));
 }
 

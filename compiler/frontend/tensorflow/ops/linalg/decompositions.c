@@ -2,10 +2,13 @@
 #include "compose/array/indexing.h"
 #include "compose/elementwise.h"
 #include "compose/formula.h"
+#include "compose/linalg/cholesky.h"
 #include "compose/linalg/determinant.h"
-#include "compose/linalg/factorize.h"
-#include "compose/linalg/jacobi.h"
+#include "compose/linalg/householder.h"
+#include "compose/linalg/lu.h"
 #include "compose/linalg/matrix.h"
+#include "compose/linalg/spectra.h"
+#include "compose/linalg/triangular.h"
 #include "compose/requirements.h"
 #include "frontend/tensorflow/ops/inputs.h"
 #include "frontend/tensorflow/ops/linalg/stacks.h"
@@ -64,7 +67,7 @@ static struct hlo_node *lower_svd(struct op *op)
                                 optional_matrices(op, wanted, svd.v)));
 }
 
-static struct eigensystem input_eigensystem(struct op *op)
+static struct eigensystem input_eigensystem(struct op *op, bool wants_vectors)
 {
     struct hlo_node *a = op_square_matrices(op, 0);
     struct sizes *sizes = hlo_sizes(op->graph);
@@ -74,22 +77,22 @@ static struct eigensystem input_eigensystem(struct op *op)
             op->graph, DIMS(rows_after_first),
             tensor_is_finite(op->graph, matrix_scale(op->graph, matrix_lower(op->graph, a))),
             HLO_FAILURE_INVALID_ARGUMENT);
-    return hermitian_eigensystem(op->graph, a);
+    return hermitian_eigensystem(op->graph, a, wants_vectors);
 }
 
 static struct hlo_node *lower_self_adjoint_eig(struct op *op)
 {
-    struct eigensystem found = input_eigensystem(op);
+    bool wanted = attr_bool_or(op, "compute_v", true);
+    struct eigensystem found = input_eigensystem(op, wanted && op_wants_output(op, 1));
     return op_outputs(
-        op, NODES(in_input_batch(op, found.values),
-                  optional_matrices(op, attr_bool_or(op, "compute_v", true), found.vectors)));
+        op, NODES(in_input_batch(op, found.values), optional_matrices(op, wanted, found.vectors)));
 }
 
 /* The old op gives the values as a first row, above the vectors. */
 static struct hlo_node *lower_packed_eig(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
-    struct eigensystem found = input_eigensystem(op);
+    struct eigensystem found = input_eigensystem(op, true);
     struct hlo_node *values =
         hlo_reshape(graph, found.values, dims_insert(found.values->dims, 1, 1));
     return in_input_batch(op, hlo_concatenate(graph, NODES(values, found.vectors), 1));

@@ -2,9 +2,9 @@
 #include "compose/elementwise.h"
 #include "compose/formula.h"
 #include "compose/linalg/banded.h"
-#include "compose/linalg/factorize.h"
 #include "compose/linalg/matrix.h"
 #include "compose/linalg/solve.h"
+#include "compose/linalg/triangular.h"
 #include "frontend/tensorflow/ops/inputs.h"
 #include "frontend/tensorflow/ops/linalg/stacks.h"
 
