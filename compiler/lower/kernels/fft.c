@@ -58,9 +58,10 @@ static void interleave_rows(struct loop_builder *b, struct loop_value **rows, in
 }
 
 /* Of a square whose side is a power of two. */
-static void transpose(struct loop_builder *b, struct loop_value **rows, int count)
+static void transpose(struct emitter *e, struct loop_value **rows, int count)
 {
-    int width = (int)min64(count, SEGMENT_BYTES / dtype_bytes(rows[0]->type.element));
+    struct loop_builder *b = e->b;
+    int width = (int)min64(count, SEGMENT_BYTES / dtype_bytes(e->root->type));
     for (int done = 1; done < width; done *= 2)
         interleave_rows(b, rows, count, width);
     for (int distance = width; distance < count; distance *= 2)
@@ -138,7 +139,7 @@ static void read_block(const struct fft_group *group, const struct index *part,
 {
     struct emitter *e = group->work.e;
     const struct hlo_node *x = e->root->operands[part->constant];
-    struct loop_value *values[MAX_LANES];
+    struct loop_value *values[MAX_LANES] = {0};
     int lanes = group->lanes.count, order[MAX_LANES];
     for (int lane = 0; lane < lanes; lane++)
         order[lane] = (int)min64(lane, count - 1);
@@ -150,7 +151,7 @@ static void read_block(const struct fft_group *group, const struct index *part,
                            : loop_shuffle(e->b, row, row, order, lanes);
     }
     if (group->transposes)
-        transpose(e->b, values, lanes);
+        transpose(e, values, lanes);
     for (int i = 0; i < count; i++) {
         struct position position = across_lanes(group, index_affine(e->ix, first, 1, i));
         put_element(&group->work, part, position.at[e->root->attrs->axis],
@@ -197,7 +198,7 @@ static void write_block(const struct fft_group *group, const struct index *part,
     int lanes = group->lanes.count;
     const struct index *start =
         index_scale_add(e->ix, part, e->root->dims.at[e->root->attrs->axis] / 2, first);
-    struct loop_value *values[MAX_LANES];
+    struct loop_value *values[MAX_LANES] = {0};
     for (int i = 0; i < (group->transposes ? lanes : count); i++)
         values[i] =
             get_element(&group->work, part, index_affine(e->ix, first, 1, min64(i, count - 1)));
@@ -206,7 +207,7 @@ static void write_block(const struct fft_group *group, const struct index *part,
         emit_store(e, &position, values[i]);
     }
     if (group->transposes)
-        transpose(e->b, values, lanes);
+        transpose(e, values, lanes);
     for (int lane = 0; group->transposes && lane < lanes; lane++) {
         struct position position = along_signal(group, lane, start, count);
         emit_store(e, &position, loop_lane_range(e->b, values[lane], 0, count));
@@ -288,7 +289,7 @@ void generate_fft(struct emitter *e)
         rounds[i] = expected_rounds(counts[i]->high, counts[i]->term_count > 0);
     }
     int split = choose_split_loop(e, rounds, rank);
-    struct index_loop loops[MAX_RANK];
+    struct index_loop loops[MAX_RANK] = {0};
     for (int i = 0; i < rank; i++) {
         loops[i] = thread_part_begin(e, counts[i], i == split);
         group.first.at[i] = loops[i].counter;

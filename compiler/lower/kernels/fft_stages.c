@@ -93,7 +93,7 @@ static void even_butterfly(struct loop_builder *b, const struct point *x, int64_
  * takes real multiples of their sum and their difference. */
 static void odd_butterfly(struct loop_builder *b, const struct point *x, int radix, struct point *y)
 {
-    struct point sums[WIDEST_UNROLLED], differences[WIDEST_UNROLLED];
+    struct point sums[WIDEST_UNROLLED] = {0}, differences[WIDEST_UNROLLED] = {0};
     y[0] = x[0];
     for (int j = 1; j <= radix / 2; j++) {
         sums[j] = combine(b, LOOP_ADD, x[j], x[radix - j]);
@@ -190,7 +190,7 @@ static struct point twiddled(const struct butterfly *fly, const struct index *j)
 static void emit_unrolled(const struct butterfly *fly)
 {
     struct emitter *e = fly->work->e;
-    struct point x[WIDEST_UNROLLED], y[WIDEST_UNROLLED];
+    struct point x[WIDEST_UNROLLED] = {0}, y[WIDEST_UNROLLED] = {0};
     x[0] = get(fly->work, fly->first_point);
     for (int j = 1; j < fly->radix; j++)
         x[j] = twiddled(fly, index_constant(e->ix, j));

@@ -304,7 +304,7 @@ bool generate_banded(struct emitter *e, const struct hlo_node *anchor)
     int split = choose_split_loop(e, rounds, panels + 1);
     band.splits_panels = split == panels;
 
-    struct index_loop loops[MAX_RANK];
+    struct index_loop loops[MAX_RANK] = {0};
     for (int axis = 0; axis < tiles; axis++) {
         loops[axis] = axis_loop_begin(e, anchor, axis, axis == split);
         band.position.at[axis] = loops[axis].counter;
