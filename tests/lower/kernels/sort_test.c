@@ -56,8 +56,8 @@ static double pattern_value(struct random *random, enum pattern pattern, int64_t
 static struct literal *patterned_rows(struct random *random, enum dtype type, int64_t length,
                                       bool descending)
 {
-    bool is_float = dtype_is(type, TYPES_FLOAT);
-    double last = descending ? -INFINITY : is_float ? NAN : INFINITY;
+    double greatest = dtype_is(type, TYPES_FLOAT) ? NAN : INFINITY;
+    double last = descending ? -INFINITY : greatest;
     struct literal *x = random_values(random, VALUES_WILD, type, DIMS(PATTERN_COUNT, length));
     for (int64_t at = length; at < x->count; at++) {
         double value = pattern_value(random, (enum pattern)(at / length), at % length, last);
