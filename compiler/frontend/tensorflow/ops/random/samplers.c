@@ -53,15 +53,14 @@ static struct hlo_node *stretch_starts(struct hlo_graph *graph, const struct sam
     return hlo_with(graph, HLO_MUL, sampler->numbers, blocks);
 }
 
-/* The uniform value number `index`, an s32 scalar, of each stretch. */
-static struct hlo_node *nth_uniform(struct hlo_graph *graph, const struct sampler *sampler,
-                                    int blocks, struct hlo_node *index)
+/* The two uniform values of block number `index`, an s32 scalar, of each stretch. */
+static struct block nth_uniforms(struct hlo_graph *graph, const struct sampler *sampler, int blocks,
+                                 struct hlo_node *index)
 {
     struct hlo_node *starts = stretch_starts(graph, sampler, blocks);
-    struct block words = philox_words(graph, sampler->stream,
-                                      FORMULA(graph, "starts + u64(index >> 1)", starts, index));
-    struct block pair = block_uniforms(graph, words, DTYPE_F64);
-    return hlo_select(graph, FORMULA(graph, "(index & 1) == 0", index), pair.at[1], pair.at[0]);
+    struct block words =
+        philox_words(graph, sampler->stream, FORMULA(graph, "starts + u64(index)", starts, index));
+    return block_uniforms(graph, words, DTYPE_F64);
 }
 
 static struct hlo_node *for_each_output(struct hlo_graph *graph, const struct sampler *sampler,
@@ -117,7 +116,7 @@ static struct hlo_node *lower_gamma(struct op *op)
     x = last[0];
     u = take(graph, &sampler, false, hlo_integer(graph, DTYPE_BOOL, true), &last[1], &last[3]);
     struct hlo_node *first =
-        nth_uniform(graph, &sampler, BLOCKS_PER_OUTPUT, hlo_integer(graph, DTYPE_S32, 0));
+        nth_uniforms(graph, &sampler, BLOCKS_PER_OUTPUT, hlo_integer(graph, DTYPE_S32, 0)).at[1];
     x = FORMULA(
         graph,
         "abs(alpha - 1) < epsilon(alpha) ? -log(1 - first) : alpha < 1 ? x * pow(u, 1 / alpha) : x",
@@ -125,26 +124,32 @@ static struct hlo_node *lower_gamma(struct op *op)
     return hlo_convert(graph, x, input->type);
 }
 
-/* Random waits, one after another. */
+/* Random steps, one after another. None goes backward. */
 struct walk {
-    const char *wait; /* a formula of the uniform `u` and the parameter `p` */
+    const char *next; /* the next place: a formula of the last, `x`, the uniform `u` and `p` */
+    double start;
     struct hlo_node *p, *limit;
     int blocks;
 };
 
-/* How many waits fit within the limit. */
+/* How many steps end within the limit. Each round takes the two that one block gives. */
 static struct hlo_node *count_steps(struct hlo_graph *graph, const struct sampler *sampler,
                                     struct hlo_node *active, const struct walk *walk)
 {
-    struct hlo_node *zero = hlo_scalar(graph, DTYPE_F64, 0), *p = walk->p;
-    struct iteration search =
-        iteration_begin(graph, for_each_output(graph, sampler, active), NODES(zero, zero));
+    struct iteration search = iteration_begin(
+        graph, for_each_output(graph, sampler, active),
+        NODES(hlo_scalar(graph, DTYPE_F64, 0), hlo_scalar(graph, DTYPE_F64, walk->start)));
     struct hlo_graph *body = search.body;
-    struct hlo_node *steps = hlo_with(body, HLO_SUB, search.round, 1), *sum = search.values[1];
-    struct hlo_node *u = nth_uniform(body, sampler, walk->blocks, steps);
-    sum = hlo_add(body, sum, FORMULA(body, walk->wait, u, p));
-    return iteration_end(&search, hlo_binary(body, HLO_LE, sum, walk->limit), MOST_TRIES,
-                         (struct hlo_node *[]){hlo_convert(body, steps, DTYPE_F64), sum})[0];
+    struct block pair =
+        nth_uniforms(body, sampler, walk->blocks, hlo_with(body, HLO_SUB, search.round, 1));
+    struct hlo_node *steps = search.values[0], *x = search.values[1], *p = walk->p, *fits = NULL;
+    for (int i = 1; i >= 0; i--) {
+        struct hlo_node *u = pair.at[i];
+        x = FORMULA(body, walk->next, x, u, p);
+        fits = hlo_binary(body, HLO_LE, x, walk->limit);
+        steps = hlo_add(body, steps, hlo_convert(body, fits, DTYPE_F64));
+    }
+    return iteration_end(&search, fits, MOST_TRIES, (struct hlo_node *[]){steps, x})[0];
 }
 
 /* Hoermann's transformed rejection (1993): a candidate k under a hat with these coefficients. */
@@ -191,14 +196,15 @@ static struct hlo_node *log_factorial(struct hlo_graph *graph, struct hlo_node *
     return log_gamma(graph, FORMULA(graph, "max(k + 1, 0)", k));
 }
 
-/* Below a rate of 10, it counts the arrivals of a Poisson process. */
+/* Below a rate of 10, it counts the uniform factors whose product stays above exp(-rate). */
 static struct hlo_node *lower_poisson(struct op *op)
 {
     struct hlo_graph *graph = op->graph;
     struct hlo_node *input = op_input(op, op_first_parameter(op));
     struct sampler sampler = sampler_of_one(op, input);
     struct hlo_node *rate = hlo_convert(graph, input, DTYPE_F64);
-    struct walk arrivals = {"-log(u)", rate, rate, BLOCKS_PER_OUTPUT};
+    struct walk arrivals = {"x * u", -1, rate, FORMULA(graph, "-exp(-rate)", rate),
+                            BLOCKS_PER_OUTPUT};
     struct hlo_node *few =
         count_steps(graph, &sampler, FORMULA(graph, "rate < 10", rate), &arrivals);
 
@@ -231,7 +237,7 @@ static struct hlo_node *log_binomial_term(struct hlo_graph *graph, struct hlo_no
 static struct hlo_node *binomial(struct hlo_graph *graph, const struct sampler *sampler,
                                  struct hlo_node *n, struct hlo_node *p, struct hlo_node *is_large)
 {
-    struct walk waits = {"ceil(log(u) / log1p(-p))", p, n, BLOCKS_PER_WAIT};
+    struct walk waits = {"x + ceil(log(u) / log1p(-p))", 0, p, n, BLOCKS_PER_WAIT};
     struct hlo_node *few = count_steps(
         graph, sampler, FORMULA(graph, "!is_large & n > 0 & p > 0", is_large, n, p), &waits);
 
