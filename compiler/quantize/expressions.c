@@ -3,6 +3,7 @@
 #include "compose/quantized/integer_pooling.h"
 #include "hlo/builder.h"
 #include "passes/anchor.h"
+#include "quantize/gains.h"
 #include "quantize/limits.h"
 #include "quantize/weights.h"
 #include "quantize/widths.h"
@@ -42,17 +43,19 @@ static double magnitude_of(struct bounds range)
     return fmax(fabs(range.least), fabs(range.most));
 }
 
-static const struct literal *weights_over_gains(const struct hlo_node *node, const double *gains)
+struct affine express_gained_product(const struct hlo_node *node, struct quantized_tensor input,
+                                     const double *gains, const double *means)
 {
+    struct arena *arena = node->graph->module->arena;
     const struct literal *weights = product_weights(node);
-    struct literal *scaled = literal_new(node->graph->module->arena, DTYPE_F32, weights->dims);
-    int64_t columns = hlo_dim(node, -1), depth = hlo_dim(node->operands[1], -2),
-            width = columns / max64(node->attrs->groups, 1);
-    for (int64_t i = 0; i < weights->count; i++) {
-        int64_t channel = i % columns / width * depth + i / columns % depth;
-        literal_set_float(scaled, i, literal_float(weights, i) / gains[channel]);
-    }
-    return scaled;
+    struct literal *scaled = literal_new(arena, DTYPE_F32, weights->dims);
+    for (int64_t i = 0; i < weights->count; i++)
+        literal_set_float(scaled, i, literal_float(weights, i) / gains[channel_of_weight(node, i)]);
+    int64_t count = channel_count(input.node);
+    double *scaled_means = means ? ARENA_ARRAY(arena, double, count) : NULL;
+    for (int64_t c = 0; c < count && means; c++)
+        scaled_means[c] = means[c] * gains[c];
+    return affine_of_product(product_new(node, input, scaled, scaled_means));
 }
 
 struct affine express_product_of_parts(const struct hlo_node *node, struct hlo_node *input,
@@ -61,8 +64,7 @@ struct affine express_product_of_parts(const struct hlo_node *node, struct hlo_n
 {
     struct hlo_graph *graph = node->graph;
     int64_t count = channel_count(input);
-    double *gains = ARENA_ARRAY(graph->module->arena, double, count),
-           *scaled_means = means ? ARENA_ARRAY(graph->module->arena, double, count) : NULL;
+    double *gains = ARENA_ARRAY(graph->module->arena, double, count);
     struct bounds range = {0}, whole = {0};
     for (int64_t c = 0; c < count; c++)
         whole = bounds_of_either(whole, channels[c]);
@@ -72,14 +74,11 @@ struct affine express_product_of_parts(const struct hlo_node *node, struct hlo_n
         gains[c] = (float)(1 / fmax(size, FLT_MIN));
         range = bounds_of_either(
             range, (struct bounds){channels[c].least * gains[c], channels[c].most * gains[c]});
-        if (means)
-            scaled_means[c] = means[c] * gains[c];
     }
     input = hlo_mul(graph, input, channel_constant(graph, DTYPE_F32, input->dims, gains));
     struct quant_params grid = type == DTYPE_S16 ? wide_params_covering(with_headroom(range))
                                                  : quant_params_covering(range);
-    return affine_of_product(product_new(node, quantize_floats(input, grid, type),
-                                         weights_over_gains(node, gains), scaled_means));
+    return express_gained_product(node, quantize_floats(input, grid, type), gains, means);
 }
 
 static bool pools_pictures(const struct hlo_node *node)

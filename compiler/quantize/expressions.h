@@ -8,6 +8,10 @@
 struct affine express_product(const struct hlo_node *node, struct quantized_tensor input,
                               const double *means, struct map *shared);
 
+/* The same for codes with gains, as in gains.h. */
+struct affine express_gained_product(const struct hlo_node *node, struct quantized_tensor input,
+                                     const double *gains, const double *means);
+
 /* The same for floats whose channels have those ranges. Each is scaled to fill the codes, which are
  * of that type, and wide if that is s16. Its weights make up for that. */
 struct affine express_product_of_parts(const struct hlo_node *node, struct hlo_node *input,

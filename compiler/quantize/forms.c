@@ -82,6 +82,13 @@ static bool is_uniform_line(const struct hlo_node *node)
     return node->op == HLO_NEG || uniform_source(node->operands[known_side(node)]);
 }
 
+const struct hlo_node *before_lines(const struct form *forms, const struct hlo_node *node)
+{
+    while (forms[node->id].kind == FORM_LINEAR || forms[node->id].kind == FORM_CLAMP)
+        node = forms[node->id].inputs.at[0];
+    return node;
+}
+
 bool can_continue(const struct form *forms, const struct hlo_node *user,
                   const struct hlo_node *input)
 {
@@ -110,7 +117,6 @@ static bool has_mask(const struct hlo_node *node)
     return false;
 }
 
-/* The gates of a recurrent cell would round its state again at every step. */
 static bool is_cell_gate(const struct form *forms, const struct hlo_node *node)
 {
     const struct hlo_node *a = node->operands[0], *b = node->operands[1];
@@ -118,7 +124,7 @@ static bool is_cell_gate(const struct form *forms, const struct hlo_node *node)
            b->op != HLO_BROADCAST && forms[a->id].root != forms[b->id].root;
 }
 
-static enum form_kind arithmetic_kind(const struct form *forms, const struct hlo_node *node)
+static enum form_kind arithmetic_kind(const struct hlo_node *node)
 {
     int side = known_side(node);
     struct hlo_node *known = side < 0 ? NULL : node->operands[side];
@@ -134,7 +140,7 @@ static enum form_kind arithmetic_kind(const struct form *forms, const struct hlo
         return FORM_LINEAR;
     if (node->op == HLO_ADD || node->op == HLO_SUB)
         return has_mask(node) ? FORM_NONE : FORM_SUM;
-    return is_cell_gate(forms, node) ? FORM_NONE : FORM_MULTIPLY;
+    return FORM_MULTIPLY;
 }
 
 /* Whether it only replaces NaN and the infinities, as ArgMax does. */
@@ -147,7 +153,7 @@ static bool is_guard(const struct hlo_node *node)
            (sides[0] == node->operands[1] && is_uniform(sides[1], FLT_MAX));
 }
 
-static enum form_kind float_kind(const struct form *forms, const struct hlo_node *node)
+static enum form_kind float_kind(const struct hlo_node *node)
 {
     switch (node->op) {
     case HLO_DOT:
@@ -162,7 +168,7 @@ static enum form_kind float_kind(const struct form *forms, const struct hlo_node
     case HLO_DIV:
     case HLO_MAX:
     case HLO_MIN:
-        return arithmetic_kind(forms, node);
+        return arithmetic_kind(node);
     case HLO_CONVERT:
         return stored_as(node->operands[0]->type) & (STORED_S8 | STORED_U8) ? FORM_WIDEN
                                                                             : FORM_NONE;
@@ -181,6 +187,7 @@ static enum form_kind float_kind(const struct form *forms, const struct hlo_node
     case HLO_PAD:
     case HLO_CONCATENATE:
     case HLO_SELECT:
+    case HLO_DYNAMIC_UPDATE:
         if (node->op == HLO_PAD && is_uniform(node->operands[1], 0))
             return FORM_MOVE;
         return has_mask(node) ? FORM_NONE : FORM_JOIN;
@@ -251,7 +258,7 @@ static void list_operands(struct form *form, const struct hlo_node *node)
             VEC_PUSH(node->graph->module->arena, &form->inputs, node->operands[i]);
 }
 
-static void find_form(struct form *forms, struct hlo_node *node)
+static void find_form(struct form *forms, struct hlo_node *node, bool with_cells)
 {
     struct arena *arena = node->graph->module->arena;
     struct form *form = &forms[node->id];
@@ -266,7 +273,10 @@ static void find_form(struct form *forms, struct hlo_node *node)
         VEC_PUSH(arena, &form->inputs, form->reduce->operands[0]);
         return;
     }
-    form->kind = node->type == DTYPE_F32 ? float_kind(forms, node) : FORM_NONE;
+    form->kind = node->type == DTYPE_F32 ? float_kind(node) : FORM_NONE;
+    if (!with_cells && (node->op == HLO_DYNAMIC_UPDATE ||
+                        (form->kind == FORM_MULTIPLY && is_cell_gate(forms, node))))
+        form->kind = FORM_NONE;
     find_root(forms, node, form->kind);
     if (form->is_curved) {
         form->kind = FORM_TABLE;
@@ -279,7 +289,7 @@ static void find_form(struct form *forms, struct hlo_node *node)
         list_operands(form, node);
 }
 
-struct form *find_forms(const struct hlo_graph *graph)
+struct form *find_forms(const struct hlo_graph *graph, bool with_cells)
 {
     struct form *forms = ARENA_ARRAY(graph->module->arena, struct form, graph->nodes.count);
     for (int id = 0; id < graph->nodes.count; id++) {
@@ -287,7 +297,7 @@ struct form *find_forms(const struct hlo_graph *graph)
         struct form *form = &forms[id];
         *form = (struct form){.root = node, .origin = node};
         if (!node->is_known && node->operand_count > 0 && node->type != DTYPE_NONE)
-            find_form(forms, node);
+            find_form(forms, node, with_cells);
         if (form->inputs.count == 0 && form->kind != FORM_WIDEN)
             form->kind = FORM_NONE;
         const struct hlo_node *input = form->inputs.count ? form->inputs.at[0] : NULL;

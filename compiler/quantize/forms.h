@@ -41,13 +41,17 @@ struct form {
     const struct hlo_node *origin; /* the first on its grid, if moves lead to it */
 };
 
-/* By id. */
-struct form *find_forms(const struct hlo_graph *graph);
+/* By id. A recurrent cell rounds its state again at every step, which only 16 bits can bear. So its
+ * gates, and the updates that collect its results, have a form only `with_cells`. */
+struct form *find_forms(const struct hlo_graph *graph, bool with_cells);
 
 static inline bool is_expression(enum form_kind kind)
 {
     return kind != FORM_NONE && kind < FORM_TABLE;
 }
+
+/* What the node is made of by linear forms and clamps alone. */
+const struct hlo_node *before_lines(const struct form *forms, const struct hlo_node *node);
 
 /* Whether the user's form, with no rounding between, can continue the input's. */
 bool can_continue(const struct form *forms, const struct hlo_node *user,

@@ -8,6 +8,7 @@
 #include "quantize/lookup_tables.h"
 #include "quantize/requantize.h"
 #include "quantize/softmax.h"
+#include "quantize/weights.h"
 
 /* What a node of the float graph has become. */
 struct value {
@@ -19,6 +20,7 @@ struct value {
 struct builder {
     const struct study *study;
     const struct node_plan *plans;
+    struct plan_request request;
     const struct quantize_options *options;
     struct map *shared;
     struct value *values;
@@ -38,12 +40,21 @@ static enum dtype storage_for(const struct builder *b, const struct node_plan *p
     return plan->grid.zero_point == LOWEST_CODE ? DTYPE_U8 : DTYPE_S8;
 }
 
+static struct hlo_node *floats_of_codes(const struct builder *b, const struct hlo_node *node)
+{
+    struct hlo_node *floats = dequantize_to_floats(b->values[node->id].codes);
+    const double *gains = b->plans[node->id].gains;
+    return gains ? hlo_div(node->graph, floats,
+                           channel_constant(node->graph, DTYPE_F32, node->dims, gains))
+                 : floats;
+}
+
 static struct hlo_node *plain_of(const struct builder *b, const struct hlo_node *node)
 {
     struct value *value = &b->values[node->id];
     if (!value->plain)
-        value->plain = value->expression ? affine_as_floats(value->expression)
-                                         : dequantize_to_floats(value->codes);
+        value->plain =
+            value->expression ? affine_as_floats(value->expression) : floats_of_codes(b, node);
     return value->plain;
 }
 
@@ -72,6 +83,29 @@ static struct quantized_tensor codes_on(const struct builder *b, struct hlo_node
     return requantize(&expression, grid, type, b->options->target->is_microcontroller);
 }
 
+static struct quantized_tensor own_codes(const struct builder *b, struct hlo_node *node)
+{
+    const struct node_plan *plan = &b->plans[node->id];
+    struct affine *expression = b->values[node->id].expression;
+    if (plan->gains && !expression) {
+        struct hlo_node *gains = channel_constant(node->graph, DTYPE_F32, node->dims, plan->gains);
+        return quantize_floats(hlo_mul(node->graph, node, gains), plan->grid, storage_for(b, plan));
+    }
+    for (int64_t c = 0; plan->gains && c < expression->channels; c++)
+        affine_map_channel(expression, c, plan->gains[c], 0);
+    return codes_on(b, node, plan->grid, storage_for(b, plan));
+}
+
+/* A loop takes floats where that port has no grid. */
+static struct hlo_node *for_port(const struct builder *b, struct hlo_node *node,
+                                 struct quant_params port)
+{
+    if (port.scale == 0)
+        return plain_of(b, node);
+    return b->plans[node->id].has_codes ? codes_on(b, node, port, DTYPE_S16).node
+                                        : quantize_floats(plain_of(b, node), port, DTYPE_S16).node;
+}
+
 static struct affine product_expression(const struct builder *b, const struct hlo_node *node)
 {
     const struct record *means = ranges_find(b->options->ranges, RECORD_MEANS,
@@ -90,8 +124,10 @@ static struct affine product_expression(const struct builder *b, const struct hl
         return express_product_of_parts(node, plain_of(b, node->operands[0]), channels, numbers,
                                         wanted == DTYPE_NONE ? DTYPE_S8 : wanted);
     struct quantized_tensor input = codes_of(b, node->operands[0]);
-    return express_product(node, wanted == DTYPE_NONE ? input : quantized_stored_as(input, wanted),
-                           numbers, b->shared);
+    input = wanted == DTYPE_NONE ? input : quantized_stored_as(input, wanted);
+    const double *gains = b->plans[node->operands[0]->id].gains;
+    return gains ? express_gained_product(node, input, gains, numbers)
+                 : express_product(node, input, numbers, b->shared);
 }
 
 static struct affine expression_from_inputs(const struct builder *b, const struct hlo_node *node,
@@ -148,6 +184,21 @@ static struct hlo_node *on_codes(const struct builder *b, const struct hlo_node 
                         node->dims, operands, node->operand_count, node->attrs);
 }
 
+/* Each part has one gain, which is the same as a finer scale. */
+static struct hlo_node *join_with_gains(const struct builder *b, const struct hlo_node *node)
+{
+    const struct node_plan *plan = &b->plans[node->id];
+    struct hlo_node **parts =
+        ARENA_ARRAY(node->graph->module->arena, struct hlo_node *, node->operand_count);
+    const double *gains = plan->gains;
+    for (int i = 0; i < node->operand_count; gains += channel_count(node->operands[i++])) {
+        struct quant_params grid = plan->grid;
+        grid.scale /= (float)*gains;
+        parts[i] = codes_on(b, node->operands[i], grid, DTYPE_S16).node;
+    }
+    return hlo_concatenate(node->graph, parts, node->operand_count, -1);
+}
+
 /* Gives codes, or something that is no float. */
 static struct hlo_node *build_on_codes(const struct builder *b, struct hlo_node *node,
                                        const struct form *form)
@@ -159,10 +210,14 @@ static struct hlo_node *build_on_codes(const struct builder *b, struct hlo_node 
                          NULL, 0, node->attrs);
         return node->graph->parameters.at[node->attrs->index] = input;
     }
+    if (node->op == HLO_RESULT)
+        return hlo_add_node(node->graph, HLO_RESULT, DTYPE_S16, node->dims, node->operands, 1,
+                            node->attrs);
     if (form->kind == FORM_TABLE)
         return look_up(node, form->root, codes_of(b, form->root), plan->grid, storage_for(b, plan));
     if (form->kind == FORM_JOIN)
-        return on_codes(b, node, plan->grid, storage_for(b, plan));
+        return plan->gains ? join_with_gains(b, node)
+                           : on_codes(b, node, plan->grid, storage_for(b, plan));
     struct quantized_tensor first = codes_of(b, form->inputs.at[0]);
     return node->op == HLO_SELECT ? first.node : on_codes(b, node, first.grid, first.node->type);
 }
@@ -183,7 +238,7 @@ static void build_node(const struct builder *b, struct hlo_node *node)
         value->codes = (struct quantized_tensor){build_on_codes(b, node, form), plan->grid};
     }
     if (plan->has_codes && !value->codes.node) {
-        value->codes = codes_on(b, node, plan->grid, storage_for(b, plan));
+        value->codes = own_codes(b, node);
         value->expression = NULL;
     }
 }
@@ -197,15 +252,17 @@ static void connect_plain_nodes(const struct builder *b)
         const struct value *value = &b->values[id];
         graph->module->source = node->source;
         for (int i = 0; i < node->operand_count && value->plain == node; i++)
-            node->operands[i] = plain_of(b, node->operands[i]);
+            node->operands[i] = for_port(b, node->operands[i], port_of(b->request, node, i));
     }
     for (int i = 0; i < graph->results.count; i++) {
-        const struct hlo_node *result = graph->results.at[i];
+        struct hlo_node *result = graph->results.at[i];
+        struct quant_params port =
+            b->request.ports ? b->request.ports[i] : (struct quant_params){0};
         graph->module->source = result->source;
         bool gives_codes =
             b->options->quantizes_io && is_model_output(b->study, i) && result->type == DTYPE_F32;
         graph->results.at[i] = gives_codes ? quantized_stored_as(codes_of(b, result), DTYPE_S8).node
-                                           : plain_of(b, result);
+                                           : for_port(b, result, port);
     }
 }
 
@@ -218,16 +275,18 @@ static void watch_values(const struct builder *b)
         node->graph->module->source = node->source;
         if (value->codes.node || value->plain)
             watch_node(b->options->watches, b->study, node, RECORD_RANGE,
-                       value->codes.node ? dequantize_to_floats(value->codes) : value->plain);
+                       value->codes.node ? floats_of_codes(b, node) : value->plain);
     }
 }
 
 void build_integer_graph(const struct study *study, const struct node_plan *plans,
-                         const struct quantize_options *options, struct map *shared)
+                         struct plan_request request, const struct quantize_options *options,
+                         struct map *shared)
 {
     struct hlo_graph *graph = study->graph;
-    struct builder b = {study, plans, options, shared,
-                        ARENA_ARRAY(graph->module->arena, struct value, study->node_count)};
+    struct builder b = {
+        study,   plans,  request,
+        options, shared, ARENA_ARRAY(graph->module->arena, struct value, study->node_count)};
     for (int id = 0; id < study->node_count; id++) {
         struct hlo_node *node = graph->nodes.at[id];
         graph->module->source = node->source;

@@ -7,6 +7,7 @@
 
 /* `shared` is as in weights.h. */
 void build_integer_graph(const struct study *study, const struct node_plan *plans,
-                         const struct quantize_options *options, struct map *shared);
+                         struct plan_request request, const struct quantize_options *options,
+                         struct map *shared);
 
 #endif

@@ -63,12 +63,32 @@ static bool can_follow_inputs(const struct planner *p, const struct form *form)
     return scales[false] <= SWAMPING_RATIO * scales[true];
 }
 
+struct quant_params port_of(struct plan_request request, const struct hlo_node *loop, int64_t index)
+{
+    const struct quant_params *ports =
+        loop->op == HLO_WHILE
+            ? *map_slot(loop->graph->module->arena, request.loops,
+                        (const void *)loop->attrs->graphs, sizeof(struct hlo_graph *))
+            : NULL;
+    return ports ? ports[index] : (struct quant_params){0};
+}
+
+static struct quant_params own_port(const struct planner *p, const struct hlo_node *node)
+{
+    if (node->op == HLO_RESULT)
+        return port_of(p->request, node->operands[0], node->attrs->index);
+    return node->op == HLO_PARAMETER && p->request.ports ? p->request.ports[node->attrs->index]
+                                                         : (struct quant_params){0};
+}
+
 static void find_candidates(const struct planner *p)
 {
     for (int id = 0; id < p->study->node_count; id++) {
         const struct hlo_node *node = p->study->graph->nodes.at[id];
         const struct form *form = &p->study->forms[id];
-        if (is_model_input(p->study, node))
+        if (own_port(p, node).scale != 0)
+            p->plans[id].is_integer = p->plans[id].is_port = true;
+        else if (is_model_input(p->study, node))
             p->plans[id].is_integer = p->request.quantizes_io && node->type == DTYPE_F32;
         else if (form->kind != FORM_NONE && !p->request.is_exempt[id] && !arranges_floats(p, node))
             p->plans[id].is_integer = form->kind == FORM_PRODUCT || can_follow_inputs(p, form);
@@ -87,11 +107,29 @@ static void use_for_output(const struct planner *p, const struct hlo_node *node)
     plan->is_shown = true;
 }
 
+/* A value that is rounded straight to the port's grid need not be rounded again there. */
+static void use_for_port(const struct planner *p, struct hlo_node *node, struct quant_params grid)
+{
+    struct node_plan *plan = plan_of(p, node);
+    if (grid.scale == 0 || is_mixed(p, node)) {
+        plan->float_uses++;
+        return;
+    }
+    plan->integer_uses++;
+    plan->feeds_port = true;
+    plan_of(p, before_views(node))->wanted_grid = grid;
+}
+
 static void use_operands(const struct planner *p, const struct hlo_node *node)
 {
     if (arranges_floats(p, node)) {
         for (int i = 0; i < node->operand_count; i++)
             use_for_output(p, node->operands[i]);
+        return;
+    }
+    if (node->op == HLO_WHILE) {
+        for (int i = 0; i < node->operand_count; i++)
+            use_for_port(p, node->operands[i], port_of(p->request, node, i));
         return;
     }
     const struct node_plan *plan = plan_of(p, node);
@@ -121,6 +159,8 @@ static void count_uses(const struct planner *p)
         bool is_output = is_model_output(p->study, i) && graph->results.at[i]->type == DTYPE_F32;
         if (is_output)
             use_for_output(p, graph->results.at[i]);
+        else if (p->request.ports)
+            use_for_port(p, graph->results.at[i], p->request.ports[i]);
         else
             result->float_uses++;
         result->feeds_output |= is_output && p->request.quantizes_io;
@@ -131,7 +171,7 @@ static void count_uses(const struct planner *p)
         struct node_plan *plan = &p->plans[id];
         plan->float_uses += node->type == DTYPE_NONE;
         if (plan->integer_uses == 0 && node->type == DTYPE_F32 && node->op != HLO_PARAMETER &&
-            p->study->forms[id].kind != FORM_PRODUCT)
+            !plan->is_port && p->study->forms[id].kind != FORM_PRODUCT)
             plan->is_integer = false;
         if (is_live(plan))
             use_operands(p, node);
@@ -175,7 +215,7 @@ static void place_roundings(const struct planner *p)
                                form->kind == FORM_SOFTMAX;
         }
         plan->has_codes |= node->type == DTYPE_F32 &&
-                           (!is_expression(form->kind) ||
+                           (!is_expression(form->kind) || plan->feeds_port ||
                             (plan->integer_uses > 0 && plan->integer_uses + plan->float_uses > 1));
     }
 }
@@ -186,6 +226,10 @@ static void choose_own_grid(const struct planner *p, struct hlo_node *node)
     struct node_plan *plan = plan_of(p, node);
     bool is_io = plan->feeds_output || (p->request.quantizes_io && is_model_input(p->study, node));
     bool is_wide = is_io ? p->request.is_wide : wants_wide(p, node);
+    if (plan->is_port || (plan->wanted_grid.scale != 0 && !is_io)) {
+        plan->grid = plan->is_port ? own_port(p, node) : plan->wanted_grid;
+        return;
+    }
     plan->grid = is_wide ? wide_params_covering(wide_range(p->study, p->request.ranges, node))
                          : own_grid(p, node);
     plan->could_widen = !is_wide && !is_io;
@@ -222,7 +266,7 @@ static bool choose_grids(const struct planner *p)
     return is_complete;
 }
 
-const struct node_plan *plan_integers(const struct study *study, struct plan_request request)
+struct node_plan *plan_integers(const struct study *study, struct plan_request request)
 {
     struct planner p = {
         study, request,

@@ -22,6 +22,11 @@ struct node_plan {
 
     bool could_widen; /* it has a narrow grid of its own, which no input or output needs */
 
+    bool feeds_port;
+    bool is_port;                    /* it is a loop's parameter or result, and has its grid */
+    struct quant_params wanted_grid; /* by the loop that takes it; else none */
+    const double *gains;             /* as in gains.h, or NULL */
+
     /* What its codes meet, with only moves between. */
     bool feeds_full_product, feeds_output;
 
@@ -36,10 +41,18 @@ struct plan_request {
     bool *is_exempt;             /* by id. Those that lack a range are added */
     bool quantizes_io;
     bool is_wide; /* every grid, and not only those that the ranges name */
+
+    /* As in loop_grids.h: those of this graph or NULL, and those of the loops that it holds. */
+    const struct quant_params *ports;
+    struct map *loops;
 };
 
 /* By id. */
-const struct node_plan *plan_integers(const struct study *study, struct plan_request request);
+struct node_plan *plan_integers(const struct study *study, struct plan_request request);
+
+/* The grid on which a loop takes that operand and gives that result. None for other nodes. */
+struct quant_params port_of(struct plan_request request, const struct hlo_node *loop,
+                            int64_t index);
 
 static inline bool is_live(const struct node_plan *plan)
 {

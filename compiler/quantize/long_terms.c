@@ -1,6 +1,7 @@
 #include "quantize/long_terms.h"
 
 #include "hlo/builder.h"
+#include "quantize/tap_balance.h"
 
 #include <math.h>
 
@@ -14,11 +15,12 @@ bool has_long_term(const struct affine *x)
 
 static struct affine unscaled(const struct term *term)
 {
-    if (term->product)
-        return affine_of_long_product(
-            term->product,
-            finest_rounding(term->product->node->graph->module->arena, term->product->weights));
-    return affine_of_long_integers(term_centred(term), term->reach, 1);
+    const struct product *product = term->product;
+    if (!product)
+        return affine_of_long_integers(term_centred(term), term->reach, 1);
+    const struct literal *rounded = balanced_weights(product->node->graph->module->arena,
+                                                     product->weights, product->finest_steps);
+    return affine_of_long_product(product, (struct rounding){rounded, product->finest_steps});
 }
 
 static void move_to_top(struct affine *x)

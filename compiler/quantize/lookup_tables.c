@@ -2,17 +2,18 @@
 
 #include "compose/quantized/byte_table.h"
 #include "hlo/evaluate.h"
+#include "support/integer.h"
 
 #include <math.h>
 
 enum {
-    WIDE_CODES = 1 << 16,
-    /* A table has 2^(16 - bits) lines: from 128 to 1,024. Each is tested at four points or more. */
-    MOST_LINE_BITS = 9,
-    LEAST_LINE_BITS = 6,
-    PROBE_BITS = 4,
-    /* In wide codes. The first is sought, and the second, half of a narrow step, is tolerated. */
-    WANTED_ERROR = 6,
+    SURVEY_STRIDE = 16, /* between the codes that show where a function is flat */
+    FEWEST_LINES = 16,
+    MOST_LINES = 1024,
+    PROBES_IN_LINE = 4,
+    NARROW_FRACTION_BITS = 8, /* in the table of a narrow result, which is so rounded only once */
+    /* In a table's units. The first is sought, and the second, half a narrow step, is tolerated. */
+    WANTED_ERROR = 4,
     MOST_ERROR = 128,
     MOST_THRESHOLDS = 8,
 };
@@ -33,61 +34,92 @@ static struct hlo_node *at_points(struct hlo_node *node, const struct hlo_node *
                         node->attrs);
 }
 
-/* For `count` codes, `stride` apart, from the lowest on. */
+/* For `count` codes of the root, `stride` apart. */
 static const struct literal *values_at(struct hlo_node *node, const struct hlo_node *root,
-                                       struct quant_params grid, int stride, int count)
+                                       struct quant_params grid, int first, int stride, int count)
 {
     struct hlo_module *module = node->graph->module;
     struct literal *points = literal_new(module->arena, DTYPE_F32, DIMS(count));
     for (int i = 0; i < count; i++)
-        literal_set_float(points, i, dequantize_number(grid, lowest_code(grid) + i * stride));
+        literal_set_float(points, i, dequantize_number(grid, first + i * stride));
     return hlo_known_value(at_points(node, root, hlo_constant(hlo_graph_new(module), points)));
 }
 
 const struct literal *tabulate(struct hlo_node *node, const struct hlo_node *root,
                                struct quant_params grid)
 {
-    return values_at(node, root, grid, 1, highest_code(grid) - lowest_code(grid) + 1);
+    return values_at(node, root, grid, lowest_code(grid), 1,
+                     highest_code(grid) - lowest_code(grid) + 1);
 }
 
-/* A function of wide codes as straight lines, each 2^bits codes long. */
-struct lines {
-    const struct literal *probes; /* the function's values, 2^PROBE_BITS codes apart */
-    struct quant_params to;
-    int bits;
-    double error; /* the largest, in wide codes */
+struct curve {
+    struct hlo_node *node;
+    const struct hlo_node *root;
+    struct quant_params from, to;
 };
 
-static double code_at(const struct lines *lines, int64_t probe)
+/* Each line is 2^bits codes long. Before `first` and after `last`, the curve is flat. */
+struct lines {
+    int first, last, bits;
+    struct literal *ends;
+    double error; /* the largest */
+};
+
+static int fraction_bits(struct quant_params to)
 {
-    double code = literal_float(lines->probes, probe) / lines->to.scale + lines->to.zero_point;
-    return fmin(fmax(code, lowest_code(lines->to)), highest_code(lines->to));
+    return to.is_wide ? 0 : NARROW_FRACTION_BITS;
 }
 
-static double largest_error(const struct lines *lines)
+static double entry_for(const struct curve *curve, const struct literal *values, int64_t i)
 {
-    int64_t span = 1 << (lines->bits - PROBE_BITS);
-    double largest = 0;
-    for (int64_t first = 0; first + span < lines->probes->count; first += span) {
-        double start = code_at(lines, first), rise = code_at(lines, first + span) - start;
-        for (int64_t i = 1; i < span; i++)
-            largest = fmax(
-                largest, fabs(start + rise * (double)i / (double)span - code_at(lines, first + i)));
-    }
-    return lines->to.is_wide ? largest : largest * (GRID_STEPS + 1);
+    struct quant_params to = curve->to;
+    double code = literal_float(values, i) / to.scale + to.zero_point;
+    return ldexp(fmin(fmax(code, lowest_code(to)), highest_code(to)), fraction_bits(to));
 }
 
-static struct lines fit_lines(struct hlo_node *node, const struct hlo_node *root,
-                              struct quant_params from, struct quant_params to)
+static struct lines without_flat_ends(const struct curve *curve)
 {
+    int first = 0, last = (UINT16_MAX + 1) / SURVEY_STRIDE;
+    const struct literal *values =
+        values_at(curve->node, curve->root, curve->from, INT16_MIN, SURVEY_STRIDE, last + 1);
+    double left = entry_for(curve, values, first), right = entry_for(curve, values, last);
+    while (first + 1 < last && fabs(entry_for(curve, values, first + 1) - left) < 1)
+        first++;
+    while (first + 1 < last && fabs(entry_for(curve, values, last - 1) - right) < 1)
+        last--;
+    return (struct lines){.first = INT16_MIN + first * SURVEY_STRIDE,
+                          .last = INT16_MIN + last * SURVEY_STRIDE};
+}
+
+/* A line ends at zero, where many functions have a corner. */
+static struct lines lines_of(const struct curve *curve, struct lines span, int bits)
+{
+    int length = 1 << bits, probes = (int)min64(length, PROBES_IN_LINE);
     struct lines lines = {
-        values_at(node, root, from, 1 << PROBE_BITS, (WIDE_CODES >> PROBE_BITS) + 1), to,
-        MOST_LINE_BITS + 1, INFINITY};
-    while (lines.bits > LEAST_LINE_BITS &&
-           lines.error > (to.is_wide ? WANTED_ERROR : MOST_ERROR / 2)) {
-        lines.bits--;
-        lines.error = largest_error(&lines);
+        .first = span.first & -length, .last = (span.last + length - 1) & -length, .bits = bits};
+    int count = (lines.last - lines.first) / length;
+    const struct literal *values = values_at(curve->node, curve->root, curve->from, lines.first,
+                                             length / probes, count * probes + 1);
+    lines.ends = literal_new(curve->node->graph->module->arena, DTYPE_S16, DIMS(count + 1));
+    for (int64_t i = 0; i <= count; i++)
+        literal_set_float(lines.ends, i, round(entry_for(curve, values, i * probes)));
+    for (int64_t i = 0; i + 1 < values->count; i++) {
+        double start = literal_float(lines.ends, i / probes),
+               rise = literal_float(lines.ends, i / probes + 1) - start;
+        lines.error = fmax(lines.error, fabs(start + rise * (double)(i % probes) / probes -
+                                             entry_for(curve, values, i)));
     }
+    return lines;
+}
+
+static struct lines fit_lines(const struct curve *curve)
+{
+    struct lines span = without_flat_ends(curve);
+    int codes = span.last - span.first;
+    double wanted = curve->to.is_wide ? WANTED_ERROR : MOST_ERROR / 4;
+    struct lines lines = lines_of(curve, span, ilogb(fmax((double)codes / FEWEST_LINES, 1)));
+    while (lines.error > wanted && lines.bits > 0 && codes >> (lines.bits - 1) <= MOST_LINES)
+        lines = lines_of(curve, span, lines.bits - 1);
     return lines;
 }
 
@@ -97,25 +129,22 @@ static struct hlo_node *entry_at(struct hlo_node *table, struct hlo_node *index)
     return hlo_convert(graph, hlo_gather(graph, table, NODES(index), 0, 0), DTYPE_S32);
 }
 
-/* The table of a narrow result has 8 bits below the point, so that it is rounded only once. */
-static struct hlo_node *interpolate(const struct lines *lines, struct quantized_tensor codes,
+/* A line has at most 2^12 codes, so none of this overflows. */
+static struct hlo_node *interpolate(const struct curve *curve, struct quantized_tensor codes,
                                     enum dtype type)
 {
     struct hlo_graph *graph = codes.node->graph;
-    int bits = lines->bits, fraction_bits = lines->to.is_wide ? 0 : 8, shift = bits + fraction_bits;
-    struct literal *ends =
-        literal_new(graph->module->arena, DTYPE_S16, DIMS((WIDE_CODES >> bits) + 1));
-    for (int64_t i = 0; i < ends->count; i++)
-        literal_set_float(ends, i,
-                          round(ldexp(code_at(lines, i << (bits - PROBE_BITS)), fraction_bits)));
-    struct hlo_node *table = hlo_constant(graph, ends);
-    struct hlo_node *x = hlo_with(graph, HLO_SUB, quantized_centred(codes), INT16_MIN);
+    struct lines lines = fit_lines(curve);
+    int bits = lines.bits, shift = bits + fraction_bits(curve->to);
+    struct hlo_node *table = hlo_constant(graph, lines.ends), *x = quantized_centred(codes);
+    x = hlo_with(graph, HLO_MIN, hlo_with(graph, HLO_MAX, x, lines.first), lines.last);
+    x = hlo_with(graph, HLO_SUB, x, lines.first);
     struct hlo_node *line = hlo_with(graph, HLO_SHR, x, bits), *start = entry_at(table, line);
-    struct hlo_node *rise =
-        hlo_sub(graph, entry_at(table, hlo_with(graph, HLO_ADD, line, 1)), start);
-    struct hlo_node *gain = hlo_mul(graph, rise, hlo_with(graph, HLO_AND, x, ldexp(1, bits) - 1));
+    struct hlo_node *end = entry_at(table, hlo_with(graph, HLO_ADD, line, 1));
+    struct hlo_node *along = hlo_with(graph, HLO_AND, x, ldexp(1, bits) - 1);
+    struct hlo_node *gain = hlo_mul(graph, hlo_sub(graph, end, start), along);
     struct hlo_node *y = hlo_add(graph, hlo_with(graph, HLO_SHL, start, bits), gain);
-    y = hlo_with(graph, HLO_ADD, y, ldexp(stored_excess(type) + 0.5, shift));
+    y = hlo_with(graph, HLO_ADD, y, floor(ldexp(stored_excess(type) + 0.5, shift)));
     return hlo_convert(graph, hlo_with(graph, HLO_SHR, y, shift), type);
 }
 
@@ -143,7 +172,7 @@ bool can_look_up(struct hlo_node *node, const struct hlo_node *root, struct quan
     if (!from.is_wide)
         return true;
     if (node->type == DTYPE_F32)
-        return fit_lines(node, root, from, to).error <= MOST_ERROR;
+        return fit_lines(&(struct curve){node, root, from, to}).error <= MOST_ERROR;
     const struct literal *booleans = tabulate(node, root, from);
     int changes = 0;
     for (int64_t i = 1; i < booleans->count; i++)
@@ -155,10 +184,9 @@ struct hlo_node *look_up(struct hlo_node *node, const struct hlo_node *root,
                          struct quantized_tensor codes, struct quant_params to, enum dtype type)
 {
     struct hlo_graph *graph = node->graph;
-    if (codes.grid.is_wide && node->type == DTYPE_F32) {
-        struct lines lines = fit_lines(node, root, codes.grid, to);
-        return interpolate(&lines, codes, stored_type(to, type));
-    }
+    if (codes.grid.is_wide && node->type == DTYPE_F32)
+        return interpolate(&(struct curve){node, root, codes.grid, to}, codes,
+                           stored_type(to, type));
     const struct literal *table = tabulate(node, root, codes.grid);
     if (codes.grid.is_wide)
         return compare_with_thresholds(table, codes.node);

@@ -10,8 +10,7 @@ enum { MOST_RATIO = 8, MOST_WIDE_RATIO = 32 };
 struct finder {
     const struct study *study;
     const struct ranges *ranges;
-    bool quantizes_io;
-    double most_ratio;
+    bool quantizes_io, is_wide;
     struct parts *parts;
 };
 
@@ -29,14 +28,8 @@ static double own_extent(const struct finder *f, struct hlo_node *node)
 /* Zeros are exact on any grid, and what has no range stays float anyway. */
 static bool is_swamped(const struct finder *f, double small, double large)
 {
-    return small > 0 && isfinite(large) && large > f->most_ratio * small;
-}
-
-static const struct hlo_node *before_lines(const struct form *forms, const struct hlo_node *node)
-{
-    while (forms[node->id].kind == FORM_LINEAR || forms[node->id].kind == FORM_CLAMP)
-        node = forms[node->id].inputs.at[0];
-    return node;
+    return small > 0 && isfinite(large) &&
+           large > (f->is_wide ? MOST_WIDE_RATIO : MOST_RATIO) * small;
 }
 
 /* A leaky ReLU, which picks between two scalings of one tensor, is no join. A sum of pads is. */
@@ -77,6 +70,9 @@ static void mark_source(const struct finder *f, struct hlo_node *slice)
     const struct form *forms = f->study->forms;
     if (forms[slice->id].kind != FORM_MOVE ||
         (slice->op != HLO_SLICE && slice->op != HLO_DYNAMIC_SLICE && slice->op != HLO_GATHER))
+        return;
+    /* The range of a gate is small only because it saturates, and 16 bits serve it well enough. */
+    if (f->is_wide && isfinite(extent_of(f->study->limits[slice->id].telling)))
         return;
     struct hlo_node *origin = f->study->graph->nodes.at[forms[slice->id].origin->id];
     if (!is_swamped(f, own_extent(f, slice), own_extent(f, origin)) ||
@@ -230,10 +226,29 @@ static bool has_one_grid_anyway(const struct finder *f, int id)
             isfinite(extent_of(f->study->limits[id].telling)));
 }
 
+/* Wide codes have no zero point, so each part can keep a scale of its own where they are joined. */
+static void find_gained(const struct finder *f)
+{
+    const struct hlo_graph *graph = f->study->graph;
+    int *products = ARENA_ARRAY(graph->module->arena, int, f->study->node_count);
+    for (int id = 0; id < f->study->node_count; id++)
+        if (f->study->forms[id].kind == FORM_PRODUCT)
+            products[graph->nodes.at[id]->operands[0]->id]++;
+    for (int id = 0; id < f->study->node_count; id++) {
+        const struct hlo_node *node = graph->nodes.at[id];
+        struct parts *own = &f->parts[id];
+        own->needs_gains = own->is_mixed && own->channels && node->op == HLO_CONCATENATE &&
+                           products[id] == node->user_count;
+        for (int i = 0; i < node->operand_count; i++)
+            own->needs_gains &= !f->parts[node->operands[i]->id].is_mixed;
+        own->is_mixed &= !own->needs_gains;
+    }
+}
+
 const struct parts *find_parts(const struct study *study, const struct ranges *ranges,
                                bool quantizes_io, bool is_wide)
 {
-    struct finder f = {study, ranges, quantizes_io, is_wide ? MOST_WIDE_RATIO : MOST_RATIO,
+    struct finder f = {study, ranges, quantizes_io, is_wide,
                        ARENA_ARRAY(study->graph->module->arena, struct parts, study->node_count)};
     find_final(&f);
     for (int id = 0; id < study->node_count; id++) {
@@ -253,6 +268,8 @@ const struct parts *find_parts(const struct study *study, const struct ranges *r
     }
     for (int id = 0; id < study->node_count; id++)
         mark_source(&f, study->graph->nodes.at[id]);
+    if (is_wide)
+        find_gained(&f);
     return f.parts;
 }
 

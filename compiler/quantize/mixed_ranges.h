@@ -9,8 +9,9 @@
 #include "quantize/study.h"
 
 struct parts {
-    bool is_mixed; /* it must have no grid */
-    bool is_final; /* it only picks elements, and only outputs and other final nodes read it */
+    bool is_mixed;    /* it must have no grid */
+    bool needs_gains; /* it would be mixed, but only products read it, and see gains.h */
+    bool is_final;    /* it only picks elements, and only outputs and other final nodes read it */
 
     unsigned axes; /* those along which it was joined, a bit for each */
     double finest; /* the extent of its smallest part's range, or infinity */

@@ -61,7 +61,7 @@ static void find_grounds(const struct traits *traits, const struct hlo_node *out
 static void describe_outputs(const struct hlo_entry *entry, struct output_kind *kinds)
 {
     const struct hlo_graph *graph = entry->graph;
-    const struct form *forms = find_forms(graph);
+    const struct form *forms = find_forms(graph, false);
     const struct limits *limits = find_limits(graph, forms);
     struct traits *traits = ARENA_ARRAY(graph->module->arena, struct traits, graph->nodes.count);
     for (int id = 0; id < graph->nodes.count; id++) {

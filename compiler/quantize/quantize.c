@@ -5,7 +5,9 @@
 #include "passes/passes.h"
 #include "quantize/dynamic.h"
 #include "quantize/exemptions.h"
+#include "quantize/gains.h"
 #include "quantize/integer_graph.h"
+#include "quantize/loop_grids.h"
 #include "quantize/weight_only.h"
 #include "quantize/widths.h"
 
@@ -14,7 +16,8 @@ struct quantizer {
     const struct quantize_options *options;
     struct quantized result;
     struct map shared_weights, float_sources, narrow_sources, widened_sources;
-    struct map kept; /* the nodes that stay float, weights and all, by address */
+    struct map loops; /* from a body to its ports */
+    struct map kept;  /* the nodes that stay float, weights and all, by address */
 };
 
 static void add_io_grid(struct quantizer *q, const struct hlo_node *node, const char *name,
@@ -124,13 +127,14 @@ static void quantize_graph(struct quantizer *q, const struct study *study)
         if (is_exempt[id])
             *kept_slot(q, study->graph->nodes.at[id]) = q;
     if (has_fixed_ranges(options->mode)) {
-        const struct node_plan *plans =
-            plan_integers(study, (struct plan_request){options->ranges, parts, is_exempt,
-                                                       options->quantizes_io, is_wide});
+        struct plan_request request = {options->ranges,       parts,   is_exempt,
+                                       options->quantizes_io, is_wide, .loops = &q->loops};
+        struct node_plan *plans = plan_with_ports(study, &request);
+        choose_gains(study, request, plans);
         if (study->entry && options->quantizes_io)
             add_io_grids(q, study->entry, plans);
         note_plan(q, study, plans);
-        build_integer_graph(study, plans, options, &q->shared_weights);
+        build_integer_graph(study, plans, request, options, &q->shared_weights);
     } else if (options->watches) {
         for (int id = 0; id < study->node_count; id++)
             watch_node(options->watches, study, study->graph->nodes.at[id], RECORD_RANGE,
@@ -142,7 +146,7 @@ static void quantize_graph(struct quantizer *q, const struct study *study)
 struct quantized quantize_module(struct hlo_module *module, const struct quantize_options *options)
 {
     struct quantizer q = {module->arena, options, .result.report.mode = options->mode};
-    study_list studies = study_module(module);
+    study_list studies = study_module(module, options->mode == QUANTIZE_INT16);
     check_exemptions(module->arena, studies, options->kept);
     for (int i = 0; i < studies.count; i++)
         quantize_graph(&q, &studies.at[i]);

@@ -2,6 +2,7 @@
 
 #include "hlo/builder.h"
 #include "quantize/long_terms.h"
+#include "quantize/tap_balance.h"
 #include "quantize/weights.h"
 
 #include <assert.h>
@@ -98,7 +99,7 @@ static struct hlo_node *product_term(const struct affine *x, const struct term *
         steps[c] = ideal == 0 ? 0 : product->finest_steps[c] * multipliers[c] / ideal;
     }
     struct product_sums sums = product_sums(
-        product, rounded_weights(x->graph->module->arena, product->weights, steps), steps);
+        product, balanced_weights(x->graph->module->arena, product->weights, steps), steps);
     for (int64_t c = 0; c < x->channels; c++) {
         double drift = sums.drift[c] * term->factors[c] / scaling->units[c];
         add_to_bias(&biases[c], round(ldexp(drift, (int)scaling->shifts[c])), 1);

@@ -96,7 +96,18 @@ static void want_records(const struct study *study)
             want_record(study, node, RECORD_RANGE, node);
         if (form->kind == FORM_PRODUCT)
             want_record(study, node, RECORD_MEANS, node);
+        study->recorded[id].has_shares =
+            study->forms[before_lines(study->forms, node)->id].kind == FORM_PRODUCT &&
+            !study->recorded[id].keeps_extremes && channel_count(node) > 1;
     }
+}
+
+bool is_cell(const struct study *study)
+{
+    for (int id = 0; id < study->node_count && study->loop; id++)
+        if (study->forms[id].kind == FORM_PRODUCT)
+            return true;
+    return false;
 }
 
 struct walk {
@@ -104,15 +115,14 @@ struct walk {
     study_list studies;
     struct map seen;                /* graphs, which loops may share */
     struct map taken[RECORD_KINDS]; /* from a name to how often it was wanted */
-    const char *prefix;
 };
 
 /* Of the values that came from one node of the model, the last has its name. */
-static const char *claim_name(struct walk *walk, enum record_kind kind, const char *name,
-                              const struct hlo_node *node)
+static const char *claim_name(struct walk *walk, const struct study *study, enum record_kind kind,
+                              const char *name, const struct hlo_node *node)
 {
     struct arena *arena = walk->arena;
-    name = text_format(arena, "%s%s", walk->prefix, name);
+    name = text_format(arena, "%s%s", study->prefix, name);
     if (!*name || map_get(&walk->taken[kind], name))
         name = text_format(arena, "%s#%s", name, hlo_ops[node->op].name);
     for (int *count; (count = map_get(&walk->taken[kind], name));)
@@ -133,42 +143,70 @@ static const struct live_box *find_real_parts(const struct hlo_graph *graph)
     return boxes;
 }
 
-static void study_graph(struct walk *walk, struct hlo_graph *graph, const struct hlo_entry *entry)
+/* The study has only its graph and its place in the module so far. */
+static void study_graph(struct walk *walk, struct study study)
 {
+    struct hlo_graph *graph = study.graph;
     void **slot =
         map_slot(walk->arena, &walk->seen, (const void *)&graph, sizeof(struct hlo_graph *));
     if (*slot)
         return;
     *slot = graph;
-    const struct form *forms = find_forms(graph);
-    struct study study = {graph,
-                          graph->nodes.count,
-                          entry,
-                          forms,
-                          find_limits(graph, forms),
-                          ARENA_ARRAY(walk->arena, struct recorded, graph->nodes.count),
-                          find_real_parts(graph)};
+    study.node_count = graph->nodes.count;
+    study.forms = find_forms(graph, false);
+    study.limits = find_limits(graph, study.forms);
+    study.recorded = ARENA_ARRAY(walk->arena, struct recorded, graph->nodes.count);
+    study.real_parts = find_real_parts(graph);
     want_records(&study);
     for (int id = graph->nodes.count - 1; id >= 0; id--) {
         const struct hlo_node *node = graph->nodes.at[id];
         const char **names = study.recorded[id].names;
         for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
-            names[kind] = names[kind] ? claim_name(walk, kind, names[kind], node) : NULL;
+            names[kind] = names[kind] ? claim_name(walk, &study, kind, names[kind], node) : NULL;
         for (int i = 0; i < node->attrs->graph_count; i++)
-            study_graph(walk, node->attrs->graphs[i], NULL);
+            study_graph(walk, (struct study){.graph = node->attrs->graphs[i],
+                                             .loop = node->op == HLO_WHILE ? node : NULL,
+                                             .prefix = study.prefix});
     }
     VEC_PUSH(walk->arena, &walk->studies, study);
 }
 
-study_list study_module(struct hlo_module *module)
+/* These records are named after all others, so that those have the same names without them. */
+static void add_cells(struct walk *walk, struct study *study)
+{
+    const struct hlo_graph *graph = study->graph;
+    study->forms = find_forms(graph, true);
+    study->limits = find_limits(graph, study->forms);
+    struct study more = *study;
+    more.recorded = ARENA_ARRAY(walk->arena, struct recorded, study->node_count);
+    if (is_cell(study)) {
+        for (int i = 0; i < graph->parameters.count; i++)
+            want_record(&more, graph->parameters.at[i], RECORD_RANGE, study->loop);
+        for (int i = 0; i < graph->results.count; i++)
+            want_record(&more, before_views(graph->results.at[i]), RECORD_RANGE, study->loop);
+    }
+    want_records(&more);
+    for (int id = study->node_count - 1; id >= 0; id--) {
+        struct recorded *own = &study->recorded[id];
+        const char *name = more.recorded[id].names[RECORD_RANGE];
+        if (!name || own->names[RECORD_RANGE])
+            continue;
+        own->source = more.recorded[id].source;
+        own->names[RECORD_RANGE] = claim_name(walk, study, RECORD_RANGE, name, graph->nodes.at[id]);
+    }
+}
+
+study_list study_module(struct hlo_module *module, bool with_cells)
 {
     hlo_rewrite_module(module, put_weights_right, NULL);
     struct walk walk = {.arena = module->arena};
     for (int i = 0; i < module->entries.count; i++) {
         const struct hlo_entry *entry = module->entries.at[i];
-        walk.prefix =
+        const char *prefix =
             module->entries.count > 1 ? text_format(module->arena, "%s:", entry->name) : "";
-        study_graph(&walk, entry->graph, entry);
+        study_graph(&walk, (struct study){.graph = entry->graph, .entry = entry, .prefix = prefix});
     }
+    for (int i = 0; i < walk.studies.count && with_cells; i++)
+        add_cells(&walk, &walk.studies.at[i]);
     return walk.studies;
 }

@@ -26,6 +26,7 @@ void watch_node(struct watch_list *list, const struct study *study, const struct
                               hlo_count(value),
                               channel_count(value),
                               recorded->keeps_extremes,
+                              recorded->has_shares,
                               study->limits[node->id].telling,
                               study->real_parts != NULL,
                               NULL};
@@ -58,9 +59,8 @@ int64_t keep_real_values(struct arena *arena, struct watch *watch, const float *
     return count;
 }
 
-void watch_module(struct watch_list *list, struct hlo_module *module, bool wants_means)
+static void watch_studies(struct watch_list *list, study_list studies, bool wants_means)
 {
-    study_list studies = study_module(module);
     for (const struct study *study = studies.at; study < studies.at + studies.count; study++) {
         for (int id = 0; id < study->node_count; id++) {
             struct hlo_node *node = study->graph->nodes.at[id];
@@ -70,4 +70,14 @@ void watch_module(struct watch_list *list, struct hlo_module *module, bool wants
         }
         hlo_sweep(study->graph);
     }
+}
+
+void watch_module(struct watch_list *list, struct hlo_module *module, bool with_cells)
+{
+    watch_studies(list, study_module(module, with_cells), false);
+}
+
+void watch_for_calibration(struct watch_list *list, struct hlo_module *module)
+{
+    watch_studies(list, study_module(module, true), true);
 }

@@ -10,7 +10,7 @@ struct watch {
     const char *name;   /* of the record */
     const char *source; /* the model's node */
     int64_t count, channels;
-    bool keeps_extremes;
+    bool keeps_extremes, has_shares;
     struct bounds telling; /* as in limits.h */
     bool has_unreal_parts; /* perhaps: the model has run-time sizes */
     float *real_values;    /* private to keep_real_values */
@@ -32,7 +32,10 @@ const struct hlo_node *watched_value(const struct hlo_node *watch);
 /* Points `values`, which the watch showed, at those within the real sizes, and counts them. */
 int64_t keep_real_values(struct arena *arena, struct watch *watch, const float **values);
 
-/* Shows every tensor that has a range, and if asked the input of every product. */
-void watch_module(struct watch_list *list, struct hlo_module *module, bool wants_means);
+/* Shows every tensor that has a range. `with_cells` is as in forms.h. */
+void watch_module(struct watch_list *list, struct hlo_module *module, bool with_cells);
+
+/* Shows all that any mode needs a record of: those tensors, and the input of every product. */
+void watch_for_calibration(struct watch_list *list, struct hlo_module *module);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    HEADROOM = 4, /* leaves 14 bits, whose error is still far below that of 8-bit weights */
+    LEAST_HEADROOM = 3, /* leaves 13 bits, whose error is still far below that of 8-bit weights */
     /* A curve that is within half a narrow step of its end takes twice as far for a wide step. */
     TELLING_RATIO = 2,
 };
@@ -13,9 +13,12 @@ static struct bounds stretched(struct bounds range, double ratio)
     return (struct bounds){fmin(range.least, 0) * ratio, fmax(range.most, 0) * ratio};
 }
 
+/* It ends at a power of two, so that the steps of an unrolled cell can share their tables. */
 struct bounds with_headroom(struct bounds range)
 {
-    return stretched(range, HEADROOM);
+    double most = fmax(fabs(range.least), fabs(range.most));
+    double end = most > 0 ? exp2(ceil(log2(most * LEAST_HEADROOM))) : 0;
+    return (struct bounds){-end, end};
 }
 
 struct bounds wide_range(const struct study *study, const struct ranges *ranges,

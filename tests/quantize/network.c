@@ -60,7 +60,7 @@ static void add_record(struct ranges *ranges, const struct watch *watch,
 struct ranges *ranges_for(struct hlo_module *module, const struct literal *const *arguments)
 {
     struct watch_list watches = {0};
-    watch_module(&watches, module, true);
+    watch_for_calibration(&watches, module);
     struct hlo_graph *graph = module->entries.at[0]->graph;
     int first = graph->results.count;
     for (int id = 0; id < graph->nodes.count; id++)

@@ -2,6 +2,7 @@
 
 #include "driver/quantizing/samples.h"
 #include "driver/quantizing/watched_model.h"
+#include "quantize/channel_peaks.h"
 #include "quantize/histogram.h"
 #include "quantize/watches.h"
 #include "support/progress.h"
@@ -9,6 +10,7 @@
 struct tally {
     int64_t rows; /* of channels; 0 in a branch that no sample took */
     struct histogram *histogram;
+    struct channel_peaks peaks;
     double *sums;
 };
 
@@ -17,6 +19,7 @@ struct calibration {
     const struct samples *samples;
     struct watch_list watches;
     struct tally *tallies;
+    int64_t sequence; /* the one that is running */
 };
 
 static void see(void *context, int index, const float *values)
@@ -28,6 +31,8 @@ static void see(void *context, int index, const float *values)
     tally->rows += ceil_div(count, watch->channels);
     if (watch->kind == RECORD_RANGE) {
         histogram_add(tally->histogram, values, count);
+        if (watch->has_shares)
+            channel_peaks_add(&tally->peaks, calibration->sequence, values, count);
         return;
     }
     for (const float *row = values; row + watch->channels <= values + count; row += watch->channels)
@@ -37,7 +42,7 @@ static void see(void *context, int index, const float *values)
 
 static void run_samples(struct loaded_model *model)
 {
-    const struct calibration *calibration = model->context;
+    struct calibration *calibration = model->context;
     for (int entry = 0; entry < model->interface->entries.count; entry++) {
         const struct samples *samples = &calibration->samples[entry];
         struct model_call call = model_call_new(model, entry);
@@ -46,6 +51,7 @@ static void run_samples(struct loaded_model *model)
             progress_report(model->arena->diag, "calibrating", i, calls);
             if (i % samples->steps == 0)
                 loaded_model_reset(model);
+            calibration->sequence = i / samples->steps;
             samples_feed(samples, i / samples->steps, i % samples->steps, call.inputs);
             watched_model_call(&call, i / samples->steps);
         }
@@ -68,6 +74,10 @@ static void add_record(struct arena *arena, struct ranges *ranges, const struct 
                                   : histogram_best_range(tally->histogram);
         ranges_add(arena, ranges, RECORD_RANGE, watch->name, (double[]){range.least, range.most},
                    2);
+        const double *shares =
+            watch->has_shares ? channel_shares(arena, &tally->peaks, range) : NULL;
+        if (shares)
+            ranges_add(arena, ranges, RECORD_SHARES, watch->name, shares, watch->channels);
     }
 }
 
@@ -78,15 +88,18 @@ void calibrate(struct arena *arena, const struct import_options *import, string_
     struct calibration calibration = {arena,
                                       samples_read(arena, files, &model->interface, import->batch),
                                       .watches = {.items = {0}}};
-    watch_module(&calibration.watches, model->module, true);
+    watch_for_calibration(&calibration.watches, model->module);
     int count = calibration.watches.items.count;
     const struct watch *watches = calibration.watches.items.at;
     struct tally *tallies = calibration.tallies = ARENA_ARRAY(arena, struct tally, count);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         if (watches[i].kind == RECORD_RANGE)
             tallies[i].histogram = ARENA_NEW(arena, struct histogram);
         else
             tallies[i].sums = ARENA_ARRAY(arena, double, watches[i].channels);
+        if (watches[i].has_shares)
+            tallies[i].peaks = channel_peaks_new(arena, watches[i].channels);
+    }
 
     model->see = see;
     model->context = &calibration;

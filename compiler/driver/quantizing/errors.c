@@ -119,7 +119,7 @@ struct quantize_report measure_errors(struct arena *arena, const struct quantize
                                 samples_read(arena, request->choices->calibration_files,
                                              &exact->interface, request->import->batch),
                                 .report = NULL};
-    watch_module(&pair.watches, exact->module, false);
+    watch_module(&pair.watches, exact->module, request->choices->mode == QUANTIZE_INT16);
     pair.kinds = find_output_kinds(exact->module);
     struct quantize_options quantizing = quantize_options_of(request, &rounded->host);
     quantizing.watches = &pair.watches;
