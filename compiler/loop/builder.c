@@ -218,7 +218,7 @@ struct loop_value *loop_dot(struct loop_builder *b, const struct dot_unit *unit,
 {
     if (x->type.lanes == 1)
         x = loop_splat(b, x, unit->terms);
-    y = loop_splat(b, y, sums->type.lanes * unit->terms);
+    y = loop_splat(b, y, sums->type.lanes * terms_in_lane(unit) / rows_in_register(unit));
     assert(x->type.lanes == unit->terms || x->type.lanes == y->type.lanes);
     struct loop_value *dot = append(b, LOOP_DOT, sums->type, VALUES(sums, x, y));
     dot->unit = unit;
@@ -256,6 +256,15 @@ struct loop_value *loop_lookup(struct loop_builder *b, const struct lookup_unit 
 struct loop_value *loop_from_half(struct loop_builder *b, struct loop_value *bits)
 {
     return append(b, LOOP_FROM_HALF, (struct loop_type){DTYPE_F32, bits->type.lanes}, VALUES(bits));
+}
+
+struct loop_value *loop_to_bf16(struct loop_builder *b, struct loop_value *x)
+{
+    assert(x->type.lanes == most_sums_in_register(b->target->bf16_units));
+    struct loop_value *bits =
+        append(b, LOOP_TO_BF16, (struct loop_type){DTYPE_U16, x->type.lanes}, VALUES(x));
+    bits->unit = b->target->bf16_units;
+    return bits;
 }
 
 struct loop_value *loop_regroup(struct loop_builder *b, struct loop_value *x, struct loop_type type)

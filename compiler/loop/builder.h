@@ -65,6 +65,7 @@ struct loop_value *loop_lookup(struct loop_builder *b, const struct lookup_unit 
                                enum dtype type, struct loop_value *table,
                                struct loop_value *indices);
 struct loop_value *loop_from_half(struct loop_builder *b, struct loop_value *bits);
+struct loop_value *loop_to_bf16(struct loop_builder *b, struct loop_value *x);
 struct loop_value *loop_bitcast(struct loop_builder *b, struct loop_value *x, enum dtype type);
 /* The same where the elements differ in size, so that `type` has more or fewer lanes. */
 struct loop_value *loop_regroup(struct loop_builder *b, struct loop_value *x,

@@ -89,6 +89,9 @@ void sink_into_loops(struct hlo_module *module, const struct pass_options *optio
 /* Makes a constant that repeats another's elements a view of that one. */
 void share_weights(struct hlo_module *module, const struct pass_options *options);
 
+/* Lets a product of values that were bf16 read them so, if the target has an instruction for it. */
+void narrow_products(struct hlo_module *module, const struct pass_options *options);
+
 /* Stores the f32 weights of large models in 16 bits, where that changes none of them. */
 void halve_weights(struct hlo_module *module, const struct pass_options *options);
 

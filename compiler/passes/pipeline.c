@@ -48,6 +48,7 @@ static const struct pass target_passes[] = {
     PASS(cheapen_fixed_point),
     PASS(offset_weights),
     PASS(widen_inputs),
+    PASS(narrow_products),
     PASS(sink_into_loops),
     PASS(share_weights),
     PASS(halve_weights),

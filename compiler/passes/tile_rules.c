@@ -38,8 +38,10 @@ bool suits_tiles(const struct hlo_node *anchor, const struct target *target)
 
 unsigned stored_as(enum dtype type)
 {
-    static const unsigned members[DTYPE_COUNT] = {
-        [DTYPE_S8] = STORED_S8, [DTYPE_U8] = STORED_U8, [DTYPE_S16] = STORED_S16};
+    static const unsigned members[DTYPE_COUNT] = {[DTYPE_S8] = STORED_S8,
+                                                  [DTYPE_U8] = STORED_U8,
+                                                  [DTYPE_S16] = STORED_S16,
+                                                  [DTYPE_BF16] = STORED_BF16};
     return members[type];
 }
 
@@ -47,6 +49,12 @@ bool is_narrow_product(const struct hlo_node *anchor)
 {
     return hlo_class_of(anchor) == HLO_CLASS_CONTRACTION && anchor->type == DTYPE_S32 &&
            anchor->operands[1]->type == DTYPE_S8 && stored_as(anchor->operands[0]->type);
+}
+
+bool is_bf16_product(const struct hlo_node *anchor)
+{
+    return hlo_class_of(anchor) == HLO_CLASS_CONTRACTION && anchor->type == DTYPE_F32 &&
+           anchor->operands[0]->type == DTYPE_BF16 && anchor->operands[1]->type == DTYPE_BF16;
 }
 
 enum dtype product_storage(const struct target *target)

@@ -22,6 +22,9 @@ unsigned stored_as(enum dtype type);
 /* Whether it sums such activations and s8 weights in s32, as a quantized layer does. */
 bool is_narrow_product(const struct hlo_node *anchor);
 
+/* Whether it sums products of two bf16 in f32. */
+bool is_bf16_product(const struct hlo_node *anchor);
+
 /* The one type of byte that the target's best dot unit takes, if it is particular. */
 enum dtype product_storage(const struct target *target);
 

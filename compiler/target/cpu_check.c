@@ -36,7 +36,7 @@ static struct text harmless_features(struct arena *arena, const char *list)
 }
 
 static struct cpu_variant variant_of(struct arena *arena, const struct target *target,
-                                     bool multiplies_integers)
+                                     unsigned products)
 {
     struct text list = harmless_features(arena, target->features);
     struct cpu_needs needs = {0};
@@ -44,7 +44,7 @@ static struct cpu_variant variant_of(struct arena *arena, const struct target *t
     for (int i = 0; i < features.count; i++) {
         const struct cpu_feature *row = features.at[i];
         if (!target_has_feature(target, row->name) ||
-            (row->is_for_integer_products && !multiplies_integers))
+            (row->products && !(row->products & products)))
             continue;
         text_printf(&list, ",+%s", row->name);
         needs.bits[row->query][row->word] |= row->bits;
@@ -82,8 +82,8 @@ static void require_choice(struct arena *arena, const struct target *targets, in
                        "each CPU",
                        targets[i].triple, targets[i].cpu);
         for (int j = 0; j < i; j++)
-            if (needs_the_same(variant_of(arena, &targets[i], true).needs,
-                               variant_of(arena, &targets[j], true).needs))
+            if (needs_the_same(variant_of(arena, &targets[i], ALL_PRODUCTS).needs,
+                               variant_of(arena, &targets[j], ALL_PRODUCTS).needs))
                 diag_raise(arena->diag,
                            "--cpu lists %s and %s, for which tfcc uses the same instructions, so "
                            "a program could not choose between them; leave one out",
@@ -115,8 +115,7 @@ const char *cpu_list_text(struct arena *arena, const struct target *target)
     return text_string(&text);
 }
 
-struct cpu_plan cpu_plan_for(struct arena *arena, const struct target *target,
-                             bool multiplies_integers)
+struct cpu_plan cpu_plan_for(struct arena *arena, const struct target *target, unsigned products)
 {
     struct cpu_plan plan = {.chooses = target->better != NULL};
     if (!can_check(target)) {
@@ -127,7 +126,7 @@ struct cpu_plan cpu_plan_for(struct arena *arena, const struct target *target,
                                              harmless_features(arena, target->features).bytes);
     plan.baseline = arena_copy(arena, &baseline, sizeof baseline);
     for (; target; target = target->better) {
-        struct cpu_variant variant = variant_of(arena, target, multiplies_integers);
+        struct cpu_variant variant = variant_of(arena, target, products);
         bool is_new = true;
         for (int i = 0; i < plan.variants.count; i++)
             is_new = is_new && !needs_the_same(plan.variants.at[i].needs, variant.needs);

@@ -32,8 +32,8 @@ struct target cpu_list_of(struct arena *arena, struct target *targets, int count
 /* The CPUs of a list, with commas between them. */
 const char *cpu_list_text(struct arena *arena, const struct target *target);
 
-/* A variant for each CPU of the target, but for those that the model has no use for. */
-struct cpu_plan cpu_plan_for(struct arena *arena, const struct target *target,
-                             bool multiplies_integers);
+/* A variant for each CPU of the target, but for those that the model has no use for. `products`
+ * are the kinds that it has, as in features.h. */
+struct cpu_plan cpu_plan_for(struct arena *arena, const struct target *target, unsigned products);
 
 #endif

@@ -7,7 +7,8 @@ enum { WORD_HIGH = 1 };
 
 #define BIT(number) (UINT32_C(1) << (number))
 #define UNCHECKED .rank = 0
-#define FOR_INTEGERS .is_for_integer_products = true
+#define FOR_INTEGERS .products = INTEGER_PRODUCTS
+#define FOR_BF16 .products = BF16_PRODUCTS
 #define IN_HEADER(condition, name) .flags_lack_it = (condition), .title = (name)
 
 /* The rows' order and their ranks both reach an object's fingerprint, so add to a family's end. */
@@ -29,10 +30,13 @@ static const struct cpu_feature features[] = {
     {"x86*", "sse4.2", 4, QUERY_CPUID_1, WORD_ECX, .bits = BIT(20)},
     {"x86*", "avx512dq", 10, QUERY_CPUID_7, WORD_EBX, .bits = BIT(17)},
     {"x86*", "avx512vbmi", 13, QUERY_CPUID_7, WORD_ECX, .bits = BIT(1), FOR_INTEGERS},
+    {"x86*", "avx512bf16", 16, QUERY_CPUID_7_1, WORD_EAX, .bits = BIT(5), FOR_BF16},
 
     {"aarch64", "neon", UNCHECKED},
     {"aarch64", "fp-armv8", UNCHECKED},
     {"aarch64", "dotprod", 1, QUERY_ISAR0, WORD_HIGH, .bits = BIT(12), FOR_INTEGERS},
+    {"aarch64", "i8mm", 2, QUERY_ISAR1, WORD_HIGH, .bits = BIT(20), FOR_INTEGERS},
+    {"aarch64", "bf16", 3, QUERY_ISAR1, WORD_HIGH, .bits = BIT(12), FOR_BF16},
 
     {"arm", "neon", 5, IN_HEADER("!defined(__ARM_NEON)", "NEON")},
     {"arm", "vfp2sp", 3, IN_HEADER("!defined(__ARM_FP)", "an FPU")},

@@ -17,12 +17,16 @@ enum cpu_query {
     QUERY_CPUID_7,
     QUERY_CPUID_7_1,
     QUERY_ISAR0,
+    QUERY_ISAR1,
     QUERY_COUNT,
 };
 
 enum { WORD_EAX, WORD_EBX, WORD_ECX, WORD_EDX, QUERY_WORDS };
 enum { CPUID_1_OSXSAVE = 1 << 27 };           /* in ECX */
 enum { XCR0_AVX = 0x06, XCR0_AVX512 = 0xe0 }; /* the registers that the system saves, in EAX */
+
+/* Sets of the kinds of product that have instructions of their own. */
+enum { INTEGER_PRODUCTS = 1, BF16_PRODUCTS = 2, ALL_PRODUCTS = INTEGER_PRODUCTS | BF16_PRODUCTS };
 
 struct cpu_feature {
     const char *family; /* a pattern, as the shell's */
@@ -37,7 +41,7 @@ struct cpu_feature {
     enum cpu_query query;
     int word;
     uint32_t bits, saved_state;
-    bool is_for_integer_products; /* a model that has none does without it */
+    unsigned products; /* if not 0, a model that has none of these does without it */
 
     /* In a header: the condition that shows C flags without it, and its name in the message. */
     const char *flags_lack_it, *title;

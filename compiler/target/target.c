@@ -27,18 +27,18 @@ static const struct family {
 static const struct vector_unit {
     const char *family, *feature;
     int bytes, registers;
-    bool has_masked_memory, has_broadcast_operand, has_scalar_operand;
+    bool has_masked_memory, has_broadcast_operand, has_scalar_operand, has_lane_operand;
 } vector_units[] = {
-    {"x86-64", "avx512f", 64, 32, true, true, false},
-    {"x86-64", "avx", 32, 16, false, false, false},
-    {"x86-64", "sse2", 16, 16, false, false, false},
-    {"x86", "avx512f", 64, 8, true, true, false},
-    {"x86", "avx", 32, 8, false, false, false},
-    {"x86", "sse2", 16, 8, false, false, false},
-    {"aarch64", "neon", 16, 32, false, false, false},
-    {"arm", "neon", 16, 16, false, false, false},
-    {"arm", "mve.fp", 16, 8, false, false, true},
-    {"wasm", "simd128", 16, 16, false, false, false},
+    {"x86-64", "avx512f", 64, 32, true, true, false, false},
+    {"x86-64", "avx", 32, 16, false, false, false, false},
+    {"x86-64", "sse2", 16, 16, false, false, false, false},
+    {"x86", "avx512f", 64, 8, true, true, false, false},
+    {"x86", "avx", 32, 8, false, false, false, false},
+    {"x86", "sse2", 16, 8, false, false, false, false},
+    {"aarch64", "neon", 16, 32, false, false, false, true},
+    {"arm", "neon", 16, 16, false, false, false, false},
+    {"arm", "mve.fp", 16, 8, false, false, true, false},
+    {"wasm", "simd128", 16, 16, false, false, false, false},
 };
 
 /* The first row that fits the CPU's name stands. Too small a size costs less than too large. */
@@ -164,12 +164,14 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
         .has_fma = has_feature(features, family->fma),
         .widens_halves = has_feature(features, family->halves),
         .pairs_loads = strcmp(family->name, "aarch64") == 0,
+        .is_in_order = matches("cortex-a[35][345]", cpu) || matches("cortex-a5[12]0*", cpu),
     };
     target.is_microcontroller = has_feature(features, "mclass") ||
                                 (matches("riscv*", triple) && !target.has_operating_system);
     target.integer_registers = integer_registers(&target, family);
     describe_abi(&target);
     target.dot_units = find_dot_units(family->name, features, &target.dot_unit_count);
+    target.bf16_units = find_bf16_units(family->name, cpu, features, &target.bf16_unit_count);
 
     for (size_t i = 0; i < COUNT_OF(vector_units) && !target.vector_bytes; i++) {
         const struct vector_unit *unit = &vector_units[i];
@@ -180,6 +182,7 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
         target.has_masked_memory = unit->has_masked_memory;
         target.has_broadcast_operand = unit->has_broadcast_operand;
         target.has_scalar_operand = unit->has_scalar_operand;
+        target.has_lane_operand = unit->has_lane_operand;
         target.has_vector_rounding = has_feature(features, family->vector_rounding);
     }
 

@@ -25,11 +25,14 @@ struct target {
     bool has_masked_memory;   /* a partial vector costs no more to load or store than a whole one */
     bool has_broadcast_operand; /* a multiply-add can take one scalar from memory for all lanes */
     bool has_scalar_operand;    /* or from an integer register */
+    bool has_lane_operand;      /* or from any lane of a vector register */
     bool pairs_loads;           /* neighbours load together, and the second waits in a register */
 
-    int integer_registers; /* that most instructions can name */
-    const struct dot_unit *dot_units;
-    int dot_unit_count;
+    bool is_in_order; /* one of AArch64's small cores */
+
+    int integer_registers;                         /* that most instructions can name */
+    const struct dot_unit *dot_units, *bf16_units; /* the first are for integers */
+    int dot_unit_count, bf16_unit_count;
 
     /* One instruction at a time, with code in flash: count instructions, and spend few bytes. */
     bool is_microcontroller;

@@ -67,16 +67,17 @@ TEST(the_check_can_be_left_out)
 
 TEST(aarch64_checks_and_chooses_for_integer_products)
 {
-    const char *cpus = "cortex-a53 neoverse-n1", *compiler = "aarch64-linux-gnu-gcc -static";
+    const char *cpus = "cortex-a53 neoverse-n1 max", *compiler = "aarch64-linux-gnu-gcc -static";
     ck_assert_str_eq(answers(LINEAR "--target aarch64-linux-gnu --cpu neoverse-v2", compiler,
                              "qemu-aarch64", cpus),
-                     "ran ran ");
+                     "ran ran ran ");
     ck_assert_str_eq(answers(INTEGERS "--target aarch64-linux-gnu --cpu neoverse-v2", compiler,
                              "qemu-aarch64", cpus),
-                     "refused ran ");
-    ck_assert_str_eq(answers(INTEGERS "--target aarch64-linux-gnu --cpu neoverse-v2,cortex-a53",
+                     "refused refused ran ");
+    ck_assert_str_eq(answers(INTEGERS
+                             "--target aarch64-linux-gnu --cpu neoverse-v2,cortex-a53,neoverse-n1",
                              "aarch64-linux-gnu-gcc -static -DCHOOSES", "qemu-aarch64", cpus),
-                     "cortex-a53 neoverse-v2 ");
+                     "cortex-a53 neoverse-n1 neoverse-v2 ");
 }
 
 static const struct {

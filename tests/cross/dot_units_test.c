@@ -1,4 +1,4 @@
-/* Each machine's own instruction for integer products and for tables, on layers of random shapes,
+/* Each machine's own instruction for narrow products and for tables, on layers of random shapes,
  * in QEMU. */
 #include "backend/llvm/machine.h"
 #include "backend/llvm/object.h"
@@ -9,7 +9,12 @@
 #include "lower/compiled.h"
 #include "support/text.h"
 
+#include <string.h>
+
 enum { LAYERS = 19, TABLES = 3, EXACT = 6, ROUNDS = 2, MOST_CHANNELS = 24 };
+
+#define AARCH64(cpu, stored) \
+    {"aarch64-linux-gnu", cpu, stored, "aarch64-linux-gnu-gcc -static", "qemu-aarch64 -cpu max"}
 
 static const struct machine {
     const char *triple, *cpu;
@@ -21,8 +26,11 @@ static const struct machine {
     {NULL, "cortex-m4", DTYPE_S16, ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"), BOARD("mps2-an386")},
     {NULL, "cortex-m55", DTYPE_S8, ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"), BOARD("mps3-an547")},
     {NULL, "cortex-m55", DTYPE_U8, ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"), BOARD("mps3-an547")},
-    {"aarch64-linux-gnu", "neoverse-n1", DTYPE_S8, "aarch64-linux-gnu-gcc -static", "qemu-aarch64"},
+    AARCH64("neoverse-n1", DTYPE_S8),
     {NULL, "cortex-m0", DTYPE_S8, ROOMY("-mcpu=cortex-m0"), BOARD("mps2-an385")},
+    AARCH64("cortex-a53", DTYPE_S8),
+    AARCH64("neoverse-v2", DTYPE_S8),
+    AARCH64("neoverse-v2", DTYPE_BF16),
 };
 
 static const char *array_text(const char *name, int index, const struct literal *literal)
@@ -72,7 +80,10 @@ TEST_EACH(a_dot_unit_matches_the_evaluator, ROUNDS *COUNT_OF(machines))
     for (int i = 1; i < EXACT; i++)
         (i % 2 ? add_rescaling : add_exact_layers)(&layer);
     for (int i = 0; i < LAYERS - TABLES - EXACT; i++)
-        add_integer_layer(&layer, machine->stored, MOST_CHANNELS);
+        if (machine->stored == DTYPE_BF16)
+            add_bf16_layer(&layer, MOST_CHANNELS);
+        else
+            add_integer_layer(&layer, machine->stored, MOST_CHANNELS);
     for (int i = 0; i < TABLES; i++)
         add_table_layer(&layer);
     const struct literal **inputs = full_range_arguments(&layer);
@@ -97,7 +108,11 @@ static const struct {
     {NULL, "cortex-m7", "u8", "smlad"},
     {NULL, "cortex-m55", "s8", "vmlava.s8"},
     {NULL, "cortex-m85", "s8", "vmlava.s8"},
-    {"aarch64-linux-gnu", "neoverse-n1", "s8", "sdot"},
+    {"aarch64-linux-gnu", "neoverse-n1", "s8", ".4b[3]"}, /* sdot, by element */
+    {"aarch64-linux-gnu", "neoverse-v2", "s8", "smmla"},
+    {"aarch64-linux-gnu", "cortex-a53", "s8", "smlal2"},
+    {"aarch64-linux-gnu", "neoverse-v2", "bf16", "bfmmla"},
+    {"x86_64-linux-gnu", "znver4", "bf16", "vdpbf16ps"},
     {"x86_64-linux-gnu", "x86-64", "s8", "pmaddwd"},
     {"x86_64-linux-gnu", "x86-64-v3", "u8", "vpmaddwd"},
     {"x86_64-linux-gnu", "x86-64-v4", "s8", "vpmaddwd"},
@@ -112,8 +127,10 @@ TEST_EACH(a_layer_uses_the_machines_instruction, COUNT_OF(instructions))
         machine_named(test_arena, (struct machine_names){.triple = instructions[_i].triple,
                                                          .cpu = instructions[_i].cpu});
     const char *text =
-        text_format(test_arena, "entry(x: %s[24,64]) { return s32 dot(x, s8[64,32] {3}) }",
-                    instructions[_i].stored);
+        strcmp(instructions[_i].stored, "bf16") == 0
+            ? "entry(x: bf16[24,64]) { return f32 dot(x, bf16[64,32] {3}) }"
+            : text_format(test_arena, "entry(x: %s[24,64]) { return s32 dot(x, s8[64,32] {3}) }",
+                          instructions[_i].stored);
     struct program program =
         lowered(hlo_parse(test_arena, text), (struct lower_options){.target = &target});
     shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));

@@ -72,14 +72,28 @@ void layer_output(struct layer *layer, struct hlo_node *y)
     hlo_add_result(layer->graph, y);
 }
 
+/* The sums of their products are exact in f32, in any order. */
+static struct literal *whole_numbers(struct layer *layer, enum dtype type, struct dims dims)
+{
+    enum { LARGEST = 40 };
+    struct literal *literal = literal_new(test_arena, type, dims);
+    for (int64_t i = 0; i < literal->count; i++)
+        literal_set_float(literal, i, (double)random_int(&layer->random, -LARGEST, LARGEST));
+    return literal;
+}
+
 static struct hlo_node *constant_in(struct layer *layer, enum dtype type, struct dims dims,
                                     double least, double most)
 {
     return hlo_constant(layer->graph, random_literal_in(&layer->random, type, dims, least, most));
 }
 
-static struct hlo_node *integer_weights(struct layer *layer, struct dims dims)
+static struct hlo_node *narrow_weights(struct layer *layer, struct dims dims)
 {
+    if (layer->type == DTYPE_BF16)
+        return one_in(layer, 4)
+                   ? layer_input(layer, dims)
+                   : hlo_constant(layer->graph, whole_numbers(layer, DTYPE_BF16, dims));
     layer->type = DTYPE_S8;
     if (one_in(layer, 5))
         return layer_input(layer, dims);
@@ -87,11 +101,12 @@ static struct hlo_node *integer_weights(struct layer *layer, struct dims dims)
         return hlo_with(layer->graph, HLO_SUB, constant_in(layer, DTYPE_S16, dims, 0, UINT8_MAX),
                         (double)random_int(&layer->random, 0, UINT8_MAX));
     int most = one_in(layer, 3) ? 7 : INT8_MAX;
-    return constant_in(layer, DTYPE_S8, dims, -most - 1, most);
+    return constant_in(layer, DTYPE_S8, dims, -most - one_in(layer, 2), most);
 }
 
-static struct hlo_node *integer_sums(struct layer *layer, int64_t most)
+static struct hlo_node *narrow_sums(struct layer *layer, int64_t most)
 {
+    enum dtype type = layer->type == DTYPE_BF16 ? DTYPE_F32 : DTYPE_S32;
     enum { DOT, POINTWISE, CONVOLUTION, DEPTHWISE, KINDS };
     int64_t kind = random_int(&layer->random, 0, KINDS - 1);
     int64_t depth = edgy_size(layer, kind <= POINTWISE ? 2 * most : most / 2),
@@ -99,7 +114,7 @@ static struct hlo_node *integer_sums(struct layer *layer, int64_t most)
     if (kind == DOT) {
         struct hlo_node *x =
             layer_input(layer, DIMS(one_in(layer, 3) ? 1 : edgy_size(layer, 20), depth));
-        return hlo_dot_as(layer->graph, DTYPE_S32, x, integer_weights(layer, DIMS(depth, columns)));
+        return hlo_dot_as(layer->graph, type, x, narrow_weights(layer, DIMS(depth, columns)));
     }
     struct dims sizes = DIMS(1, 3, 7);
     struct hlo_attrs window = {.window = DIMS(1, 1)};
@@ -109,7 +124,8 @@ static struct hlo_node *integer_sums(struct layer *layer, int64_t most)
         sizes.at[axis] = min64(
             sizes.at[axis],
             max64(dilated_size(window.window.at[axis - 1], window.dilations.at[axis - 1]) + 2, 1));
-    window.padding_value = one_in(layer, 3) ? random_int(&layer->random, 1, INT8_MAX) : 0;
+    window.padding_value =
+        one_in(layer, 3) && type == DTYPE_S32 ? random_int(&layer->random, 1, INT8_MAX) : 0;
     window.groups = kind == DEPTHWISE ? columns : 1 + one_in(layer, 6);
     if (kind == DEPTHWISE) {
         depth = 1;
@@ -117,15 +133,15 @@ static struct hlo_node *integer_sums(struct layer *layer, int64_t most)
     }
     struct hlo_node *x = layer_input(layer, dims_concat(sizes, DIMS(depth * window.groups)));
     struct hlo_node *filter =
-        integer_weights(layer, dims_concat(window.window, DIMS(depth, columns * window.groups)));
-    return hlo_convolution_as(layer->graph, DTYPE_S32, x, filter, &window);
+        narrow_weights(layer, dims_concat(window.window, DIMS(depth, columns * window.groups)));
+    return hlo_convolution_as(layer->graph, type, x, filter, &window);
 }
 
 void add_integer_layer(struct layer *layer, enum dtype stored, int64_t most)
 {
     struct hlo_graph *graph = layer->graph;
     layer->type = stored;
-    struct hlo_node *y = integer_sums(layer, most);
+    struct hlo_node *y = narrow_sums(layer, most);
     if (one_in(layer, 2)) {
         struct dims channels = DIMS(hlo_dim(y, -1));
         y = hlo_mul(graph, y, constant_in(layer, DTYPE_S32, channels, 1, UINT8_MAX));
@@ -136,6 +152,13 @@ void add_integer_layer(struct layer *layer, enum dtype stored, int64_t most)
             graph, hlo_with(graph, HLO_MIN, y, stored == DTYPE_U8 ? UINT8_MAX : INT8_MAX), stored);
     }
     layer_output(layer, y);
+}
+
+void add_bf16_layer(struct layer *layer, int64_t most)
+{
+    layer->type = DTYPE_BF16;
+    struct hlo_node *y = narrow_sums(layer, most);
+    layer_output(layer, one_in(layer, 2) ? y : hlo_convert(layer->graph, y, DTYPE_BF16));
 }
 
 void add_table_layer(struct layer *layer)
@@ -158,6 +181,10 @@ const struct literal **full_range_arguments(struct layer *layer)
     for (int i = 0; i < parameters->count; i++) {
         enum dtype type = parameters->at[i]->type;
         double most = type == DTYPE_S8 ? INT8_MAX : UINT8_MAX;
+        if (type == DTYPE_BF16) {
+            arguments[i] = whole_numbers(layer, type, parameters->at[i]->dims);
+            continue;
+        }
         arguments[i] = random_literal_in(&layer->random, type, parameters->at[i]->dims,
                                          type == DTYPE_U8 ? 0 : -most - 1, most);
     }

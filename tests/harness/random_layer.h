@@ -28,6 +28,9 @@ struct hlo_attrs random_window(struct layer *layer, struct dims *sizes);
 /* A quantized layer of up to `most` channels, with inputs and an output of its own. */
 void add_integer_layer(struct layer *layer, enum dtype stored, int64_t most);
 
+/* The same for a product of bf16 operands, which are whole numbers. */
+void add_bf16_layer(struct layer *layer, int64_t most);
+
 /* The same for a look-up in a table of 256 bytes. */
 void add_table_layer(struct layer *layer);
 

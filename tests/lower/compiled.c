@@ -43,7 +43,7 @@ struct lower_options test_machine(int index)
     target->has_operating_system = !machines[index].is_bare;
     target->is_microcontroller = machines[index].is_microcontroller;
     if (target->is_microcontroller || target->vector_bytes == 0)
-        target->dot_unit_count = 0;
+        target->dot_unit_count = target->bf16_unit_count = 0;
     target->has_fma &= target->vector_bytes != 16;
     target->widens_halves &= target->vector_bytes != 16;
     /* Tiny caches, so that small tensors are cut into blocks, bands and shares. */
@@ -53,6 +53,32 @@ struct lower_options test_machine(int index)
                                   .small_code = machines[index].small_code,
                                   .io_in_arena = machines[index].io_in_arena,
                                   .threads = machines[index].threads};
+}
+
+static const struct dot_unit *spelt_out(struct arena *arena, const struct dot_unit *units,
+                                        int count)
+{
+    struct dot_unit *plain = ARENA_ARRAY(arena, struct dot_unit, count);
+    for (int i = 0; i < count; i++) {
+        plain[i] = units[i];
+        plain[i].instruction = DOT_BY_LANES;
+    }
+    return plain;
+}
+
+struct target imitation(struct arena *arena, const struct target *host, struct target other)
+{
+    other.dot_units = spelt_out(arena, other.dot_units, other.dot_unit_count);
+    other.bf16_units = spelt_out(arena, other.bf16_units, other.bf16_unit_count);
+    other.triple = host->triple;
+    other.cpu = host->cpu;
+    other.features = host->features;
+    other.family = host->family;
+    other.abi = host->abi;
+    other.format = host->format;
+    other.pointer_bytes = host->pointer_bytes;
+    other.widens_halves &= host->widens_halves;
+    return other;
 }
 
 static void verify(void *context, const char *pass, const struct hlo_module *module)

@@ -12,6 +12,10 @@
 enum { MACHINE_COUNT = 7 };
 struct lower_options test_machine(int index);
 
+/* The host, with the other's vectors, registers and dot units. Plain arithmetic stands in for the
+ * units' instructions. */
+struct target imitation(struct arena *arena, const struct target *host, struct target other);
+
 /* Runs the passes, and lowers. */
 struct program lowered(struct hlo_module *module, struct lower_options options);
 

@@ -23,6 +23,9 @@ static const struct {
     {"cascadelake", "x86_64-linux-gnu", "avx512vnni"},
     {"alderlake", "x86_64-linux-gnu", "avxvnni"},
     {"neoverse-n1", "aarch64-linux-gnu", NULL},
+    {"neoverse-v2", "aarch64-linux-gnu", NULL},
+    {"cortex-a53", "aarch64-linux-gnu", NULL},
+    {"znver4", "x86_64-linux-gnu", "avx512bf16"},
     {"cortex-m55", NULL, NULL},
     {"cortex-m4", NULL, NULL},
 };
@@ -33,6 +36,9 @@ static const struct {
     struct machine_names names;
 } cross_machines[] = {
     {"aarch64", {.triple = "aarch64-linux-gnu", .cpu = "neoverse-n1"}},
+    {"v2", {.triple = "aarch64-linux-gnu", .cpu = "neoverse-v2"}},
+    {"a53", {.triple = "aarch64-linux-gnu", .cpu = "cortex-a53"}},
+    {"zen4", {.triple = "x86_64-linux-gnu", .cpu = "znver4"}},
     {"neon", {.triple = "armv7-linux-gnueabihf", .fpu = "neon-vfpv4"}},
     {"m0", {.cpu = "cortex-m0"}},
     {"m4", {.cpu = "cortex-m4"}},
@@ -52,26 +58,6 @@ static struct target targets[COUNT_OF(machines)], cross_targets[COUNT_OF(cross_m
 static string_list optional_passes;
 static struct arena lasting;
 
-/* The host, with the other's vectors, registers and dot units. */
-static struct target imitation(const struct target *host, struct target other)
-{
-    struct dot_unit *units = ARENA_ARRAY(&lasting, struct dot_unit, other.dot_unit_count);
-    for (int i = 0; i < other.dot_unit_count; i++) {
-        units[i] = other.dot_units[i];
-        units[i].instruction = DOT_BY_LANES;
-    }
-    other.dot_units = units;
-    other.triple = host->triple;
-    other.cpu = host->cpu;
-    other.features = host->features;
-    other.family = host->family;
-    other.abi = host->abi;
-    other.format = host->format;
-    other.pointer_bytes = host->pointer_bytes;
-    other.widens_halves &= host->widens_halves;
-    return other;
-}
-
 static void note_pass(void *context, const char *pass, const struct hlo_module *module)
 {
     (void)module;
@@ -88,7 +74,7 @@ void settings_prepare(void)
         targets[i] = machine_named(
             &lasting, (struct machine_names){.triple = machines[i].triple, .cpu = machines[i].cpu});
         if (i > 0 && !target_has_feature(&targets[0], machines[i].host_feature))
-            targets[i] = imitation(&targets[0], targets[i]);
+            targets[i] = imitation(&lasting, &targets[0], targets[i]);
     }
     for (size_t i = 0; i < COUNT_OF(cross_machines); i++)
         cross_targets[i] = machine_named(&lasting, cross_machines[i].names);

@@ -16,6 +16,10 @@ static const struct {
     [QUERY_CPUID_7] = CPUID(7, 0),
     [QUERY_CPUID_7_1] = CPUID(7, 1),
     [QUERY_ISAR0] = {"mrs ${0:x}, ID_AA64ISAR0_EL1; lsr ${1:x}, ${0:x}, #32", "=r,=r,=r,=r"},
+    /* A field counts a feature's versions, so one that is 2 must show the bit of 1 too. */
+    [QUERY_ISAR1] = {"mrs ${0:x}, ID_AA64ISAR1_EL1; orr ${0:x}, ${0:x}, ${0:x}, lsr #1; "
+                     "lsr ${1:x}, ${0:x}, #32",
+                     "=r,=r,=r,=r"},
 };
 
 LLVMValueRef llvm_ask_cpu(const struct llvm_unit *unit, LLVMBuilderRef builder, int query)

@@ -1,4 +1,4 @@
-/* The loop IR's dot, as each target's instruction. */
+/* The loop IR's dot and to_bf16, as each target's instructions. */
 #include "backend/llvm/translate.h"
 
 #include "support/text.h"
@@ -33,15 +33,22 @@ static LLVMValueRef extended(const struct dot *dot, LLVMValueRef x, unsigned bit
     return LLVMBuildIntCast2(dot->builder, x, integers(dot, bits, lanes_of(x)), is_signed, "");
 }
 
+static LLVMValueRef each_lane(const struct dot *dot, unsigned bits, unsigned lanes, int64_t value)
+{
+    LLVMValueRef values[MAX_LANES];
+    for (unsigned i = 0; i < lanes; i++)
+        values[i] = LLVMConstInt(integers(dot, bits, 1), (uint64_t)value, true);
+    return LLVMConstVector(values, lanes);
+}
+
 /* The weights with their offset, in elements of that size. */
 static LLVMValueRef weights(const struct dot *dot, unsigned bits)
 {
-    LLVMValueRef right = extended(dot, dot->right, bits, true), offsets[MAX_LANES];
+    LLVMValueRef right = extended(dot, dot->right, bits, true);
     if (dot->right_offset == 0)
         return right;
-    for (unsigned i = 0; i < lanes_of(right); i++)
-        offsets[i] = LLVMConstInt(integers(dot, bits, 1), (uint64_t)dot->right_offset, true);
-    return LLVMBuildAdd(dot->builder, right, LLVMConstVector(offsets, lanes_of(right)), "");
+    return LLVMBuildAdd(dot->builder, right,
+                        each_lane(dot, bits, lanes_of(right), dot->right_offset), "");
 }
 
 /* Lane i is lane first + i * step of x, counted around its end. */
@@ -61,8 +68,8 @@ static LLVMValueRef left_for_all(const struct dot *dot, unsigned bits)
     LLVMValueRef left = dot->left;
     if (lanes_of(left) == dot->terms) {
         left = LLVMBuildBitCast(dot->builder, left, integers(dot, 32, 1), "");
-        left = LLVMBuildInsertElement(dot->builder, LLVMGetPoison(LLVMTypeOf(dot->sums)), left,
-                                      word(dot, 0), "");
+        left = LLVMBuildInsertElement(dot->builder, LLVMGetPoison(integers(dot, 32, dot->lanes)),
+                                      left, word(dot, 0), "");
         left = every(dot, left, 0, 0, dot->lanes);
     }
     return LLVMBuildBitCast(dot->builder, left, integers(dot, bits, dot->lanes * 32 / bits), "");
@@ -94,11 +101,20 @@ static LLVMValueRef fenced(const struct dot *dot, LLVMValueRef sums)
                             LLVMTypeOf(dot->sums), "");
 }
 
-static LLVMValueRef add_quads(const struct dot *dot, const char *name, size_t type_count)
+static LLVMValueRef add_quads(const struct dot *dot)
 {
     LLVMValueRef arguments[] = {dot->sums, left_for_all(dot, 8), weights(dot, 8)};
+    const char *name =
+        text_format(dot->unit->source->arena, "llvm.x86.avx512.vpdpbusd.%u", 32 * dot->lanes);
+    return call(dot, name, arguments, 3, NULL, 0);
+}
+
+/* Only the last operand can be a lane of a register. */
+static LLVMValueRef add_signed_quads(const struct dot *dot)
+{
+    LLVMValueRef arguments[] = {dot->sums, weights(dot, 8), left_for_all(dot, 8)};
     LLVMTypeRef types[] = {LLVMTypeOf(dot->sums), LLVMTypeOf(dot->right)};
-    return call(dot, name, arguments, 3, types, type_count);
+    return call(dot, "llvm.aarch64.neon.sdot", arguments, 3, types, 2);
 }
 
 static LLVMValueRef add_across(const struct dot *dot)
@@ -145,17 +161,80 @@ static LLVMValueRef add_halves(const struct dot *dot)
     return sum;
 }
 
-static LLVMValueRef add_by_lanes(const struct dot *dot, bool swaps_middle_terms)
+static LLVMValueRef multiply_matrices(const struct dot *dot, const char *name, size_t type_count)
 {
-    LLVMValueRef left = extended(dot, dot->left, 32, dot->left_is_signed), sums = dot->sums;
-    LLVMValueRef right = weights(dot, 32);
-    for (unsigned term = 0; term < dot->terms; term++) {
-        unsigned place = (unsigned)dot_weight_place(swaps_middle_terms, (int)term);
-        LLVMValueRef x = every(dot, left, term, dot->terms, dot->lanes);
+    LLVMValueRef arguments[] = {dot->sums, dot->left,
+                                dot->right_offset ? weights(dot, 8) : dot->right};
+    LLVMTypeRef types[] = {LLVMTypeOf(dot->sums), LLVMTypeOf(dot->right)};
+    return call(dot, name, arguments, 3, types, type_count);
+}
+
+/* The 16-bit products of the first or the last half of the terms. */
+static LLVMValueRef half_products(const struct dot *dot, unsigned half)
+{
+    unsigned count = dot->terms / 2;
+    LLVMValueRef arguments[] = {every(dot, dot->left, half * count, 1, count),
+                                every(dot, weights(dot, 8), half * count, 1, count)};
+    LLVMTypeRef type = integers(dot, 16, count);
+    return call(dot, "llvm.aarch64.neon.smull", arguments, 2, &type, 1);
+}
+
+static LLVMValueRef add_neighbours(const struct dot *dot, LLVMValueRef sums, LLVMValueRef products)
+{
+    LLVMTypeRef types[] = {LLVMTypeOf(sums), LLVMTypeOf(products)};
+    LLVMValueRef pairs = call(dot, "llvm.aarch64.neon.saddlp", &products, 1, types, 2);
+    return LLVMBuildAdd(dot->builder, sums, pairs, "");
+}
+
+static LLVMValueRef add_widening(const struct dot *dot, bool joins_halves)
+{
+    LLVMValueRef first = half_products(dot, 0), last = half_products(dot, 1);
+    if (joins_halves)
+        return add_neighbours(dot, dot->sums, LLVMBuildAdd(dot->builder, first, last, ""));
+    return add_neighbours(dot, add_neighbours(dot, dot->sums, first), last);
+}
+
+static LLVMValueRef add_bf16_pairs(const struct dot *dot, const char *name, size_t type_count)
+{
+    LLVMValueRef arguments[] = {dot->sums, dot->right, left_for_all(dot, 16)};
+    LLVMTypeRef types[] = {
+        LLVMTypeOf(dot->sums),
+        LLVMVectorType(LLVMBFloatTypeInContext(dot->unit->context), 2 * dot->lanes)};
+    return call(dot, name, arguments, 3, types, type_count);
+}
+
+/* For each sum, the lane of one side that has that term. */
+static LLVMValueRef term_lanes(const struct dot *dot, const struct dot_unit *unit, int side,
+                               LLVMValueRef x, int term)
+{
+    int columns = (int)dot->lanes / rows_in_register(unit);
+    LLVMValueRef mask[MAX_LANES];
+    for (int sum = 0; sum < (int)dot->lanes; sum++) {
+        int group = side == 0 && unit->pairs_rows ? sum / columns : sum % columns;
+        int lane = group * terms_in_lane(unit) +
+                   dot_weight_place(side == 1 && unit->swaps_middle_terms, term);
+        mask[sum] = word(dot, (unsigned)lane % lanes_of(x));
+    }
+    return LLVMBuildShuffleVector(dot->builder, x, x, LLVMConstVector(mask, dot->lanes), "");
+}
+
+static LLVMValueRef add_by_lanes(const struct dot *dot, const struct dot_unit *unit)
+{
+    LLVMBuilderRef builder = dot->builder;
+    bool is_float = unit->stored == STORED_BF16;
+    LLVMValueRef sums = dot->sums;
+    LLVMValueRef sides[] = {extended(dot, dot->left, 32, dot->left_is_signed), weights(dot, 32)};
+    for (int term = 0; term < terms_in_lane(unit); term++) {
+        LLVMValueRef x[2];
+        for (int side = 0; side < 2; side++) {
+            x[side] = term_lanes(dot, unit, side, sides[side], term);
+            if (is_float)
+                x[side] = LLVMBuildShl(builder, x[side], each_lane(dot, 32, dot->lanes, 16), "");
+            x[side] = LLVMBuildBitCast(builder, x[side], LLVMTypeOf(sums), "");
+        }
         LLVMValueRef products =
-            LLVMBuildMul(dot->builder, x, every(dot, right, place, dot->terms, dot->lanes), "");
-        products = LLVMBuildBitCast(dot->builder, products, LLVMTypeOf(sums), "");
-        sums = LLVMBuildAdd(dot->builder, sums, products, "");
+            LLVMBuildBinOp(builder, is_float ? LLVMFMul : LLVMMul, x[0], x[1], "");
+        sums = LLVMBuildBinOp(builder, is_float ? LLVMFAdd : LLVMAdd, sums, products, "");
     }
     return sums;
 }
@@ -184,16 +263,44 @@ LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef bui
     case DOT_WASM:
         return add_pairs(&dot, "llvm.wasm.dot");
     case DOT_VPDPBUSD:
-        return add_quads(
-            &dot, text_format(unit->source->arena, "llvm.x86.avx512.vpdpbusd.%u", 32 * dot.lanes),
-            0);
+        return add_quads(&dot);
     case DOT_SDOT:
-        return add_quads(&dot, "llvm.aarch64.neon.sdot", 2);
+        return add_signed_quads(&dot);
+    case DOT_SMMLA:
+        return multiply_matrices(&dot, "llvm.aarch64.neon.smmla", 2);
+    case DOT_SMLAL:
+    case DOT_SMULL:
+        return add_widening(&dot, value->unit->instruction == DOT_SMLAL);
+    case DOT_VDPBF16PS:
+        return add_bf16_pairs(
+            &dot,
+            text_format(unit->source->arena, "llvm.x86.avx512bf16.dpbf16ps.%u", 32 * dot.lanes), 0);
+    case DOT_BFDOT:
+        return add_bf16_pairs(&dot, "llvm.aarch64.neon.bfdot", 2);
+    case DOT_BFMMLA:
+        return multiply_matrices(&dot, "llvm.aarch64.neon.bfmmla", 0);
     case DOT_VMLADAV:
         return add_across(&dot);
     case DOT_SMLAD:
         return add_halves(&dot);
     default:
-        return add_by_lanes(&dot, value->unit->swaps_middle_terms);
+        return add_by_lanes(&dot, value->unit);
     }
+}
+
+LLVMValueRef llvm_translate_to_bf16(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                                    const struct loop_value *value, LLVMValueRef x)
+{
+    const struct dot dot = {.unit = unit, .builder = builder, .lanes = lanes_of(x)};
+    LLVMTypeRef bits = integers(&dot, 16, dot.lanes), floats = LLVMTypeOf(x);
+    if (value->unit->instruction == DOT_VDPBF16PS)
+        return LLVMBuildBitCast(
+            builder, call(&dot, "llvm.x86.avx512bf16.cvtneps2bf16.512", &x, 1, NULL, 0), bits, "");
+    /* No one spelling in LLVM's IR gives this instruction in all its versions. */
+    static const char text[] = "bfcvtn $0.4h, $1.4s", constraints[] = "=w,w";
+    LLVMTypeRef type = LLVMFunctionType(bits, &floats, 1, false);
+    LLVMValueRef code =
+        LLVMGetInlineAsm(type, text, sizeof text - 1, constraints, sizeof constraints - 1, false,
+                         false, LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(builder, type, code, &x, 1, "");
 }

@@ -470,6 +470,8 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
         return translate_convert(t, value);
     case LOOP_FROM_HALF:
         return translate_from_half(t, value);
+    case LOOP_TO_BF16:
+        return llvm_translate_to_bf16(t->unit, builder, value, operand(t, value, 0));
     case LOOP_BITCAST:
         return LLVMBuildBitCast(builder, operand(t, value, 0), value_type(t, value->type), "");
     case LOOP_SPLAT:

@@ -47,6 +47,9 @@ void llvm_translate_function(const struct llvm_unit *unit, const struct loop_fun
 LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                 const struct loop_value *value, const LLVMValueRef *operands);
 
+LLVMValueRef llvm_translate_to_bf16(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                                    const struct loop_value *value, LLVMValueRef x);
+
 LLVMValueRef llvm_translate_lookup(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                    const struct lookup_unit *lookup_unit, LLVMValueRef table,
                                    LLVMValueRef indices);

@@ -1,6 +1,7 @@
 #include "driver/stages/variants.h"
 
 #include "passes/batches/check_batches.h"
+#include "passes/tile_rules.h"
 
 #include <inttypes.h>
 
@@ -70,26 +71,28 @@ struct variant_queue import_variants(struct arena *arena, const struct import_op
     return queue;
 }
 
-static bool multiplies_integers(const struct hlo_graph *graph)
+static unsigned products_of(const struct hlo_graph *graph)
 {
+    unsigned products = 0;
     for (int id = 0; id < graph->nodes.count; id++) {
         const struct hlo_node *node = graph->nodes.at[id];
         if (hlo_class_of(node) == HLO_CLASS_CONTRACTION && dtype_is(node->type, TYPES_INTEGER))
-            return true;
+            products |= INTEGER_PRODUCTS;
+        if (is_bf16_product(node))
+            products |= BF16_PRODUCTS;
         for (int i = 0; i < node->attrs->graph_count; i++)
-            if (multiplies_integers(node->attrs->graphs[i]))
-                return true;
+            products |= products_of(node->attrs->graphs[i]);
     }
-    return false;
+    return products;
 }
 
 static struct cpu_plan plan_cpus(struct compilation *compiled)
 {
     const struct hlo_module *module = compiled->module;
-    bool has_integer_products = false;
+    unsigned products = 0;
     for (int i = 0; i < module->entries.count; i++)
-        has_integer_products |= multiplies_integers(module->entries.at[i]->graph);
-    struct cpu_plan plan = cpu_plan_for(module->arena, compiled->target, has_integer_products);
+        products |= products_of(module->entries.at[i]->graph);
+    struct cpu_plan plan = cpu_plan_for(module->arena, compiled->target, products);
     if (compiled->options.skips_cpu_check)
         plan.variants.at[0].needs = (struct cpu_needs){0};
     for (int cpu = 0; plan.chooses && cpu < plan.variants.count; cpu++)

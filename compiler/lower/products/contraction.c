@@ -119,23 +119,30 @@ static const struct index *channel_of(const struct contraction_loops *at,
     return index_scale_add(at->e->ix, at->group, packing->columns, column);
 }
 
+static struct loop_value *load_left_terms(const struct factors *factors, int row,
+                                          const struct index *terms)
+{
+    const struct contraction_loops *at = factors->context;
+    const struct left_packing *left_packing = &at->plan->left_packing;
+    if (!at->packed_left) {
+        struct position position = left_position(at->e->ix, at->plan, &at->tile->positions[row],
+                                                 &at->taps, at->group, terms);
+        return as_factor(at, 0, emit_at(at->e, at->sides[0], &position));
+    }
+    struct loop_value *value =
+        access_load(at->e->ix, at->packed_left, left_packing->type,
+                    index_affine(at->e->ix, terms, 1, row * left_packing->row_elements));
+    return left_packing->type == at->plan->anchor->type ? value : as_factor(at, 0, value);
+}
+
 static struct loop_value *load_left(const struct factors *factors, int row,
                                     const struct index *step)
 {
     const struct contraction_loops *at = factors->context;
-    const struct left_packing *left_packing = &at->plan->left_packing;
-    if (at->packed_left)
-        return as_factor(at, 0,
-                         access_load(at->e->ix, at->packed_left, left_packing->type,
-                                     index_affine(at->e->ix, lane_terms(at, 0, step), 1,
-                                                  row * left_packing->row_elements)));
-    struct position position = left_position(at->e->ix, at->plan, &at->tile->positions[row],
-                                             &at->taps, at->group, lane_terms(at, 0, step));
-    struct loop_value *value = emit_at(at->e, at->sides[0], &position);
+    struct loop_value *value = load_left_terms(factors, row, lane_terms(at, 0, step));
     /* A zero weight cancels any integer, but not an infinity. */
-    if (dtype_is(at->plan->anchor->type, TYPES_FLOAT))
-        value = zero_spare_lanes(at, 0, step, value);
-    return as_factor(at, 0, value);
+    return dtype_is(at->plan->anchor->type, TYPES_FLOAT) ? zero_spare_lanes(at, 0, step, value)
+                                                         : value;
 }
 
 static struct loop_value *load_unpacked(const struct factors *factors, int vector,
@@ -253,6 +260,7 @@ static void emit_run(struct contraction_loops at, struct microkernel *tile, uint
     struct factors factors = {
         .left = load_left,
         .right = load_right,
+        .left_terms = plan->has_consecutive_terms ? load_left_terms : NULL,
         .context = &at,
         .rows = rows,
         .right_offset =
@@ -264,6 +272,7 @@ static void emit_run(struct contraction_loops at, struct microkernel *tile, uint
         microkernel_run_to(tile, &factors, at.needed_steps);
     else
         microkernel_run(tile, &factors, first / group, (end - first) / group);
+    factors.left_terms = NULL;
     if (end % group != 0)
         microkernel_run(tile, &factors, end / group, 1);
 }

@@ -8,6 +8,7 @@
 #include "support/integer.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Limits on the search. */
 enum {
@@ -34,6 +35,7 @@ enum {
 };
 static const double plain_sum_cycles = 1.5;   /* to clear a sum, and store it */
 static const double vector_load_cycles = 0.5; /* a core has two load ports */
+static const double widening_cycles = 0.5;    /* from bf16, for a row or a vector of a step */
 static const double near_share_of_l1 = 0.75;  /* the rows need the rest */
 
 /* On a microcontroller, costs are in executed instructions, and memory has a price too. */
@@ -199,13 +201,17 @@ static double tile_cycles(const struct emitter *e, const struct contraction_plan
         dtype_bytes(plan->anchor->operands[1]->type);
     double step = tile_step_cycles(
         e->target, shape, (double)block_bytes > near_share_of_l1 * (double)e->target->l1_bytes);
+    if (!plan->unit && plan->anchor->operands[0]->type == DTYPE_BF16)
+        step += widening_cycles * (double)(vectors + (packs_left(plan) ? 0 : 2 * rows));
     if (plan->right_source == RIGHT_IN_PLACE)
         step = fmax(step, (double)vectors * load_cycles);
     double run = (double)packing_steps(packing) * step + RUN_OVERHEAD_CYCLES;
     if (packing->span % packing->group != 0 && !packing->ends_at_span) /* a last, partial group */
         run += rows * (plan->unit ? (double)packing->group : 1);
-    double sums = (double)(rows * vectors), spread = plan->unit ? 1 : (double)packing->group;
+    double sums = (double)(rows * vectors), spread = lanes_of_sum(shape);
     double finish = spread > 1 ? GROUPED_SUM_CYCLES * sums + rows : plain_sum_cycles * sums;
+    if (plan->unit && plan->unit->spread) /* the epilogue takes whole registers */
+        finish += GROUPED_SUM_CYCLES * (double)(rows * round_up(vectors, plan->unit->spread)) / 2;
     if (e->target->is_microcontroller) /* nothing overlaps, and adding lanes goes through scalars */
         finish =
             sums * INSTRUCTIONS_FOR_A_SUM * spread + (double)(packing->runs * RUN_OVERHEAD_CYCLES);
@@ -343,7 +349,8 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
                                 : max64(e->target->l2_bytes / L2_BLOCKS / panel_bytes, 1);
         double penalty = layout_penalty(
             e->weights, is_constant ? emitter_literal(e, plan.anchor->operands[1]) : NULL, packing);
-        for (plan.rows = (int)min64(most_rows(e, &plan), most_sums / packing->vectors);
+        for (plan.rows = (int)min64(most_rows(e, &plan),
+                                    most_sums / packing->vectors * rows_in_register(plan.unit));
              plan.rows > 0; plan.rows--) {
             bool is_one_tile = plan.rows == plan.tiling.length && tiling_repeats(&plan.tiling) == 1;
             plan.right_source =
@@ -367,8 +374,8 @@ static bool try_group(struct emitter *e, struct contraction_plan plan, int64_t g
     struct packing *packing = &plan.packing;
     packing->group = group;
     choose_runs(e, &plan);
-    if (group > 1 &&
-        (group >= 2 * packing->span || (!packs_left(&plan) && left_slope(e, &plan, false) != 1)))
+    plan.has_consecutive_terms = packs_left(&plan) || left_slope(e, &plan, false) == 1;
+    if (group > 1 && (group >= 2 * packing->span || !plan.has_consecutive_terms))
         return false;
     if (packs_left(&plan))
         plan.row_distance = plan.left_packing.row_elements =
@@ -387,12 +394,23 @@ static bool try_group(struct emitter *e, struct contraction_plan plan, int64_t g
     return true;
 }
 
+static bool has_symmetric_weights(const struct emitter *e, const struct hlo_node *anchor)
+{
+    const struct literal *weights = emitter_literal(e, under_views(anchor->operands[1]));
+    return weights && !memchr(weights->data, (uint8_t)INT8_MIN, literal_bytes(weights));
+}
+
 static void try_groups(struct emitter *e, struct contraction_plan plan,
                        struct contraction_plan *best)
 {
     int64_t group = 1;
     while (group <= native_lanes(e->target, plan.anchor->type) && try_group(e, plan, group, best))
         group *= 2;
+    for (int i = 0; i < e->target->bf16_unit_count; i++) {
+        plan.unit = &e->target->bf16_units[i];
+        if (is_bf16_product(plan.anchor) && !packs_left(&plan))
+            try_group(e, plan, plan.unit->terms, best);
+    }
     enum dtype left = plan.anchor->operands[0]->type;
     for (int i = 0; i < e->target->dot_unit_count; i++) {
         plan.unit = &e->target->dot_units[i];
@@ -400,6 +418,7 @@ static void try_groups(struct emitter *e, struct contraction_plan plan,
             plan.left_packing.type = plan.unit->stored & stored_as(left) ? left : DTYPE_S16;
         if (is_narrow_product(plan.anchor) &&
             (plan.packing.zero == 0 || widens_weights(plan.unit)) &&
+            (!plan.unit->needs_symmetric_weights || has_symmetric_weights(e, plan.anchor)) &&
             plan.unit->stored & stored_as(packs_left(&plan) ? plan.left_packing.type : left))
             try_group(e, plan, plan.unit->terms, best);
     }
@@ -418,7 +437,8 @@ static struct contraction_plan with_left_packing(struct emitter *e, struct contr
 {
     struct tiling *tiling = &plan.tiling;
     plan.run_axis = tiling->axis_count - 1;
-    plan.left_packing = (struct left_packing){.type = plan.anchor->operands[0]->type};
+    enum dtype left = plan.anchor->operands[0]->type;
+    plan.left_packing = (struct left_packing){.type = left == DTYPE_BF16 ? DTYPE_F32 : left};
     for (int axis = 0; axis < tiling->axis_count; axis++) {
         struct window_axis *window = &tiling->windows[axis];
         window->input += window->low + window->high;
@@ -446,7 +466,9 @@ struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_nod
     struct contraction_plan best = {.cycles = INFINITY};
     if (!pads_with_value(anchor))
         try_tilings(e, plan, &best);
-    if (is_narrow_product(anchor) && !(best.anchor && e->request->is_frugal))
+    /* Without an instruction for bf16, a tile's terms are better widened once for all panels. */
+    bool widens_left = anchor->operands[0]->type == DTYPE_BF16 && e->target->vector_bytes > 0;
+    if ((is_narrow_product(anchor) || widens_left) && !(best.anchor && e->request->is_frugal))
         try_tilings(e, with_left_packing(e, plan), &best);
     return best;
 }

@@ -54,8 +54,8 @@ static void copy_piece(const struct stretch *stretch, const struct index *first,
         struct index_division parts = index_divide(e->ix, terms, depth_of(stretch->anchor));
         source.at[source.rank - 2] = index_add(e->ix, source.at[source.rank - 2], parts.quotient);
         source.at[source.rank - 1] = index_add(e->ix, source.at[source.rank - 1], parts.remainder);
-        value =
-            loop_convert(e->b, emit_at(e, stretch->anchor->operands[0], &source), stretch->type);
+        const struct hlo_node *x = stretch->anchor->operands[0];
+        value = emit_convert(e->b, emit_at(e, x, &source), x->type, stretch->type);
     }
     access_store(e->ix, stretch->memory, index_add(e->ix, stretch->destination, terms), value);
 }

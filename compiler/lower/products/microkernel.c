@@ -35,6 +35,8 @@ enum {
     ROW_REGISTERS = 1,     /* the row's value */
     UNFUSED_REGISTERS = 2, /* without FMA, products wait in these to be added */
     HOISTED_REGISTERS = 2, /* for broadcasts that LLVM moves ahead of their products */
+    PASSING_REGISTERS = 3, /* for the vectors, where each is used up before the next */
+    STEPS_IN_REGISTER = 4, /* where a step's terms are a word, which a product takes as a lane */
 };
 
 enum {
@@ -54,6 +56,25 @@ int tile_registers(const struct target *target, enum dtype type)
     if (target->vector_bytes > 0 || dtype_is(type, TYPES_FLOAT))
         return target->vector_registers;
     return target->integer_registers - ADDRESS_REGISTERS;
+}
+
+static int register_rows(struct tile_shape shape)
+{
+    return (int)ceil_div(shape.rows, rows_in_register(shape.unit));
+}
+
+static bool takes_lanes(const struct target *target, struct tile_shape shape)
+{
+    return shape.unit ? shape.unit->takes_lane
+                      : target->has_lane_operand && shape.group == 1 && shape.type == DTYPE_F32;
+}
+
+/* Where each row of sums has a register for its terms too. */
+static int most_resident_rows(const struct target *target, struct tile_shape shape)
+{
+    int free = target->vector_registers - (shape.unit ? shape.unit->spare_registers : 0) -
+               (int)min64(shape.vectors, PASSING_REGISTERS);
+    return free / (shape.vectors + 1) * rows_in_register(shape.unit);
 }
 
 static int most_rows_for_unit(const struct target *target, const struct dot_unit *unit, int vectors)
@@ -85,6 +106,8 @@ int tile_most_rows(const struct target *target, struct tile_shape shape)
 {
     int rows = shape.unit ? most_rows_for_unit(target, shape.unit, shape.vectors)
                           : most_plain_rows(target, shape);
+    if (takes_lanes(target, shape) || rows_in_register(shape.unit) > 1)
+        rows = most_resident_rows(target, shape);
     return target->pairs_loads ? (int)min64(rows, BUSY_SUMS) : rows; /* a taller tile spills */
 }
 
@@ -94,15 +117,27 @@ bool prefers_small_code(const struct emitter *e, enum dtype type)
            (e->target->float_bytes == 0 && dtype_is(type, TYPES_FLOAT));
 }
 
+static int latency_of(struct tile_shape shape)
+{
+    return (int)max64(PRODUCT_LATENCY, shape.unit ? shape.unit->latency : 0);
+}
+
 static int sets_for(struct tile_shape shape)
 {
-    return (int)clamp64(BUSY_SUMS / (shape.rows * shape.vectors), 1, MOST_UNROLL);
+    return (int)clamp64(PRODUCT_UNITS * latency_of(shape) / (register_rows(shape) * shape.vectors),
+                        1, MOST_UNROLL);
 }
 
 /* Whether a microcontroller has one instruction for both. */
 static bool multiplies_and_adds(const struct target *target, enum dtype type)
 {
     return dtype_is(type, TYPES_FLOAT) ? target->has_fma : target_has_feature(target, "thumb2");
+}
+
+/* NEON multiplies 32-bit integers at half the rate of floats. */
+static double plain_integer_cycles(const struct target *target)
+{
+    return target->has_lane_operand ? 2 * fused_product_cycles : unfused_product_cycles;
 }
 
 double tile_step_cycles(const struct target *target, struct tile_shape shape, bool is_far)
@@ -115,12 +150,20 @@ double tile_step_cycles(const struct target *target, struct tile_shape shape, bo
         return products * (multiplies_and_adds(target, shape.type) ? fused_product_instructions
                                                                    : unfused_product_instructions) +
                loads;
+    if (takes_lanes(target, shape))
+        loads = (double)shape.rows / STEPS_IN_REGISTER + shape.vectors;
+    if (rows_in_register(shape.unit) > 1) /* joining two rows costs as much as a product */
+        products = register_rows(shape) * (shape.vectors + 1);
+    if (shape.unit)
+        products *= shape.unit->time;
     double cycles =
         fmax(products * (target->has_fma ? fused_product_cycles : unfused_product_cycles),
              loads / LOAD_UNITS);
     if (!shape.unit && target->dot_unit_count > 0 && dtype_is(shape.type, TYPES_INTEGER))
-        cycles = products * unfused_product_cycles + shape.rows * widened_row_cycles;
-    cycles = fmax(cycles, (double)PRODUCT_LATENCY / sets_for(shape));
+        cycles = products * plain_integer_cycles(target) + shape.rows * widened_row_cycles;
+    if (target->is_in_order) /* a vector's load holds up the products */
+        cycles += loads * fused_product_cycles;
+    cycles = fmax(cycles, (double)latency_of(shape) / sets_for(shape));
     double fetch = is_far ? (double)shape.vectors * target->vector_bytes / FAR_BYTES_PER_CYCLE : 0;
     return fmax(cycles, fetch) + exposed_load_share * loads + exposed_fetch_share * fetch;
 }
@@ -133,7 +176,7 @@ double cycles_with_weights(double cycles, int64_t weight_bytes)
 
 static int sum_count(const struct microkernel *tile)
 {
-    return tile->sets * tile->shape.rows * tile->shape.vectors;
+    return tile->sets * register_rows(tile->shape) * tile->shape.vectors;
 }
 
 static int64_t total_offset(const struct microkernel *tile, int sum)
@@ -146,7 +189,9 @@ struct microkernel microkernel_begin(struct emitter *e, struct tile_shape shape,
     bool is_plain = prefers_small_code(e, shape.type) || e->target->vector_bytes == 0 ||
                     e->target->is_microcontroller;
     struct microkernel tile = {.e = e, .shape = shape, .sets = is_plain ? 1 : sets_for(shape)};
-    struct loop_type sums = {shape.type, shape.unit ? shape.lanes / shape.group : shape.lanes};
+    struct loop_type sums = {shape.type, shape.lanes};
+    if (shape.unit)
+        sums.lanes = shape.lanes / terms_in_lane(shape.unit) * rows_in_register(shape.unit);
     struct loop_value *zeros = loop_int(e->b, sums, 0);
     for (int i = 0; i < sum_count(&tile); i++)
         tile.sums[i] = loop_local(e->b, zeros);
@@ -188,30 +233,137 @@ static void end_steps(const struct microkernel *tile, int64_t steps)
     loop_end(b);
 }
 
+static struct loop_value *left_range(const struct microkernel *tile, const struct factors *factors,
+                                     int row, const struct index *step, int first, int count)
+{
+    struct indexer *ix = tile->e->ix;
+    const struct index *terms = index_scale_add(ix, step, tile->shape.group,
+                                                index_affine(ix, index_ramp(ix, count), 1, first));
+    return loop_splat(ix->b, factors->left_terms(factors, row, terms), count);
+}
+
+/* x and then y, which have the same lanes. */
+static struct loop_value *joined(struct loop_builder *b, struct loop_value *x, struct loop_value *y)
+{
+    int order[MAX_LANES];
+    for (int lane = 0; lane < 2 * x->type.lanes; lane++)
+        order[lane] = lane;
+    return loop_shuffle(b, x, y, order, 2 * x->type.lanes);
+}
+
+static bool takes_part(const struct microkernel *tile, const struct factors *factors, int row)
+{
+    return row < tile->shape.rows && factors->rows >> row & 1;
+}
+
+/* A row that takes no part has zeros. */
+static struct loop_value *left_pair(const struct microkernel *tile, const struct factors *factors,
+                                    int first, const struct index *step)
+{
+    struct loop_builder *b = tile->e->b;
+    struct loop_value *pair[2] = {0};
+    for (int i = 0; i < 2; i++)
+        if (takes_part(tile, factors, first + i))
+            pair[i] = loop_splat(b, factors->left(factors, first + i, step), tile->shape.group);
+    for (int i = 0; i < 2; i++)
+        if (!pair[i] && pair[1 - i])
+            pair[i] = loop_int(b, pair[1 - i]->type, 0);
+    return pair[0] ? joined(b, pair[0], pair[1]) : NULL;
+}
+
+/* The left side of a step for one row of registers, or NULL if that takes no part. */
+static struct loop_value *left_of(const struct microkernel *tile, const struct factors *factors,
+                                  int row, const struct index *step)
+{
+    const struct dot_unit *unit = tile->shape.unit;
+    if (unit && unit->pairs_rows)
+        return left_pair(tile, factors, 2 * row, step);
+    if (!takes_part(tile, factors, row))
+        return NULL;
+    struct loop_value *left = factors->left(factors, row, step);
+    return unit ? left : loop_splat(tile->e->b, left, tile->shape.lanes);
+}
+
+static void add_products(struct microkernel *tile, const struct factors *factors, int sum,
+                         struct loop_value *left, struct loop_value *right)
+{
+    struct loop_builder *b = tile->e->b;
+    const struct dot_unit *unit = tile->shape.unit;
+    struct loop_value *value = loop_get(b, tile->sums[sum]);
+    loop_set(b, tile->sums[sum],
+             unit ? loop_dot(b, unit, value, left, right, factors->right_offset)
+                  : loop_multiply_add(b, left, right, value));
+}
+
+/* A step with all the rows in registers, and the vectors passing through one. */
+static void emit_step_by_vectors(struct microkernel *tile, const struct factors *factors,
+                                 const struct index *step, int set, struct loop_value *const *left)
+{
+    int rows = register_rows(tile->shape), vectors = tile->shape.vectors;
+    for (int vector = 0; vector < vectors; vector++) {
+        struct loop_value *right = factors->right(factors, vector, step);
+        for (int row = 0; row < rows; row++)
+            if (left[row])
+                add_products(tile, factors, (set * rows + row) * vectors + vector, left[row],
+                             right);
+    }
+}
+
 static void emit_step(struct microkernel *tile, const struct factors *factors,
                       const struct index *step, int set)
 {
-    struct loop_builder *b = tile->e->b;
-    struct tile_shape shape = tile->shape;
+    int rows = register_rows(tile->shape), vectors = tile->shape.vectors;
     struct loop_value *right[MOST_TILE_SUMS] = {0};
-    for (int row = 0; row < shape.rows; row++) {
-        if (!(factors->rows >> row & 1))
-            continue;
-        struct loop_value *left = factors->left(factors, row, step);
-        if (!shape.unit)
-            left = loop_splat(b, left, shape.lanes);
-        for (int vector = 0; vector < shape.vectors; vector++) {
+    if (rows_in_register(tile->shape.unit) > 1) {
+        struct loop_value *pairs[MOST_TILE_SUMS] = {0};
+        for (int row = 0; row < rows; row++)
+            pairs[row] = left_of(tile, factors, row, step);
+        emit_step_by_vectors(tile, factors, step, set, pairs);
+        return;
+    }
+    for (int row = 0; row < rows; row++) {
+        struct loop_value *left = left_of(tile, factors, row, step);
+        for (int vector = 0; left && vector < vectors; vector++) {
             if (!right[vector])
                 right[vector] = factors->right(factors, vector, step);
-            struct loop_value *local =
-                tile->sums[(set * shape.rows + row) * shape.vectors + vector];
-            struct loop_value *sum = loop_get(b, local);
-            loop_set(b, local,
-                     shape.unit
-                         ? loop_dot(b, shape.unit, sum, left, right[vector], factors->right_offset)
-                         : loop_multiply_add(b, left, right[vector], sum));
+            add_products(tile, factors, (set * rows + row) * vectors + vector, left, right[vector]);
         }
     }
+}
+
+/* One load brings a row's terms for all these steps, and each step names its lane. */
+static void emit_steps_by_lanes(struct microkernel *tile, const struct factors *factors,
+                                const struct index *first)
+{
+    struct tile_shape shape = tile->shape;
+    struct loop_value *terms[MOST_TILE_SUMS] = {0}, *left[MOST_TILE_SUMS] = {0};
+    for (int row = 0; row < shape.rows; row++)
+        if (takes_part(tile, factors, row))
+            terms[row] = left_range(tile, factors, row, first, 0, STEPS_IN_REGISTER * shape.group);
+    for (int i = 0; i < STEPS_IN_REGISTER; i++) {
+        for (int row = 0; row < shape.rows; row++)
+            if (terms[row])
+                left[row] = loop_lane_range(tile->e->b, terms[row], i * shape.group, shape.group);
+        emit_step_by_vectors(tile, factors, index_affine(tile->e->ix, first, 1, i), i % tile->sets,
+                             left);
+    }
+}
+
+static bool goes_by_lanes(const struct microkernel *tile, const struct factors *factors)
+{
+    return takes_lanes(tile->e->target, tile->shape) && factors->left_terms &&
+           !prefers_small_code(tile->e, tile->shape.type);
+}
+
+static void emit_round(struct microkernel *tile, const struct factors *factors,
+                       const struct index *first, int unroll)
+{
+    if (unroll == STEPS_IN_REGISTER && goes_by_lanes(tile, factors)) {
+        emit_steps_by_lanes(tile, factors, first);
+        return;
+    }
+    for (int i = 0; i < unroll; i++)
+        emit_step(tile, factors, index_affine(tile->e->ix, first, 1, i), i % tile->sets);
 }
 
 /* It leaves no steps over, which would be more code. */
@@ -235,6 +387,10 @@ static int choose_unroll(const struct microkernel *tile, const struct factors *f
         return 1;
     if (tile->e->target->is_microcontroller)
         return unroll_in_flash(tile->shape, factors->most_unroll, steps);
+    if (tile->shape.unit && tile->shape.unit->spread && tile->sets == 1)
+        return 1; /* LLVM would hold the products of all the steps at once, and spill them */
+    if (goes_by_lanes(tile, factors) && steps >= STEPS_IN_REGISTER)
+        return STEPS_IN_REGISTER;
     if (tile->sets > 1)
         return tile->sets;
     /* Large tiles need less of it, and leftover steps would only add code. */
@@ -287,9 +443,7 @@ static void emit_rounds(struct microkernel *tile, const struct factors *factors,
     struct index_loop loop = index_loop_between(ix, parts.range.begin, parts.range.end);
     if (factors->prefetch)
         emit_prefetch(ix, factors, loop.counter, first_step, unroll);
-    for (int i = 0; i < unroll; i++)
-        emit_step(tile, factors, index_affine(ix, loop.counter, unroll, first_step + i),
-                  i % tile->sets);
+    emit_round(tile, factors, index_affine(ix, loop.counter, unroll, first_step), unroll);
     index_loop_end(ix, loop);
     if (tile->totals)
         end_steps(tile, part * unroll);
@@ -337,11 +491,31 @@ static struct loop_value *add_neighbours(struct loop_builder *b, struct loop_val
     return loop_binary(b, LOOP_ADD, firsts, loop_shuffle(b, x, y, odd, lanes));
 }
 
+/* From registers of two rows by two columns, to one row after another. */
+static struct tile_sums without_pairs(struct loop_builder *b, struct tile_shape shape,
+                                      const struct tile_sums *pairs)
+{
+    struct tile_sums sums = {0};
+    int halves = shape.rows * shape.vectors;
+    for (int first = 0; first < halves; first += 2) {
+        struct loop_value *sources[2];
+        int order[4];
+        for (int i = 0; i < 2; i++) {
+            int half = (int)min64(first + i, halves - 1), row = half / shape.vectors;
+            sources[i] = pairs->vectors[row / 2 * shape.vectors + half % shape.vectors];
+            for (int column = 0; column < 2; column++)
+                order[2 * i + column] = 4 * i + row % 2 * 2 + column;
+        }
+        sums.vectors[first / 2] = loop_shuffle(b, sources[0], sources[1], order, 4);
+    }
+    return sums;
+}
+
 struct tile_sums microkernel_end(const struct microkernel *tile)
 {
     struct loop_builder *b = tile->e->b;
     struct tile_sums sums = {0};
-    int count = tile->shape.rows * tile->shape.vectors;
+    int count = register_rows(tile->shape) * tile->shape.vectors;
     assert(count > 0);
     for (int i = 0; i < count; i++) {
         sums.vectors[i] = whole_sum(tile, i);
@@ -349,13 +523,13 @@ struct tile_sums microkernel_end(const struct microkernel *tile)
             sums.vectors[i] =
                 loop_binary(b, LOOP_ADD, sums.vectors[i], whole_sum(tile, set * count + i));
     }
-    for (int group = tile->shape.unit ? 1 : tile->shape.group; group > 1; group /= 2) {
+    for (int group = lanes_of_sum(tile->shape); group > 1; group /= 2) {
         for (int i = 0; i < count; i += 2)
             sums.vectors[i / 2] =
                 add_neighbours(b, sums.vectors[i], sums.vectors[min64(i + 1, count - 1)]);
         count = (count + 1) / 2;
     }
-    return sums;
+    return rows_in_register(tile->shape.unit) > 1 ? without_pairs(b, tile->shape, &sums) : sums;
 }
 
 struct loop_value *tile_sums_range(struct loop_builder *b, const struct tile_sums *sums, int first,

@@ -2,7 +2,8 @@
  *
  * Each step multiplies one value for each row by a few vectors of columns. Where columns are too
  * few to fill a vector, each takes a `group` of lanes, for that many consecutive terms of its sum.
- * With a dot unit each takes such a group anyway, and the instruction adds it into one lane. */
+ * With a dot unit each takes such a group anyway, and the instruction adds it into one lane.
+ * Some units take two rows at once, so that a register of sums is two rows of two columns. */
 #ifndef TFCC_LOWER_PRODUCTS_MICROKERNEL_H
 #define TFCC_LOWER_PRODUCTS_MICROKERNEL_H
 
@@ -16,6 +17,12 @@ struct tile_shape {
     enum dtype type;             /* of the sums */
     const struct dot_unit *unit; /* or NULL */
 };
+
+/* The lanes over which each sum is spread until the tile's end. */
+static inline int lanes_of_sum(struct tile_shape shape)
+{
+    return shape.group / (shape.unit ? terms_in_lane(shape.unit) : 1);
+}
 
 /* The most rows that the registers hold, which may be none. */
 int tile_most_rows(const struct target *target, struct tile_shape shape);
@@ -53,6 +60,10 @@ struct factors {
     struct loop_value *(*left)(const struct factors *factors, int row, const struct index *step);
     struct loop_value *(*right)(const struct factors *factors, int vector,
                                 const struct index *step);
+    /* Any terms of a row, one for each lane of the index. It may be NULL, and must be unless they
+     * are consecutive in memory and each step's group is whole. */
+    struct loop_value *(*left_terms)(const struct factors *factors, int row,
+                                     const struct index *terms);
     const void *context;
     int64_t right_offset; /* that a dot unit adds to each weight */
     uint32_t rows;        /* a bit for each row that takes part */

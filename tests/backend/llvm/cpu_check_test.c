@@ -7,7 +7,7 @@ static struct cpu_variant variant_for(const char *triple, const char *cpu, const
 {
     struct target target =
         machine_named(test_arena, (struct machine_names){triple, cpu, features, NULL, NULL});
-    return cpu_plan_for(test_arena, &target, true).variants.at[0];
+    return cpu_plan_for(test_arena, &target, ALL_PRODUCTS).variants.at[0];
 }
 
 static const struct {

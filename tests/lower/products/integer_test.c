@@ -13,6 +13,13 @@ TEST_EACH(an_integer_layer_matches_the_evaluator, 90)
     check_compiled(layer.module, _i, full_range_arguments(&layer), 0);
 }
 
+TEST_EACH(a_bf16_layer_matches_the_evaluator, 4 * MACHINE_COUNT)
+{
+    struct layer layer = layer_new(_i);
+    add_bf16_layer(&layer, 50);
+    check_compiled(layer.module, _i, full_range_arguments(&layer), 0);
+}
+
 TEST_EACH(exact_layers_match_the_evaluator, 3 * MACHINE_COUNT)
 {
     struct layer layer = layer_new(_i);
@@ -62,10 +69,9 @@ static const struct {
     const char *triple, *cpu;
     enum dtype stored;
 } shapes[] = {
-    {"x86_64-linux-gnu", "cascadelake", DTYPE_U8},
-    {"x86_64-linux-gnu", "alderlake", DTYPE_U8},
-    {"x86_64-linux-gnu", "skylake-avx512", DTYPE_S16},
-    {"wasm32-unknown-unknown", NULL, DTYPE_S16},
+    {"x86_64-linux-gnu", "cascadelake", DTYPE_U8},      {"x86_64-linux-gnu", "alderlake", DTYPE_U8},
+    {"x86_64-linux-gnu", "skylake-avx512", DTYPE_S16},  {"x86_64-linux-gnu", "znver4", DTYPE_BF16},
+    {"x86_64-linux-gnu", "sapphirerapids", DTYPE_BF16}, {"wasm32-unknown-unknown", NULL, DTYPE_S16},
 };
 
 /* No emulator runs these, so their tiles run here, with plain arithmetic for the instruction. */
@@ -74,19 +80,13 @@ TEST_EACH(the_tiles_of_another_machine_match_the_evaluator, 16 * COUNT_OF(shapes
     size_t row = _i % COUNT_OF(shapes);
     struct target other = machine_named(
         test_arena, (struct machine_names){.triple = shapes[row].triple, .cpu = shapes[row].cpu});
-    struct dot_unit units[MOST_DOT_UNITS];
-    for (int i = 0; i < other.dot_unit_count; i++) {
-        units[i] = other.dot_units[i];
-        units[i].instruction = DOT_BY_LANES;
-    }
-    struct target target = *test_machine(0).target;
-    target.dot_units = units;
-    target.dot_unit_count = other.dot_unit_count;
-    target.vector_bytes = other.vector_bytes;
-    target.vector_registers = other.vector_registers;
+    struct target target = imitation(test_arena, test_machine(0).target, other);
 
     struct layer layer = layer_new(_i);
-    add_integer_layer(&layer, shapes[row].stored, 50);
+    if (shapes[row].stored == DTYPE_BF16)
+        add_bf16_layer(&layer, 50);
+    else
+        add_integer_layer(&layer, shapes[row].stored, 50);
     const struct literal **inputs = full_range_arguments(&layer), *found = NULL;
     const struct literal *wanted = evaluated(layer.graph, inputs)[0];
     ck_assert_int_eq(
