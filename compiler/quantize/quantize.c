@@ -3,6 +3,7 @@
 #include "hlo/entry_sizes.h"
 #include "hlo/rewrite.h"
 #include "passes/passes.h"
+#include "quantize/attention.h"
 #include "quantize/dynamic.h"
 #include "quantize/exemptions.h"
 #include "quantize/gains.h"
@@ -15,6 +16,7 @@ struct quantizer {
     struct arena *arena;
     const struct quantize_options *options;
     struct quantized result;
+    struct attention_plan attention; /* of the present graph */
     struct map shared_weights, float_sources, narrow_sources, widened_sources;
     struct map loops; /* from a body to its ports */
     struct map kept;  /* the nodes that stay float, weights and all, by address */
@@ -83,7 +85,8 @@ static void note_plan(struct quantizer *q, const struct study *study, const stru
             note_width(q, study, node, plan->grid.is_wide);
         if (plan->is_integer && plan->input_channels)
             note_width(q, study, node->operands[0], plan->reads_wide);
-        if (!plan->is_integer && is_live(plan) && computes_in_float(node))
+        if (!plan->is_integer && is_live(plan) && computes_in_float(node) &&
+            !is_planned_attention(&q->attention, node))
             add_once(q, &report->float_nodes, &q->float_sources, node->source);
     }
 }
@@ -104,6 +107,8 @@ static struct hlo_node *narrow_node(struct hlo_node *node, void *context)
     struct hlo_node *replacement =
         *kept_slot(q, node) ? NULL : narrowed(node, q->options, &q->shared_weights);
     struct quantize_report *report = &q->result.report;
+    if (is_planned_attention(&q->attention, node)) /* its weights were no softmax */
+        add_once(q, &report->float_nodes, &q->float_sources, node->source);
     if (is_product && !replacement)
         report->float_products++;
     else if (is_product && mode == QUANTIZE_DYNAMIC && suits_dynamic_ranges(node))
@@ -133,8 +138,11 @@ static void quantize_graph(struct quantizer *q, const struct study *study)
         choose_gains(study, request, plans);
         if (study->entry && options->quantizes_io)
             add_io_grids(q, study->entry, plans);
+        if (!is_wide)
+            q->attention = plan_integer_attention(study, options->ranges, parts, is_exempt);
         note_plan(q, study, plans);
         build_integer_graph(study, plans, request, options, &q->shared_weights);
+        q->result.report.fixed_products += build_integer_attention(study->graph, &q->attention);
     } else if (options->watches) {
         for (int id = 0; id < study->node_count; id++)
             watch_node(options->watches, study, study->graph->nodes.at[id], RECORD_RANGE,

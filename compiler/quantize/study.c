@@ -2,6 +2,7 @@
 
 #include "hlo/builder.h"
 #include "hlo/rewrite.h"
+#include "passes/attention_form.h"
 #include "passes/fusion/live_box.h"
 #include "support/text.h"
 
@@ -196,6 +197,27 @@ static void add_cells(struct walk *walk, struct study *study)
     }
 }
 
+/* Most of attention's operands have records for their views' sake. The others get names that no
+ * other record could take. */
+static void add_attention(struct walk *walk, const struct study *study, const struct hlo_node *mix)
+{
+    struct attention attention;
+    if (!find_attention(mix, true, &attention))
+        return;
+    struct hlo_node *operands[] = {attention.scores->operands[0], attention.scores->operands[1],
+                                   mix->operands[!attention.side]};
+    for (size_t i = 0; i < COUNT_OF(operands); i++) {
+        const struct hlo_node *node = before_views(operands[i]);
+        const char **name = &study->recorded[node->id].names[RECORD_RANGE];
+        if (*name || node->op == HLO_MASK)
+            continue;
+        want_record(study, node, RECORD_RANGE, mix);
+        if (*name)
+            *name = claim_name(walk, study, RECORD_RANGE,
+                               text_format(walk->arena, "%s#attention", *name), node);
+    }
+}
+
 study_list study_module(struct hlo_module *module, bool with_cells)
 {
     hlo_rewrite_module(module, put_weights_right, NULL);
@@ -208,5 +230,8 @@ study_list study_module(struct hlo_module *module, bool with_cells)
     }
     for (int i = 0; i < walk.studies.count && with_cells; i++)
         add_cells(&walk, &walk.studies.at[i]);
+    for (int i = 0; i < walk.studies.count; i++)
+        for (int id = 0; id < walk.studies.at[i].node_count; id++)
+            add_attention(&walk, &walk.studies.at[i], walk.studies.at[i].graph->nodes.at[id]);
     return walk.studies;
 }
