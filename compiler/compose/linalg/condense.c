@@ -109,7 +109,8 @@ static struct condensed bidiagonal_step(struct hlo_graph *graph, struct deferred
 }
 
 /* The values that both loops carry. After them come the matrix, or its deferred changes. */
-enum { DIAGONAL, BESIDE, VECTORS, WEIGHTS, BASE, LEFT = BASE, RIGHT };
+enum { DIAGONAL, BESIDE, VECTORS, WEIGHTS, BASE };
+enum { LEFT = BASE, RIGHT };
 
 static struct hlo_node **condense_panel(struct hlo_graph *graph, struct hlo_node *const *so_far,
                                         struct dims real, struct hlo_node *first,

@@ -102,6 +102,19 @@ static struct hlo_node *sorted_columns(struct hlo_graph *graph, struct hlo_node 
         graph, x, hlo_sort(graph, matrix_as_list(graph, values), hlo_dim(x, 2), descending));
 }
 
+/* Noise would do for a diagonal matrix too, but a repeated value would then get a random basis
+ * where unit vectors are expected. */
+static struct hlo_node *first_guess(struct hlo_graph *graph, struct tridiagonal t,
+                                    struct hlo_node *values, bool descending)
+{
+    struct hlo_node *is_diagonal =
+        matrix_reduce(graph, HLO_AND, hlo_with(graph, HLO_EQ, t.beside, 0));
+    struct hlo_node *noise = starting_vectors(graph, values, hlo_dim(values, 2));
+    struct hlo_node *units = sorted_columns(graph, matrix_identity(graph, noise->type, noise->dims),
+                                            t.diagonal, descending);
+    return hlo_select(graph, is_diagonal, units, noise);
+}
+
 /* t x */
 static struct hlo_node *tridiagonal_product(struct hlo_graph *graph, struct tridiagonal t,
                                             struct hlo_node *x)
@@ -120,10 +133,9 @@ static struct hlo_node *tridiagonal_eigenvectors(struct hlo_graph *graph, struct
 {
     struct hlo_node *norm = matrix_scale(graph, values);
     enum { VECTORS = OWN_VALUES, FOUND };
-    struct hlo_loop loop =
-        hlo_while_begin(graph, hlo_integer(graph, DTYPE_BOOL, true),
-                        NODES(hlo_integer(graph, DTYPE_S32, 0), norm,
-                              starting_vectors(graph, values, hlo_dim(values, 2)), values));
+    struct hlo_loop loop = hlo_while_begin(graph, hlo_integer(graph, DTYPE_BOOL, true),
+                                           NODES(hlo_integer(graph, DTYPE_S32, 0), norm,
+                                                 first_guess(graph, t, values, false), values));
     struct hlo_graph *body = loop.body;
     struct hlo_node *x = sorted_columns(body, loop.values[VECTORS], loop.values[FOUND], false);
     x = factor_qr(body, filter_vectors(body, t, values, filter_width(&loop, norm), x), false).q;
@@ -199,11 +211,12 @@ static struct svd singular_vectors(struct hlo_graph *graph, struct hlo_node *a,
 {
     int64_t rows = hlo_dim(a, 1), count = hlo_dim(a, 2);
     struct tridiagonal t = golub_kahan(graph, form);
+    struct tridiagonal sizes = {hlo_unary(graph, HLO_ABS, form.diagonal), form.beside};
     struct hlo_node *norm = matrix_scale(graph, values);
     enum { CONDENSED_V = OWN_VALUES, V, VECTORS, WEIGHTS, DIAGONAL };
     struct hlo_loop loop = hlo_while_begin(
         graph, hlo_integer(graph, DTYPE_BOOL, true),
-        NODES(hlo_integer(graph, DTYPE_S32, 0), norm, starting_vectors(graph, values, count),
+        NODES(hlo_integer(graph, DTYPE_S32, 0), norm, first_guess(graph, sizes, values, true),
               matrix_zeros(graph, a, count, count), matrix_zeros(graph, a, count, rows),
               matrix_zeros(graph, a, count, 1), hlo_convert(graph, values, a->type)));
     struct hlo_graph *body = loop.body;

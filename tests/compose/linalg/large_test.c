@@ -240,6 +240,17 @@ TEST_EACH(singular_vectors_fit_their_values, COUNT_OF(singulars))
     check_zeros(graph, singulars[_i].machine, &given, 400);
 }
 
+TEST(the_identity_has_unit_vectors)
+{
+    const char *formula = "as(r, i == j)";
+    const struct literal *given = made_of(&formula, 1, DTYPE_F32, 16, 16);
+    struct hlo_graph *graph = new_graph();
+    struct hlo_node *a = input(graph, DTYPE_F32, given->dims);
+    want_equal(graph, hlo_unary(graph, HLO_ABS, hermitian_eigensystem(graph, a, true).vectors), a);
+    want_equal(graph, hlo_unary(graph, HLO_ABS, factor_svd(graph, a, SVD_THIN).v), a);
+    check_zeros(graph, 3, &given, 1);
+}
+
 /* The second difference has the values 2 - 2 cos(k pi / (n + 1)). */
 TEST(values_keep_their_accuracy_at_any_scale)
 {
