@@ -71,9 +71,10 @@ static struct hlo_node *shared_length(struct hlo_graph *graph, struct hlo_node *
 /* The intersection over union of each candidate and the one best box of its set. */
 static struct hlo_node *overlaps_between(struct hlo_graph *graph,
                                          const struct box_candidates *boxes,
-                                         const struct box_candidates *best)
+                                         const struct box_candidates *best,
+                                         struct hlo_node *best_area)
 {
-    struct hlo_node *area = areas_of(graph, boxes), *best_area = areas_of(graph, best);
+    struct hlo_node *area = areas_of(graph, boxes);
     struct hlo_node *height =
         shared_length(graph, boxes->top, boxes->bottom, best->top, best->bottom);
     struct hlo_node *shared = hlo_mul(
@@ -90,7 +91,8 @@ static struct hlo_node *overlaps_with(struct hlo_graph *graph,
         return hlo_reshape(graph, tensor_take(graph, candidates->overlaps, best, 1),
                            candidates->scores->dims);
     struct box_candidates chosen = some_of(graph, candidates, best, NULL);
-    return overlaps_between(graph, candidates, &chosen);
+    return overlaps_between(graph, candidates, &chosen,
+                            of_boxes(graph, areas_of(graph, candidates), best));
 }
 
 /* A box that is out of the running has the score -inf. */
@@ -237,8 +239,8 @@ static struct hlo_node *surviving_scores(struct hlo_graph *graph, const struct b
     struct hlo_node *position =
         tensor_extend_rank(body, tensor_take(body, earlier.positions, turn, rank - 1), rank);
     struct box_candidates chosen = some_of(body, all, position, NULL);
-    struct hlo_node *lowered =
-        lowered_scores(body, list, loop.values[0], overlaps_between(body, list, &chosen));
+    struct hlo_node *lowered = lowered_scores(
+        body, list, loop.values[0], overlaps_between(body, list, &chosen, areas_of(body, &chosen)));
     lowered =
         hlo_select(body, hlo_binary(body, HLO_LT, turn, earlier.count), lowered, loop.values[0]);
     return hlo_for_end(&loop, &lowered)[0];
@@ -342,7 +344,8 @@ struct box_selection non_max_suppression(struct hlo_graph *graph,
 {
     if (room == 0 || dims_product(candidates->scores->dims) == 0)
         return empty_selection(graph, candidates->scores, room);
-    if (candidates->overlaps || !is_large(hlo_sizes(graph), candidates->scores))
+    if (candidates->overlaps || graph->module->is_for_microcontroller ||
+        !is_large(hlo_sizes(graph), candidates->scores))
         return choose_in_turn(graph, candidates, room);
     struct box_candidates large = *candidates;
     const struct literal *sigma = large.sigma ? hlo_known_value(large.sigma) : NULL;

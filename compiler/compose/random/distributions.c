@@ -98,7 +98,8 @@ struct hlo_node *random_classes(struct hlo_graph *graph, struct stream stream,
     struct hlo_node *total =
         hlo_slice_axis(graph, running, 2, size_sub(hlo_sizes(graph), classes, 1), 1);
     struct hlo_node *marks = hlo_mul(graph, shares, total);
-    if (size_bound(hlo_sizes(graph), count) >= LEAST_SEARCHED_SAMPLES &&
+    if (!graph->module->is_for_microcontroller &&
+        size_bound(hlo_sizes(graph), count) >= LEAST_SEARCHED_SAMPLES &&
         size_bound(hlo_sizes(graph), classes) >= LEAST_SEARCHED_CLASSES)
         return search_sorted(graph, hlo_reshape(graph, running, DIMS(batch, classes)),
                              hlo_reshape(graph, marks, DIMS(batch, count)), AFTER_EQUALS);
