@@ -472,6 +472,11 @@ static void rule_sort(struct hlo_node *node)
     if (size_bound(hlo_sizes(node->graph), hlo_dim(x, -1)) > INT32_MAX)
         refuse(node, "cannot sort %s: its rows are too long", hlo_shape_text(x));
     require_fit(node, node->dims, x);
+    int64_t skipped = node->attrs->index;
+    if (skipped != 0 &&
+        (skipped < 0 || dims_are_symbolic(DIMS(hlo_dim(x, -1), hlo_dim(node, -1))) ||
+         skipped > hlo_dim(x, -1) - hlo_dim(node, -1)))
+        refuse(node, "a sort of %s cannot leave out that many places", hlo_shape_text(x));
     node->type = DTYPE_S32;
     node->dims = dims_with(x->dims, hlo_rank(x) - 1, hlo_dim(node, -1));
 }

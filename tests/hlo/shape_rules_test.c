@@ -35,6 +35,7 @@ static const char *const refusals[][2] = {
     {"reduce(x, combiner=sub, axes=[0])", "cannot reduce float32[2,3] by sub"},
     {"reduce_window(v, combiner=add, window=[0])", "window sizes [0] are out of range"},
     {"s32[4] sort(v)", "does not fit"},
+    {"s32[2] sort(v, index=2)", "cannot leave out"},
     {"fft(f32[] {0})", "out of range for rank 0"},
     {"f32[4] fft(v, v)", "of float32[3] cannot give 4 numbers on axis 0"},
     {"f32[6] fft(v, v, inverse=true)", "of float32[3] cannot give 6 numbers on axis 0"},
