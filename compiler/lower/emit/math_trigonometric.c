@@ -59,6 +59,12 @@ static struct reduced_angle reduce_large(struct loop_builder *b, struct loop_val
     return (struct reduced_angle){biased, loop_convert(b, rest, DTYPE_F32)};
 }
 
+/* Without an instruction that rounds, the C library is quicker. */
+static bool reduces_any_angle(const struct loop_builder *b)
+{
+    return math_has_wide_vectors(b) && b->target->has_vector_rounding;
+}
+
 static struct loop_value *is_small(struct loop_builder *b, struct loop_value *angle)
 {
     return loop_with_float(b, LOOP_LE, angle, largest_angle);
@@ -68,7 +74,7 @@ static struct reduced_angle reduce(struct loop_builder *b, struct loop_value *an
                                    struct loop_value *bias)
 {
     struct reduced_angle small = reduce_small(b, angle, bias);
-    if (!math_has_wide_vectors(b))
+    if (!reduces_any_angle(b))
         return small;
     struct loop_value *turns = loop_local(b, small.biased_turns), *rest = loop_local(b, small.rest);
     struct loop_value *stays = is_small(b, angle);
@@ -105,18 +111,16 @@ struct loop_value *math_sin(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *angle = loop_unary(b, LOOP_ABS, x);
     struct loop_value *result = math_flip_sign(b, turned_sine(b, angle, 0), x);
-    return math_has_wide_vectors(b)
-               ? result
-               : math_or_library(b, is_small(b, angle), result, "sinf", x, NULL);
+    return reduces_any_angle(b) ? result
+                                : math_or_library(b, is_small(b, angle), result, "sinf", x, NULL);
 }
 
 struct loop_value *math_cos(struct loop_builder *b, struct loop_value *x)
 {
     struct loop_value *angle = loop_unary(b, LOOP_ABS, x);
     struct loop_value *result = turned_sine(b, angle, 1);
-    return math_has_wide_vectors(b)
-               ? result
-               : math_or_library(b, is_small(b, angle), result, "cosf", x, NULL);
+    return reduces_any_angle(b) ? result
+                                : math_or_library(b, is_small(b, angle), result, "cosf", x, NULL);
 }
 
 static struct loop_value *reflect_if(struct loop_builder *b, struct loop_value *condition,
