@@ -33,11 +33,11 @@ void trim_unused(struct hlo_module *module, const struct pass_options *options);
 /* Moves scales and shifts into the weights and the bias of dots and convolutions. */
 void fold_weights(struct hlo_module *module, const struct pass_options *options);
 
-/* Fourier transforms become dots, in n log n time. */
+/* Breaks up the Fourier transforms that one kernel would do badly. */
 void expand_fft(struct hlo_module *module, const struct pass_options *options);
 
 /* Afterwards, no node is complex. A complex input, output or variable becomes floats with a last
- * axis of 2. It needs expand_fft first. */
+ * axis of 2. It follows expand_fft, which makes complex values. */
 void split_complex(struct hlo_module *module, const struct pass_options *options);
 
 /* Afterwards, 16-bit floats are only moved, selected, bitcast, and converted to and from f32. */

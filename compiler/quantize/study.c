@@ -103,6 +103,29 @@ static void want_records(const struct study *study)
     }
 }
 
+/* Of the values from a node that has a Fourier transform, only the last keeps its name, and only if
+ * it is not both parts of a spectrum. Stored files have names such as "rfft#slice" for values
+ * inside a transform, whose ranges would be wrong for its result. */
+static void mark_transform_records(const struct study *study)
+{
+    const struct hlo_graph *graph = study->graph;
+    struct arena *arena = graph->module->arena;
+    struct map is_taken = {0}; /* by the name of such a node */
+    for (int id = 0; id < graph->nodes.count; id++)
+        if (graph->nodes.at[id]->op == HLO_FFT && graph->nodes.at[id]->source)
+            map_put(arena, &is_taken, graph->nodes.at[id]->source, ARENA_NEW(arena, bool));
+    for (int id = graph->nodes.count - 1; id >= 0; id--) {
+        const struct hlo_node *node = graph->nodes.at[id];
+        const char **name = &study->recorded[id].names[RECORD_RANGE];
+        bool *taken = *name ? map_get(&is_taken, *name) : NULL;
+        if (!taken)
+            continue;
+        if (*taken || (node->op == HLO_FFT && !node->attrs->inverse))
+            *name = text_format(arena, "%s#spectrum", *name);
+        *taken = true;
+    }
+}
+
 bool is_cell(const struct study *study)
 {
     for (int id = 0; id < study->node_count && study->loop; id++)
@@ -159,6 +182,7 @@ static void study_graph(struct walk *walk, struct study study)
     study.recorded = ARENA_ARRAY(walk->arena, struct recorded, graph->nodes.count);
     study.real_parts = find_real_parts(graph);
     want_records(&study);
+    mark_transform_records(&study);
     for (int id = graph->nodes.count - 1; id >= 0; id--) {
         const struct hlo_node *node = graph->nodes.at[id];
         const char **names = study.recorded[id].names;
