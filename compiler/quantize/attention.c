@@ -3,7 +3,7 @@
  * result is then divided by the sum of the weights as they were rounded. */
 #include "quantize/attention.h"
 
-#include "hlo/builder.h"
+#include "compose/formula.h"
 #include "hlo/evaluate.h"
 #include "hlo/mask.h"
 #include "hlo/rewrite.h"
@@ -178,11 +178,24 @@ static struct hlo_node *powers_of(const struct hlo_node *weights)
                : NULL;
 }
 
-/* A row of NaN has a sum of NaN, and stays NaN. One with no keys at all gives zeros. */
+/* For x != x ? 0 : x, with which PyTorch clears a row that sees no key, it is x. */
+static struct hlo_node *before_guard(struct hlo_node *node)
+{
+    if (node->op != HLO_SELECT)
+        return node;
+    struct hlo_node *test = node->operands[0], *x = node->operands[2];
+    bool is_guard = test->op == HLO_NE && test->operands[0] == x && test->operands[1] == x &&
+                    is_uniform(node->operands[1], 0);
+    return is_guard ? x : node;
+}
+
+/* A softmax is NaN in all of a row or in none, and that row's factor says which. A row with no keys
+ * at all gives zeros. */
 static struct hlo_node *integer_mix(const struct hlo_node *mix, struct quant_params grid)
 {
     struct hlo_graph *graph = mix->graph;
-    struct hlo_node *weights = mix->operands[0], *powers = powers_of(before_mask(weights));
+    struct hlo_node *weights = mix->operands[0], *softmax = before_guard(before_mask(weights));
+    struct hlo_node *powers = powers_of(softmax);
     if (!powers)
         return NULL;
     struct hlo_node *values = as_codes(mix->operands[1], grid);
@@ -197,8 +210,10 @@ static struct hlo_node *integer_mix(const struct hlo_node *mix, struct quant_par
     int last = hlo_rank(mix) - 1;
     struct hlo_node *total =
         hlo_with(graph, HLO_MAX, hlo_reduce(graph, HLO_ADD, rounded, DIMS(last)), 1);
-    struct hlo_node *factors = hlo_broadcast(graph, hlo_from(graph, HLO_DIV, grid.scale, total),
-                                             mix->dims, dims_range(0, last));
+    struct hlo_node *factors = hlo_from(graph, HLO_DIV, grid.scale, total);
+    if (softmax != before_mask(weights))
+        factors = FORMULA(graph, "factors != factors ? 0 : factors", factors);
+    factors = hlo_broadcast(graph, factors, mix->dims, dims_range(0, last));
     return hlo_mul(
         graph, hlo_convert(graph, hlo_dot_as(graph, DTYPE_S32, codes, values), DTYPE_F32), factors);
 }

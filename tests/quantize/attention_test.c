@@ -43,6 +43,7 @@ static const struct {
     {one_head, 5},
     {ATTENTION("45", "add(s, 0)", "p"), 5},
     {ATTENTION("45", "select(seen, s, -1e9)", "p"), 5},
+    {ATTENTION("45", "select(seen, s, -inf)", "select(ne(p, p), 0, p)"), 5},
     {ATTENTION("45", "add(s, 0)", "mul(p, p)"), 4},
     {ATTENTION("513", "add(s, 0)", "p"), 4},
     {ATTENTION("20", "add(s, 0)", "p"), 3},

@@ -8,6 +8,7 @@
 #include "hlo/rewrite.h"
 #include "passes/anchor.h"
 #include "passes/fusion/element_order.h"
+#include "passes/match.h"
 #include "passes/passes.h"
 
 /* A mask of positions that has more elements is computed anew for each head, and never stored. */
@@ -232,6 +233,9 @@ static struct hlo_node *upright_elementwise(const struct orienter *o, int step)
         int place = attention_step(o->attention, operand), budget = MOST_MASK_OPS;
         if (place >= 0)
             operands[i] = o->upright[place];
+        else if (uniform_source(operand))
+            operands[i] = hlo_broadcast(
+                o->graph, hlo_reshape(o->graph, uniform_source(operand), NO_DIMS), sizes, NO_DIMS);
         else if (is_wide)
             operands[i] =
                 upright_operand(o, o->orders[step], operand, NULL, is_quick_mask(operand, &budget));
