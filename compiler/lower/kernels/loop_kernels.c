@@ -3,6 +3,7 @@
 
 #include "lower/emit/extent.h"
 #include "lower/emit/nest.h"
+#include "lower/kernels/block_copy.h"
 #include "passes/memory/band_form.h"
 #include "passes/tile_rules.h"
 #include "support/integer.h"
@@ -129,6 +130,8 @@ static struct dims crossing_axes(const struct emitter *e)
 
 void generate_loops(struct emitter *e)
 {
+    if (copy_in_blocks(e, e->root, NULL))
+        return;
     struct nest whole = {
         .origin = dims_filled(hlo_rank(e->root), 0),
         .sizes = e->root->dims,

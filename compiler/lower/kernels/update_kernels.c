@@ -3,6 +3,7 @@
 
 #include "lower/emit/arithmetic.h"
 #include "lower/emit/nest.h"
+#include "lower/kernels/block_copy.h"
 
 static void update_element(struct emitter *e, const struct position *position, const void *context)
 {
@@ -19,6 +20,8 @@ static void update_element(struct emitter *e, const struct position *position, c
 
 void generate_dynamic_update(struct emitter *e)
 {
+    if (copy_in_blocks(e, e->root->operands[1], e->root->operands + 2))
+        return;
     emit_nest(e, &(struct nest){.sizes = e->root->operands[1]->dims,
                                 .type = e->root->type,
                                 .node = e->root->operands[1],
