@@ -82,16 +82,27 @@ static void check_same_state(const struct hlo_module *first, const struct hlo_mo
                                  "differently for each CPU; compile for each one apart");
 }
 
+/* These target passes change a tensor's channels or its type, which they cannot do once it is
+ * state.
+ */
+static void settle_tensors(struct hlo_module *module, const struct pass_options *passes)
+{
+    remove_dead_channels(module, passes);
+    narrow_sums(module, passes);
+    cheapen_rounding(module, passes);
+    choose_storage(module, passes);
+}
+
 void stream_model(struct compilation *compiled, struct hlo_module *module,
                   const struct pass_options *passes)
 {
     struct interface_stream stream = compiled->interface.stream;
     if (stream.step == 0)
         return;
-    /* No later pass can drop a channel from the state. */
-    remove_dead_channels(module, passes);
+    settle_tensors(module, passes);
     int zero = compiled->interface.entries.at[0].inputs.at[stream.input].zero_point;
-    stream_module(module, (struct stream_request){stream.input, stream.axis, stream.step, zero});
+    stream_module(module, (struct stream_request){stream.input, stream.axis, stream.step, zero,
+                                                  compiled->target->better != NULL});
     if (passes->observe)
         passes->observe(passes->context, "stream", module);
     if (module == compiled->module)

@@ -12,8 +12,9 @@ static struct hlo_node *state_of(struct call_graph *call, const struct hlo_node 
     const struct streamed_tensor *tensor = &call->tensors[node->id];
     const struct history *history = &tensor->history;
     struct dims dims = history_state_dims(history);
-    if (is_refilled(call->plan, node)) /* by the first call */
-        return hlo_filled(call->graph, node->type, dims, 0);
+    if (is_refilled(call->plan,
+                    node)) /* by the first call; till then it is the middle of its type */
+        return hlo_filled(call->graph, node->type, dims, node->type == DTYPE_U8 ? -INT8_MIN : 0);
     struct span span = history->plan.kept;
     if (history->plan.is_ring)
         span.begin = span.end - ring_slots(history) * history->plan.step;

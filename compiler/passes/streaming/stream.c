@@ -1,6 +1,7 @@
 #include "passes/streaming/stream.h"
 
 #include "hlo/builder.h"
+#include "hlo/evaluate.h"
 #include "hlo/rewrite.h"
 #include "passes/passes.h"
 #include "passes/streaming/refill.h"
@@ -66,8 +67,17 @@ static void split_global_pools(struct hlo_graph *graph, const struct timing *tim
 struct streamer {
     struct call_graph call;
     hlo_node_list next; /* the next value of each variable that has been added */
+    bool signs_bytes;
     struct map cursors; /* by the number of slots */
 };
+
+/* Between u8 and s8. */
+static struct hlo_node *with_sign_flipped(struct hlo_node *x)
+{
+    bool is_signed = x->type == DTYPE_S8;
+    struct hlo_node *bits = hlo_with(x->graph, HLO_XOR, x, is_signed ? INT8_MIN : -INT8_MIN);
+    return hlo_convert(x->graph, bits, is_signed ? DTYPE_U8 : DTYPE_S8);
+}
 
 /* Returns its value in this call. The caller then pushes its next value. */
 static struct hlo_node *add_variable(struct streamer *s, const char *kind,
@@ -75,8 +85,12 @@ static struct hlo_node *add_variable(struct streamer *s, const char *kind,
 {
     struct hlo_module *module = s->call.graph->module;
     const char *name = text_format(module->arena, "stream_%s_%d", kind, s->next.count);
+    bool flips = s->signs_bytes && initial->type == DTYPE_U8;
+    if (flips)
+        initial = hlo_required_value(with_sign_flipped(hlo_constant(s->call.graph, initial)));
     VEC_PUSH(module->arena, &module->variables, ((struct hlo_variable){name, initial, false}));
-    return hlo_parameter(s->call.graph, initial->type, initial->dims);
+    struct hlo_node *stored = hlo_parameter(s->call.graph, initial->type, initial->dims);
+    return flips ? with_sign_flipped(stored) : stored;
 }
 
 static void push_next(struct streamer *s, struct hlo_node *value)
@@ -120,10 +134,11 @@ static struct hlo_node *watch_inputs(struct streamer *s)
     return is_stale;
 }
 
-static struct hlo_graph *streaming_graph(const struct stream_plan *plan, int64_t silence)
+static struct hlo_graph *streaming_graph(const struct stream_plan *plan,
+                                         struct stream_request request)
 {
-    const struct literal **initial = states_after_silence(plan, silence);
-    struct streamer s = {.call = call_graph_begin(plan)};
+    const struct literal **initial = states_after_silence(plan, request.silence);
+    struct streamer s = {.call = call_graph_begin(plan), .signs_bytes = request.signs_bytes};
     struct hlo_graph *graph = s.call.graph;
     for (int i = 0; i < plan->kept.count; i++) {
         graph->module->source = plan->kept.at[i]->source;
@@ -147,10 +162,12 @@ static struct hlo_graph *streaming_graph(const struct stream_plan *plan, int64_t
         graph->module->source = plan->windowed->results.at[i]->source;
         hlo_add_result(graph, call_graph_whole(&s.call, plan->windowed->results.at[i]));
     }
-    for (int i = 0; i < s.next.count; i++)
-        hlo_add_result(graph, i < plan->kept.count
-                                  ? call_graph_next_state(&s.call, plan->kept.at[i])
-                                  : s.next.at[i]);
+    for (int i = 0; i < s.next.count; i++) {
+        struct hlo_node *next =
+            i < plan->kept.count ? call_graph_next_state(&s.call, plan->kept.at[i]) : s.next.at[i];
+        hlo_add_result(graph,
+                       s.signs_bytes && next->type == DTYPE_U8 ? with_sign_flipped(next) : next);
+    }
     graph->module->source = NULL;
     return graph;
 }
@@ -163,7 +180,7 @@ void stream_module(struct hlo_module *module, struct stream_request request)
     split_global_pools(entry->graph, timings);
     struct stream_plan plan =
         plan_stream(entry->graph, timings_for(entry, request), request.input, request.step);
-    entry->graph = streaming_graph(&plan, request.silence);
+    entry->graph = streaming_graph(&plan, request);
     hlo_sweep(entry->graph);
     merge_duplicates(module, NULL);
 }

@@ -9,8 +9,10 @@
 
 struct stream_request {
     int input, axis;
-    int64_t step;    /* from 1 to the length of that axis */
-    int64_t silence; /* the element that fills the window before the first call */
+    int64_t step;     /* from 1 to the length of that axis */
+    int64_t silence;  /* the element that fills the window before the first call */
+    bool signs_bytes; /* the state holds a u8 as an s8 of 128 less, as a variant for another CPU
+                         would */
 };
 
 /* The module has one entry point, whose shapes are fixed, and has been simplified. Its histories

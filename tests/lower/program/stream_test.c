@@ -19,7 +19,7 @@ TEST_EACH(a_compiled_stream_answers_as_its_window_does, 21)
     int64_t step = step_unit(entry->graph, find_timings(entry->graph, 2, 0, model.axis),
                              dims.at[model.axis], &cause);
     step = min64(3, dims.at[model.axis] / step) * step;
-    stream_module(model.module, (struct stream_request){0, model.axis, step, 0});
+    stream_module(model.module, (struct stream_request){0, model.axis, step, 0, false});
 
     const struct literal **inputs = random_arguments(&(struct random){1}, entry->graph);
     const struct literal *arguments[] = {literal_new(test_arena, type, dims), inputs[1]}, *got[2];

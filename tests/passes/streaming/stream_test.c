@@ -92,7 +92,7 @@ static struct stream_request any_request(const struct hlo_module *module, int ax
     int64_t unit = least_step(module, axis);
     int64_t most = graph_of(module)->parameters.at[0]->dims.at[axis] / unit;
     int64_t multiple = seed % 31 == 0 ? most : min64(1 + seed % 3, most);
-    return (struct stream_request){0, axis, unit * multiple, seed % 5 == 0};
+    return (struct stream_request){0, axis, unit * multiple, seed % 5 == 0, seed % 4 == 0};
 }
 
 enum { MODELS_PER_TEST = 60 };
@@ -171,7 +171,7 @@ TEST_EACH(a_call_does_only_the_new_work, COUNT_OF(plans))
 {
     struct hlo_module *module = module_of(plans[_i].parameters, plans[_i].statements);
     assert_streams(module_of(plans[_i].parameters, plans[_i].statements), module,
-                   (struct stream_request){0, 1, plans[_i].step, 0}, _i);
+                   (struct stream_request){0, 1, plans[_i].step, 0, false}, _i);
     ck_assert_int_eq(multiply_adds(graph_of(module)), plans[_i].multiply_adds);
     struct text state = {.arena = test_arena};
     for (int i = 0; i < module->variables.count; i++) {
@@ -184,7 +184,7 @@ TEST_EACH(a_call_does_only_the_new_work, COUNT_OF(plans))
 
 static void stream_by_four(void *module)
 {
-    stream_module(module, (struct stream_request){0, 1, 4, 0});
+    stream_module(module, (struct stream_request){0, 1, 4, 0, false});
 }
 
 TEST(a_step_that_the_strides_do_not_allow_is_refused)
