@@ -33,7 +33,19 @@ target_link_libraries(firmware_tflite PRIVATE lite)
 target_link_options(firmware_tflite PRIVATE $<TARGET_PROPERTY:firmware,LINK_OPTIONS>)
 set_target_properties(firmware_tflite PROPERTIES SUFFIX .elf)
 
-# The same model with counters, in a program that prints where the time goes.
+# An always-on word spotter. Its model takes a second of sound, and is compiled to take 40 ms.
+set(spotter ${CMAKE_CURRENT_SOURCE_DIR}/spotter)
+tfcc_add_model(spotter MODEL spotter/spotter.pb
+  OPTIONS --output words --stream 1=320 --weights-section .weights
+          --quantize int8 --keep-float features --ranges ${spotter}/spotter.ranges)
+add_executable(firmware_spotter spotter/main.c startup.c)
+target_link_libraries(firmware_spotter PRIVATE spotter)
+target_link_options(firmware_spotter PRIVATE $<TARGET_PROPERTY:firmware,LINK_OPTIONS>)
+set_target_properties(firmware_spotter PROPERTIES SUFFIX .elf)
+set_source_files_properties(spotter/main.c PROPERTIES
+  COMPILE_OPTIONS -Wa,-I${spotter} OBJECT_DEPENDS ${spotter}/clip.wav)
+
+# The digits model with counters, in a program that prints where the time goes.
 if(PROFILE)
   tfcc_add_model(timed MODEL ../digits/digits.pb OPTIONS --output probabilities --profile)
   add_executable(profile profile.c startup.c)

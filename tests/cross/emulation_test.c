@@ -69,10 +69,13 @@ TEST_EACH(another_machine_agrees_with_the_host, COUNT_OF(machines) * COUNT_OF(mo
     ck_assert_str_eq(found, "");
 }
 
-TEST(the_firmware_sample_reads_digits)
+TEST(the_firmware_sample_reads_digits_and_hears_words)
 {
     test_needs("arm-none-eabi-gcc qemu-system-arm");
-    const char *out = shell("PROFILE=ON OUT=$PWD \"$SOURCE/samples/firmware/run\" cortex-m55");
+    const char *out =
+        shell("PROFILE=ON OUT=$PWD \"$SOURCE/samples/firmware/run\" cortex-m55 | tee out");
+    /* The clip also has a "hello", which is no keyword. */
+    ck_assert_str_eq(shell("sed -n 's/.*it hears //p' out | xargs"), "yes. stop. no. go.\n");
     test_assert_contains(out, " 100%  all\n");
     test_assert_contains(out, "Shown 1, it reads 1 (98%).\n");
     test_assert_contains(out, "Shown 9, it reads 9 (100%).\n");
