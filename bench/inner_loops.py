@@ -29,7 +29,7 @@ ITERATIONS = 100
 
 FMLA = ["fmla v{i}.4s, v30.4s, v31.s[0]"]
 FMA = ["vfmadd231ps %zmm30, %zmm31, %zmm{i}"]
-VDPBF16PS = ["vdpbf16ps (%rax){{1to16}}, %zmm31, %zmm{i}"]
+VDPBF16PS = ["vdpbf16ps %zmm30, %zmm31, %zmm{i}"]
 # For each CPU and precision, the instructions that set the peak. {i} is a register of sums.
 PEAKS = {
     "cortex-a53": {
@@ -47,7 +47,7 @@ PEAKS = {
         "bf16": ["bfmmla v{i}.4s, v30.8h, v31.8h"],
     },
     "znver4": {"float32": FMA, "bf16": VDPBF16PS},
-    "sapphirerapids": {"float32": FMA, "bf16": VDPBF16PS},
+    "sapphirerapids": {"float32": FMA, "bf16": FMA},
 }
 AARCH64_CPUS = ["cortex-a53", "cortex-a76", "neoverse-v2"]
 PEAK_SUMS = 24

@@ -4,6 +4,7 @@
 #include "hlo/rewrite.h"
 #include "passes/passes.h"
 #include "quantize/attention.h"
+#include "quantize/bfloat16.h"
 #include "quantize/dynamic.h"
 #include "quantize/exemptions.h"
 #include "quantize/gains.h"
@@ -158,6 +159,8 @@ struct quantized quantize_module(struct hlo_module *module, const struct quantiz
     check_exemptions(module->arena, studies, options->kept);
     for (int i = 0; i < studies.count; i++)
         quantize_graph(&q, &studies.at[i]);
+    if (options->mode == QUANTIZE_BF16)
+        share_bf16_inputs(module);
     merge_duplicates(module, NULL);
     return q.result;
 }

@@ -15,12 +15,14 @@ enum quantize_mode {
     QUANTIZE_DYNAMIC,
     QUANTIZE_WEIGHTS,
     QUANTIZE_FP16,
+    QUANTIZE_BF16,
 };
 
 /* As --quantize spells it. */
 static inline const char *quantize_mode_name(enum quantize_mode mode)
 {
-    static const char *const names[] = {"none", "int8", "int16", "dynamic", "weights", "fp16"};
+    static const char *const names[] = {"none",    "int8", "int16", "dynamic",
+                                        "weights", "fp16", "bf16"};
     return names[mode];
 }
 
@@ -57,6 +59,10 @@ struct quantize_report {
     /* With fixed ranges: the model's nodes that compute in float, and those whose values are
      * rounded to 8 bits but could have 16. Under int8, also those that have 16. */
     string_list float_nodes, narrow_layers, widened_layers;
+
+    /* With no mode: the CPU that bf16 would speed up most, or NULL, and the estimate of that. */
+    const char *bf16_cpu;
+    double bf16_gain;
 
     int64_t sample_count; /* on which the errors were measured; 0 where they were not */
     VEC(struct output_error) outputs;

@@ -2,6 +2,7 @@
 
 #include "hlo/builder.h"
 #include "hlo/evaluate.h"
+#include "quantize/bfloat16.h"
 #include "quantize/dynamic.h"
 #include "quantize/forms.h"
 #include "quantize/weights.h"
@@ -51,6 +52,8 @@ static struct hlo_node *narrow_product(const struct hlo_node *node, const struct
                                        const struct quantize_options *options, struct map *shared)
 {
     struct hlo_graph *graph = node->graph;
+    if (options->mode == QUANTIZE_BF16)
+        return bf16_product(node, weights, shared);
     if (options->mode == QUANTIZE_FP16) {
         struct halves halves = as_halves(graph->module->arena, shared, weights);
         return scaled(product_like(node, DTYPE_F32, node->operands[0], halves.values, 0),
@@ -90,6 +93,8 @@ static struct hlo_node *narrow_embeddings(const struct hlo_node *node, const str
     struct hlo_graph *graph = node->graph;
     struct arena *arena = graph->module->arena;
     struct hlo_node *indices = node->operands[1];
+    if (mode == QUANTIZE_BF16)
+        return rows_at(bf16_weights(arena, shared, table), indices);
     if (mode == QUANTIZE_FP16) {
         struct halves halves = as_halves(arena, shared, table);
         return scaled(rows_at(halves.values, indices), halves.factor);

@@ -61,6 +61,9 @@ static const struct group integer_groups[] = {
 static const char slow_bf16_cpus[] = "*rapids*";
 static const struct group slow_bf16_group = {"x86", "avx512bf16", "avx512vl", {VDPBF16PS(4)}};
 
+/* LLVM has no model of these that would show a gain, and their float32 is quick. */
+static const char unrated_bf16_cpus[] = "apple-*";
+
 static const struct group bf16_groups[] = {
     {"x86", "avx512bf16", "avx512vl", {VDPBF16PS(1)}},
     {"aarch64",
@@ -94,6 +97,9 @@ const struct dot_unit *find_dot_units(const char *family, const char *features, 
 const struct dot_unit *find_bf16_units(const char *family, const char *cpu, const char *features,
                                        int *count)
 {
+    *count = 0;
+    if (fnmatch(unrated_bf16_cpus, cpu, 0) == 0)
+        return NULL;
     if (fnmatch(slow_bf16_cpus, cpu, 0) == 0)
         return find_units(&slow_bf16_group, 1, family, features, count);
     return find_units(bf16_groups, COUNT_OF(bf16_groups), family, features, count);

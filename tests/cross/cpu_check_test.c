@@ -80,6 +80,14 @@ TEST(aarch64_checks_and_chooses_for_integer_products)
                      "cortex-a53 neoverse-n1 neoverse-v2 ");
 }
 
+TEST(aarch64_checks_for_bf16_only_where_a_product_uses_it)
+{
+    const char *cpus = "neoverse-n1 max", *compiler = "aarch64-linux-gnu-gcc -static";
+    ck_assert_str_eq(answers(DIGITS "--target aarch64-linux-gnu --cpu neoverse-v2 --quantize bf16",
+                             compiler, "qemu-aarch64", cpus),
+                     "refused ran ");
+}
+
 static const struct {
     const char *options, *message;
 } refusals[] = {

@@ -121,10 +121,11 @@ const struct option_row option_rows[] = {
      .kind = VALUE_FOLDER},
 
     {"--quantize", "MODE", GROUP_QUANTIZING, GENERATORS,
-     "int8 or int16, for integers from end to end; or, with no data, weights (stored as int8), "
-     "fp16 (stored "
-     "as float16) or dynamic (int8 products, with ranges taken at run time)",
-     STORE_BY(read_quantize_mode, quantize.mode), .choices = "int8 int16 weights fp16 dynamic"},
+     "int8 or int16, for integers from end to end; or, with no data, bf16 (products of bfloat16), "
+     "weights (stored as int8), fp16 (stored as float16) or dynamic (int8 products, with ranges "
+     "taken at run time)",
+     STORE_BY(read_quantize_mode, quantize.mode),
+     .choices = "int8 int16 bf16 weights fp16 dynamic"},
     {"--calibration", "[NAME=]FILE.npy", GROUP_QUANTIZING, GENERATORS,
      "typical samples, stacked on a new first axis; once for each input. They give int8 and int16 "
      "their "

@@ -152,11 +152,11 @@ void read_form(struct arena *arena, const char *option, const char *text, void *
 
 void read_quantize_mode(struct arena *arena, const char *option, const char *text, void *field)
 {
-    for (enum quantize_mode mode = QUANTIZE_INT8; mode <= QUANTIZE_FP16; mode++)
+    for (enum quantize_mode mode = QUANTIZE_INT8; mode <= QUANTIZE_BF16; mode++)
         if (strcmp(text, quantize_mode_name(mode)) == 0) {
             *(enum quantize_mode *)field = mode;
             return;
         }
-    diag_raise(arena->diag, "%s takes int8, int16, weights, fp16 or dynamic, but found '%s'",
+    diag_raise(arena->diag, "%s takes int8, int16, bf16, weights, fp16 or dynamic, but found '%s'",
                option, text);
 }

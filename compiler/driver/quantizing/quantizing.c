@@ -1,6 +1,7 @@
 #include "driver/quantizing/quantizing.h"
 
 #include "driver/quantizing/calibrate.h"
+#include "quantize/bfloat16.h"
 #include "support/progress.h"
 
 struct ranges *find_ranges(struct arena *arena, const struct quantize_choices *choices,
@@ -50,10 +51,11 @@ static void check_ranges_given(struct hlo_module *module, const struct quantize_
     const struct ranges *ranges = request->ranges;
     const char *path = request->choices->ranges_path;
     if (has_fixed_ranges(request->choices->mode) && !ranges && !module->has_trained_ranges)
-        diag_raise(module->diag,
-                   "%s has no FakeQuant nodes, so --quantize %s needs samples from --calibration "
-                   "FILE.npy, or --ranges FILE; the modes weights, fp16 and dynamic need neither",
-                   request->import->model_path, quantize_mode_name(request->choices->mode));
+        diag_raise(
+            module->diag,
+            "%s has no FakeQuant nodes, so --quantize %s needs samples from --calibration "
+            "FILE.npy, or --ranges FILE; the modes bf16, weights, fp16 and dynamic need neither",
+            request->import->model_path, quantize_mode_name(request->choices->mode));
     if (path && ranges && ranges->model && ranges->model != weights_digest(module))
         VEC_PUSH(module->arena, &module->assumptions,
                  text_format(module->arena,
@@ -73,12 +75,24 @@ void simplify_model(struct hlo_module *module, const struct quantize_request *re
     run_simplifications(module, &passes);
 }
 
+static struct quantize_report unquantized_report(struct hlo_module *module,
+                                                 const struct target *target)
+{
+    struct quantize_report report = {.bf16_gain = 1};
+    for (; target; target = target->better) {
+        double gain = estimate_bf16_gain(module, target);
+        if (gain > report.bf16_gain)
+            report = (struct quantize_report){.bf16_cpu = target->cpu, .bf16_gain = gain};
+    }
+    return report;
+}
+
 struct quantized quantize_model(struct hlo_module *module, const struct quantize_request *request,
                                 const struct pass_options *passes)
 {
     enum quantize_mode mode = request->choices->mode;
     if (mode == QUANTIZE_NONE)
-        return (struct quantized){0};
+        return (struct quantized){.report = unquantized_report(module, passes->target)};
 
     progress_report(module->diag, "quantizing", 0, 0);
     struct quantize_options quantizing = quantize_options_of(request, passes->target);

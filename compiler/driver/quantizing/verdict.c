@@ -84,7 +84,7 @@ static bool advise_float_layers(struct arena *arena, struct quantize_request req
     return false;
 }
 
-/* The modes are in order, each gentler than the one before. */
+/* Up to fp16 the modes are in order, each gentler than the one before. bf16 is just short of it. */
 static bool advise_mode(struct arena *arena, struct quantize_request request)
 {
     struct quantize_choices choices = *request.choices;
@@ -97,6 +97,8 @@ static bool advise_mode(struct arena *arena, struct quantize_request request)
     choices.quantizes_io = import.takes_trained_ranges = false;
     if (has_fixed_ranges(choices.mode))
         choices.mode = QUANTIZE_INT16;
+    if (choices.mode == QUANTIZE_BF16)
+        choices.mode = QUANTIZE_FP16 - 1;
     while (choices.mode < QUANTIZE_FP16) {
         choices.mode++;
         if (advise(arena, &request,

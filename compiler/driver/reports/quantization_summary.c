@@ -14,8 +14,9 @@ static void add_products(struct text *out, const struct quantize_report *report)
         {report->fixed_products - report->wide_products, "in int8"},
         {report->wide_products, "in int16 with int8 weights"},
         {report->dynamic_products, "in int8 with ranges taken at run time"},
-        {report->narrow_products,
-         report->mode == QUANTIZE_FP16 ? "with float16 weights" : "with int8 weights"},
+        {report->narrow_products, report->mode == QUANTIZE_BF16   ? "in bfloat16"
+                                  : report->mode == QUANTIZE_FP16 ? "with float16 weights"
+                                                                  : "with int8 weights"},
         {report->float_products, "in float"},
     };
     struct text line = {.arena = out->arena};
@@ -38,6 +39,13 @@ static void add_nodes(struct text *out, const char *heading, string_list nodes)
 
 void add_quantization_lines(struct text *out, const struct quantize_report *report)
 {
+    const double least_gain = 1.2; /* a smaller one is within the estimate's error */
+    if (report->bf16_cpu && report->bf16_gain >= least_gain)
+        summary_line(out, "estimate",
+                     text_format(out->arena,
+                                 "on %s, --quantize bf16 would make the products up to %.1f times "
+                                 "as fast, with less precision",
+                                 report->bf16_cpu, report->bf16_gain));
     if (report->mode == QUANTIZE_NONE)
         return;
     add_products(out, report);

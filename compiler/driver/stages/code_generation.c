@@ -18,6 +18,7 @@ void lower_model(struct compilation *compiled, const struct variants *variants,
                                      .threads = code->threads,
                                      .io_in_arena = code->io_in_arena,
                                      .uses_blis = code->uses_blis,
+                                     .may_flush_bf16 = compiled->quantization.mode == QUANTIZE_BF16,
                                      .memory_budget = economy.memory_budget,
                                      .trace_hook = trace_hook};
     compiled->program = lower_variants(variants, &compiled->interface.symbols, &lowering);

@@ -21,6 +21,9 @@ struct loop_value *emit_binary(struct loop_builder *b, enum hlo_op op, struct lo
 struct loop_value *emit_convert(struct loop_builder *b, struct loop_value *x, enum dtype from,
                                 enum dtype to);
 
+/* The same from f32 to bf16, by the instruction of a target that has a bf16 unit. */
+struct loop_value *emit_flushing_bf16(struct loop_builder *b, struct loop_value *x);
+
 /* Both conditions, either of which may be NULL for true. */
 struct loop_value *emit_both(struct loop_builder *b, struct loop_value *x, struct loop_value *y);
 

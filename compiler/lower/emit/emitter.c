@@ -283,6 +283,10 @@ static struct loop_value *emit_lanewise(struct emitter *e, const struct hlo_node
     struct loop_value *operands[3] = {0};
     for (int i = 0; i < node->operand_count; i++)
         operands[i] = emit_at(e, node->operands[i], position);
+    if (node->op == HLO_CONVERT && node->type == DTYPE_BF16 &&
+        node->operands[0]->type == DTYPE_F32 && e->request->options->may_flush_bf16 &&
+        e->target->bf16_unit_count > 0)
+        return emit_flushing_bf16(e->b, operands[0]);
     if (node->op == HLO_CONVERT)
         return emit_convert(e->b, operands[0], node->operands[0]->type, node->type);
     if (node->op == HLO_BITCAST)

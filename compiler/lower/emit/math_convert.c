@@ -2,6 +2,7 @@
  * instruction, since LLVM would call helpers that not every C compiler's library has. */
 #include "lower/emit/arithmetic.h"
 #include "lower/emit/math.h"
+#include "support/integer.h"
 
 #include <assert.h>
 #include <math.h>
@@ -43,6 +44,24 @@ static struct loop_value *to_bf16(struct loop_builder *b, struct loop_value *x)
     struct loop_value *bits = shift_rounding(b, loop_bitcast(b, x, DTYPE_U32), HALF_WORD);
     struct loop_value *nan = loop_int(b, bits->type, BF16_NAN);
     return loop_convert(b, loop_select(b, math_is_nan(b, x), nan, bits), DTYPE_U16);
+}
+
+struct loop_value *emit_flushing_bf16(struct loop_builder *b, struct loop_value *x)
+{
+    int lanes = x->type.lanes, width = most_sums_in_register(b->target->bf16_units);
+    if (lanes == 1)
+        return loop_extract(b, loop_to_bf16(b, loop_splat(b, x, width)), 0);
+    struct loop_value *done = NULL;
+    for (int first = 0; first < lanes; first += width) {
+        int order[MAX_LANES], end = (int)min64(first + width, lanes);
+        for (int lane = 0; lane < width; lane++)
+            order[lane] = (int)min64(first + lane, lanes - 1);
+        struct loop_value *part = loop_to_bf16(b, loop_shuffle(b, x, x, order, width));
+        for (int lane = 0; lane < end; lane++)
+            order[lane] = lane;
+        done = loop_shuffle(b, done ? done : part, part, order, end);
+    }
+    return done;
 }
 
 static struct loop_value *from_f16(struct loop_builder *b, struct loop_value *x)

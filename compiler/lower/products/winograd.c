@@ -85,6 +85,7 @@ struct patch_line {
 struct input_patch {
     const struct winograd_loops *at;
     struct patch_line lines[MAX_RANK];
+    int row; /* where it goes line by line */
 };
 
 static struct patch_line locate_inputs(const struct winograd_loops *at, int axis)
@@ -108,46 +109,113 @@ static struct patch_line locate_inputs(const struct winograd_loops *at, int axis
     return line;
 }
 
-static void transform_input_channels(struct emitter *e, const struct index *channels,
-                                     const void *context)
+/* Loads row `i` of the patch into `values`, and transforms it along the inner axis. */
+static void transform_input_row(struct emitter *e, const struct input_patch *patch, int i,
+                                const struct index *channels, struct loop_value **values)
 {
-    const struct input_patch *patch = context;
     const struct winograd_plan *plan = patch->at->plan;
     struct patch_axes axes = plan->transformed;
     struct winograd_axis outer = plan->axes[axes.outer], inner = plan->axes[axes.inner];
     struct position source = {.rank = plan->axis_count + 1};
-    struct loop_value *others_inside = NULL, *values[MOST_PATCH_POINTS] = {0};
+    struct loop_value *others_inside = NULL;
     for (int axis = 0; axis < plan->axis_count; axis++) {
         source.at[axis] = patch->lines[axis].sources[0];
         if (axis != axes.outer && axis != axes.inner)
             others_inside = emit_both(e->b, others_inside, patch->lines[axis].inside[0]);
     }
     source.at[plan->axis_count] = channels;
-
-    for (int64_t i = 0; i < outer.points; i++) {
-        source.at[axes.outer] = patch->lines[axes.outer].sources[i];
-        source.at[axes.inner] = patch->lines[axes.inner].sources[inner.taps - 1];
-        if (i >= outer.taps - 1) /* the patches above have read the first rows */
-            prefetch_next_columns(e, plan->anchor->operands[0], source, inner.outputs, channels);
-        for (int j = 0; j < inner.points; j++) {
-            source.at[axes.inner] = patch->lines[axes.inner].sources[j];
-            struct loop_value *inside =
-                emit_both(e->b, others_inside,
-                          emit_both(e->b, patch->lines[axes.outer].inside[i],
-                                    patch->lines[axes.inner].inside[j]));
-            values[i * inner.points + j] =
-                emit_zero_unless(e, inside, emit_at(e, plan->anchor->operands[0], &source));
-        }
-        transform_line(e->b, winograd_transform_inputs, inner, values + i * inner.points, 1);
+    source.at[axes.outer] = patch->lines[axes.outer].sources[i];
+    source.at[axes.inner] = patch->lines[axes.inner].sources[inner.taps - 1];
+    if (i >= outer.taps - 1) /* the patches above have read the first rows */
+        prefetch_next_columns(e, plan->anchor->operands[0], source, inner.outputs, channels);
+    for (int j = 0; j < inner.points; j++) {
+        source.at[axes.inner] = patch->lines[axes.inner].sources[j];
+        struct loop_value *inside = emit_both(e->b, others_inside,
+                                              emit_both(e->b, patch->lines[axes.outer].inside[i],
+                                                        patch->lines[axes.inner].inside[j]));
+        struct loop_value *x = emit_at(e, plan->anchor->operands[0], &source);
+        values[j] = emit_zero_unless(e, inside, emit_factor(e, plan->anchor, 0, x));
     }
+    transform_line(e->b, winograd_transform_inputs, inner, values, 1);
+}
+
+static const struct index *input_offset(const struct winograd_loops *at, const struct index *first,
+                                        int64_t further, const struct index *channels)
+{
+    struct indexer *ix = at->e->ix;
+    return plane_offset(ix, &at->inputs, index_affine(ix, first, 1, further), at->slot, channels);
+}
+
+static void transform_whole_patch(struct emitter *e, const struct index *channels,
+                                  const void *context)
+{
+    const struct input_patch *patch = context;
+    const struct winograd_plan *plan = patch->at->plan;
+    struct winograd_axis outer = plan->axes[plan->transformed.outer],
+                         inner = plan->axes[plan->transformed.inner];
+    struct loop_value *values[MOST_PATCH_POINTS] = {0};
+    for (int i = 0; i < outer.points; i++)
+        transform_input_row(e, patch, i, channels, values + (int64_t)i * inner.points);
     for (int j = 0; j < inner.points; j++) {
         transform_line(e->b, winograd_transform_inputs, outer, values + j, inner.points);
         for (int point = j; point < plan->packing.runs; point += inner.points)
             access_store(e->ix, patch->at->inputs.memory,
-                         plane_offset(e->ix, &patch->at->inputs, index_constant(e->ix, point),
-                                      patch->at->slot, channels),
+                         input_offset(patch->at, index_constant(e->ix, 0), point, channels),
                          values[point]);
     }
+}
+
+static void transform_one_row(struct emitter *e, const struct index *channels, const void *context)
+{
+    const struct input_patch *patch = context;
+    const struct winograd_loops *at = patch->at;
+    int points = at->plan->axes[at->plan->transformed.inner].points;
+    struct loop_value *values[MOST_POINTS] = {0};
+    transform_input_row(e, patch, patch->row, channels, values);
+    for (int j = 0; j < points; j++)
+        access_store(e->ix, at->inputs.memory, input_offset(at, at->point, j, channels), values[j]);
+}
+
+/* In place, from `point` down. */
+static void transform_one_column(struct emitter *e, const struct index *channels,
+                                 const void *context)
+{
+    const struct winograd_loops *at = context;
+    struct winograd_axis outer = at->plan->axes[at->plan->transformed.outer];
+    int64_t stride = at->plan->axes[at->plan->transformed.inner].points;
+    struct loop_value *values[MOST_POINTS] = {0};
+    for (int i = 0; i < outer.points; i++)
+        values[i] = access_load(e->ix, at->inputs.memory, DTYPE_F32,
+                                input_offset(at, at->point, i * stride, channels));
+    winograd_transform_inputs(e->b, outer, values);
+    for (int i = 0; i < outer.points; i++)
+        access_store(e->ix, at->inputs.memory, input_offset(at, at->point, i * stride, channels),
+                     values[i]);
+}
+
+/* A large patch does not fit the registers. x86 reads the rest from the stack within its products.
+ * AArch64 cannot, so there each row and then each column has a small loop of its own. */
+static bool goes_line_by_line(const struct winograd_loops *at)
+{
+    return at->e->target->has_lane_operand &&
+           at->plan->packing.runs > at->e->target->vector_registers;
+}
+
+static void transform_by_lines(struct winograd_loops at, struct input_patch patch)
+{
+    struct indexer *ix = at.e->ix;
+    const struct winograd_plan *plan = at.plan;
+    int lanes = native_lanes(at.e->target, DTYPE_F32);
+    int64_t width = plan->axes[plan->transformed.inner].points;
+    patch.at = &at;
+    for (patch.row = 0; patch.row < plan->axes[plan->transformed.outer].points; patch.row++) {
+        at.point = index_constant(ix, patch.row * width);
+        emit_vector_loop(at.e, plan->packing.span, lanes, transform_one_row, &patch);
+    }
+    struct index_loop columns = index_loop_begin(ix, width);
+    at.point = columns.counter;
+    emit_vector_loop(at.e, plan->packing.span, lanes, transform_one_column, &at);
+    index_loop_end(ix, columns);
 }
 
 /* Opens a loop over the first slots of the block. The last tile is filled up with repeats of the
@@ -176,8 +244,11 @@ static void transform_inputs(struct winograd_loops at)
     struct input_patch patch = {.at = &at};
     for (int axis = 0; axis < plan->axis_count; axis++)
         patch.lines[axis] = locate_inputs(&at, axis);
-    emit_vector_loop(at.e, plan->packing.span, native_lanes(at.e->target, DTYPE_F32),
-                     transform_input_channels, &patch);
+    if (goes_line_by_line(&at))
+        transform_by_lines(at, patch);
+    else
+        emit_vector_loop(at.e, plan->packing.span, native_lanes(at.e->target, DTYPE_F32),
+                         transform_whole_patch, &patch);
     index_loop_end(ix, slots);
 }
 
@@ -243,8 +314,11 @@ static void multiply_tile(struct winograd_loops at, const struct index *number, 
     struct tile_shape shape = {rows, at.vectors, (int)plan->packing.lanes, 1, DTYPE_F32, NULL};
     at.slot = index_affine(ix, number, plan->rows, 0);
     struct microkernel tile = microkernel_begin(at.e, shape, plan->packing.span);
-    struct factors factors = {
-        .left = load_input, .right = load_weights, .context = &at, .rows = UINT32_MAX};
+    struct factors factors = {.left = load_input,
+                              .left_terms = load_input,
+                              .right = load_weights,
+                              .context = &at,
+                              .rows = UINT32_MAX};
     plan_prefetch(&at, number, &factors);
     microkernel_run(&tile, &factors, 0, plan->packing.span);
     struct tile_sums sums = microkernel_end(&tile);
@@ -313,6 +387,35 @@ static void store_outputs(const struct winograd_loops *at, struct position posit
     }
 }
 
+/* Along the outer axis, in place. */
+static void transform_product_column(struct emitter *e, const struct index *channels,
+                                     const void *context)
+{
+    const struct winograd_loops *at = context;
+    struct winograd_axis outer = at->plan->axes[at->plan->transformed.outer];
+    int64_t stride = at->plan->axes[at->plan->transformed.inner].points;
+    const struct index *offsets[MOST_POINTS] = {0};
+    struct loop_value *values[MOST_POINTS] = {0};
+    for (int i = 0; i < outer.points; i++) {
+        offsets[i] =
+            plane_offset(e->ix, &at->products, index_affine(e->ix, at->point, 1, i * stride),
+                         at->slot, channels);
+        values[i] = access_load(e->ix, at->products.memory, DTYPE_F32, offsets[i]);
+    }
+    winograd_transform_products(e->b, outer, values);
+    for (int i = 0; i < outer.outputs; i++)
+        access_store(e->ix, at->products.memory, offsets[i], values[i]);
+}
+
+static struct loop_value *load_product(const struct winograd_loops *at, int64_t point,
+                                       const struct index *channels)
+{
+    struct indexer *ix = at->e->ix;
+    return access_load(
+        ix, at->products.memory, DTYPE_F32,
+        plane_offset(ix, &at->products, index_constant(ix, point), at->slot, channels));
+}
+
 static void transform_product_channels(struct emitter *e, const struct index *channels,
                                        const void *context)
 {
@@ -321,12 +424,9 @@ static void transform_product_channels(struct emitter *e, const struct index *ch
     struct patch_axes axes = plan->transformed;
     struct winograd_axis outer = plan->axes[axes.outer], inner = plan->axes[axes.inner];
     struct loop_value *values[MOST_PATCH_POINTS] = {0};
-    for (int j = 0; j < inner.points; j++) {
+    for (int j = 0; j < inner.points && !goes_line_by_line(at); j++) {
         for (int point = j; point < plan->packing.runs; point += inner.points)
-            values[point] =
-                access_load(e->ix, at->products.memory, DTYPE_F32,
-                            plane_offset(e->ix, &at->products, index_constant(e->ix, point),
-                                         at->slot, channels));
+            values[point] = load_product(at, point, channels);
         transform_line(e->b, winograd_transform_products, outer, values + j, inner.points);
     }
 
@@ -335,6 +435,8 @@ static void transform_product_channels(struct emitter *e, const struct index *ch
         index_scale_add(e->ix, at->panel, packing_panel_columns(&plan->packing), channels);
     struct patch_sizes sizes = {0};
     for (int64_t i = 0; i < outer.outputs; i++) {
+        for (int j = 0; j < inner.points && goes_line_by_line(at); j++)
+            values[i * inner.points + j] = load_product(at, i * inner.points + j, channels);
         transform_line(e->b, winograd_transform_products, inner, values + i * inner.points, 1);
         measure_outputs(e, plan, &patch, (int)i, values + i * inner.points, &sizes);
     }
@@ -354,6 +456,12 @@ static void compute_panel(struct winograd_loops at, const struct index *panel, i
     multiply(at);
 
     struct index_loop slots = slot_loop_begin(&at, false);
+    if (goes_line_by_line(&at)) {
+        struct index_loop lines = index_loop_begin(ix, plan->axes[plan->transformed.inner].points);
+        at.point = lines.counter;
+        emit_vector_loop(at.e, columns, (int)plan->packing.lanes, transform_product_column, &at);
+        index_loop_end(ix, lines);
+    }
     emit_vector_loop(at.e, columns, (int)plan->packing.lanes, transform_product_channels, &at);
     index_loop_end(ix, slots);
 }

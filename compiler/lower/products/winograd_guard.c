@@ -142,7 +142,8 @@ static struct loop_value *load_input(const struct factors *factors, int column,
         source.at[axis] = index_clamp(ix, source.at[axis], 0, x->dims.at[axis] - 1);
     }
     source.at[last] = channel;
-    return emit_zero_unless(row->e, inside, emit_at(row->e, x, &source));
+    return emit_zero_unless(row->e, inside,
+                            emit_factor(row->e, row->plan->anchor, 0, emit_at(row->e, x, &source)));
 }
 
 static struct loop_value *load_weights(const struct factors *factors, int vector,
@@ -152,7 +153,8 @@ static struct loop_value *load_weights(const struct factors *factors, int vector
     const struct direct_row *row = factors->context;
     struct position weight = row->weight;
     weight.at[weight.rank - 2] = channel;
-    return emit_at(row->e, row->plan->anchor->operands[1], &weight);
+    const struct hlo_node *anchor = row->plan->anchor;
+    return emit_factor(row->e, anchor, 1, emit_at(row->e, anchor->operands[1], &weight));
 }
 
 static struct tile_sums sum_row(struct emitter *e, const struct winograd_plan *plan,

@@ -181,6 +181,16 @@ static void transform_weights(const struct winograd_plan *plan, const struct lit
         }
 }
 
+static const struct literal *as_f32(struct arena *arena, const struct literal *filter)
+{
+    if (filter->type == DTYPE_F32)
+        return filter;
+    struct literal *wide = literal_new(arena, DTYPE_F32, filter->dims);
+    for (int64_t i = 0; i < filter->count; i++)
+        ((float *)wide->data)[i] = (float)literal_float(filter, i);
+    return wide;
+}
+
 const struct literal *winograd_weights(const struct emitter *e, const struct winograd_plan *plan)
 {
     const struct literal *filter = emitter_literal(e, plan->anchor->operands[1]);
@@ -190,7 +200,7 @@ const struct literal *winograd_weights(const struct emitter *e, const struct win
     struct arena scratch = {.diag = e->b->arena->diag};
     struct literal *transformed = literal_new(
         &scratch, DTYPE_F32, DIMS(plan->packing.runs, plan->packing.span, plan->packing.columns));
-    transform_weights(plan, filter, transformed);
+    transform_weights(plan, as_f32(&scratch, filter), transformed);
     packed = pack_weights(e->weights, filter, transformed->data, &plan->packing);
     arena_free(&scratch);
     return packed;

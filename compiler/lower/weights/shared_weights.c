@@ -62,9 +62,10 @@ const struct literal *pack_weights(struct weight_store *store, const struct lite
                                    const void *elements, const struct packing *packing)
 {
     struct packing_key key = {*packing, (uintptr_t)source};
-    const struct literal *packed = pack_elements(store->arena, source->type, elements, packing);
-    packed = share_packed(
-        store, (struct packed_weights){packed, source, *packing, elements != source->data});
+    bool is_transformed = elements != source->data;
+    const struct literal *packed =
+        pack_elements(store->arena, is_transformed ? DTYPE_F32 : source->type, elements, packing);
+    packed = share_packed(store, (struct packed_weights){packed, source, *packing, is_transformed});
     *map_slot(store->arena, &store->packings, &key, sizeof key) = (void *)packed;
     return packed;
 }

@@ -8,6 +8,7 @@
 #include "passes/match.h"
 #include "passes/passes.h"
 #include "passes/sensitivity.h"
+#include "passes/tile_rules.h"
 #include "passes/visit.h"
 #include "passes/weight_kinds.h"
 
@@ -25,10 +26,17 @@ struct uses {
     int tie_layers;         /* positions are compared; for so many layers back, they must tie */
 };
 
+/* The method's weights are f32. A target without a bf16 unit is given bf16 only to save room. */
+static bool has_suitable_types(const struct hlo_node *node, const struct target *target)
+{
+    return is_bf16_product(node) ? target->bf16_unit_count > 0
+                                 : node->type == DTYPE_F32 && has_one_type(node);
+}
+
 static bool has_suitable_shape(const struct hlo_node *node)
 {
-    if (node->op != HLO_CONVOLUTION || node->type != DTYPE_F32 || !has_one_type(node) ||
-        node->attrs->groups > 1 || hlo_dim(node->operands[0], -1) < FEWEST_CHANNELS)
+    if (node->op != HLO_CONVOLUTION || node->attrs->groups > 1 ||
+        hlo_dim(node->operands[0], -1) < FEWEST_CHANNELS)
         return false;
     for (int axis = 1; axis < hlo_rank(node) - 1; axis++) {
         struct window_axis window = hlo_window_axis(node, axis);
@@ -121,11 +129,17 @@ static struct uses *find_uses(const struct hlo_graph *graph)
     return uses;
 }
 
+struct permissions {
+    const struct uses *uses; /* by id */
+    const struct target *target;
+};
+
 static struct hlo_node *allow(struct hlo_node *node, void *context)
 {
-    struct uses uses = ((const struct uses *)context)[node->id];
+    const struct permissions *permissions = context;
+    struct uses uses = permissions->uses[node->id];
     if (uses.is_brittle || uses.tie_layers > 0 || !has_suitable_shape(node) ||
-        !has_learned_filter(node))
+        !has_suitable_types(node, permissions->target) || !has_learned_filter(node))
         return NULL;
     struct hlo_attrs attrs = *node->attrs;
     attrs.allows_winograd = true;
@@ -135,12 +149,10 @@ static struct hlo_node *allow(struct hlo_node *node, void *context)
 
 static void allow_in_graph(struct hlo_graph *graph, const void *context)
 {
-    (void)context;
-    hlo_rewrite(graph, allow, find_uses(graph));
+    hlo_rewrite(graph, allow, &(struct permissions){find_uses(graph), context});
 }
 
 void allow_winograd(struct hlo_module *module, const struct pass_options *options)
 {
-    (void)options;
-    visit_graphs(module, allow_in_graph, NULL);
+    visit_graphs(module, allow_in_graph, options->target);
 }
