@@ -86,9 +86,10 @@ static int32_t load_code(const unsigned char *codes, size_t index, int32_t type)
 
 static void store_code(unsigned char *codes, size_t index, int32_t type, float steps)
 {
-    float least = type == TFCC_INT16 ? INT16_MIN : type == TFCC_INT8 ? INT8_MIN : 0;
-    float most = type == TFCC_INT16 ? INT16_MAX : least + UINT8_MAX;
-    float bounded = steps > least ? (steps < most ? steps : most) : least;
+    float count = type == TFCC_INT16 ? UINT16_MAX + 1 : UINT8_MAX + 1;
+    float least = type == TFCC_UINT8 ? 0 : -count / 2, most = least + count - 1;
+    float bounded = steps > least ? steps : least;
+    bounded = bounded < most ? bounded : most;
     int16_t code = (int16_t)(bounded < 0 ? bounded - 0.5F : bounded + 0.5F);
     if (type == TFCC_INT16)
         memcpy(codes + index * sizeof code, &code, sizeof code);

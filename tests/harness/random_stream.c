@@ -35,8 +35,13 @@ static struct window_axis any_window(struct signal_maker *m, int64_t length)
                                  0};
     window.dilation = pick(m, 0, 2) ? 1 : pick(m, 2, 6);
     int64_t reach = (window.taps - 1) * window.dilation, padding = pick(m, 0, 3);
-    window.low = padding == 0 ? 0 : padding == 1 ? reach / 2 : padding == 2 ? reach : pick(m, 0, 4);
-    window.high = padding == 1 ? reach - window.low : padding == 3 ? pick(m, 0, 4) : 0;
+    if (padding == 3) {
+        window.low = pick(m, 0, 4);
+        window.high = pick(m, 0, 4);
+    } else {
+        window.low = reach * padding / 2;
+        window.high = padding == 1 ? reach - window.low : 0;
+    }
     if (window_positions(window) == 0)
         window.low = reach;
     return window;

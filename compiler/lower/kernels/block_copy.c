@@ -47,7 +47,9 @@ static int64_t source_block(const struct emitter *e, const struct hlo_node *node
         /* A constant may be stored only as another kernel packed it. */
         return operand->literal || operand->is_in_result ? 1 : stored_block(node, operand);
     }
-    const struct hlo_node *x = node->operand_count ? node->operands[0] : NULL;
+    if (node->operand_count == 0)
+        return 1;
+    const struct hlo_node *x = node->operands[0];
     switch (node->op) {
     case HLO_RESHAPE:
         return source_block(e, x, source);

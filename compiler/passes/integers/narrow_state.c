@@ -134,7 +134,8 @@ static struct hlo_node *encoded(struct narrower *n, struct hlo_node *node, int m
             operands[i] = encoded(n, node->operands[i], moves_left - 1);
         return *codes = hlo_clone(graph, node, operands);
     }
-    if ((*codes = codes_behind(n, node)))
+    *codes = codes_behind(n, node);
+    if (*codes)
         return *codes;
     const struct literal *value = hlo_known_value(node);
     n->is_exact &= value && is_on_scale(n, value);

@@ -45,9 +45,9 @@ static struct hlo_node *folded(struct hlo_graph *graph, struct hlo_node *x, int 
 struct hlo_node *slice_positions(struct hlo_graph *graph, struct hlo_node *x, struct time_axis held,
                                  struct span span)
 {
-    int64_t outer = x->dims.at[held.axis] / held.length;
-    if (span_length(span) == held.length)
+    if (span_length(span) >= held.length)
         return x;
+    int64_t outer = x->dims.at[held.axis] / held.length;
     if (outer == 1)
         return hlo_slice_axis(graph, x, held.axis, span.begin, span_length(span));
     x = unfolded(graph, x, held.axis, outer);

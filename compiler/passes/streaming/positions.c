@@ -48,7 +48,7 @@ position_set positions_common(struct arena *arena, position_set a, position_set 
 
 position_set positions_in_runs(struct arena *arena, position_set set, int most_runs)
 {
-    while (set.count > most_runs) {
+    while (set.count > most_runs && set.at) {
         int64_t narrowest = INT64_MAX;
         for (int i = 1; i < set.count; i++)
             narrowest = min64(narrowest, set.at[i].begin - set.at[i - 1].end);

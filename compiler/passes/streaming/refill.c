@@ -36,8 +36,8 @@ static struct hlo_node *bits_of(struct hlo_graph *graph, struct hlo_node *x)
 {
     if (!dtype_is(x->type, TYPES_FLOAT))
         return x;
-    int64_t bytes = dtype_bytes(x->type);
-    return hlo_bitcast(graph, x, bytes == 2 ? DTYPE_U16 : bytes == 4 ? DTYPE_U32 : DTYPE_U64);
+    static const enum dtype words[] = {[2] = DTYPE_U16, [4] = DTYPE_U32, [8] = DTYPE_U64};
+    return hlo_bitcast(graph, x, words[dtype_bytes(x->type)]);
 }
 
 struct hlo_node *bits_differ(struct hlo_graph *graph, struct hlo_node *a, struct hlo_node *b)

@@ -162,7 +162,8 @@ static struct timing through_window(const struct follower *f, const struct hlo_n
     int axis = x->time.axis;
     struct window_axis window = window_along(node, axis);
     int64_t length = node->dims.at[axis];
-    if ((node->op == HLO_CONVOLUTION && axis == hlo_rank(node) - 1) || window.input_dilation > 1 ||
+    bool is_spatial = node->op != HLO_CONVOLUTION || (axis > 0 && axis < hlo_rank(node) - 1);
+    if (!is_spatial || window.input_dilation > 1 ||
         (node->op != HLO_PAD && !always_meets_input(window, length)))
         return (struct timing){0};
     int64_t last_start = x->steady.end + window.low - dilated_size(window.taps, window.dilation);

@@ -38,8 +38,7 @@ CLIP_WORDS = ["yes", "hello", "stop", "no", "go"]
 # The rule of main.c: a word is heard once it has been this likely for so many steps in a row.
 LIKELY, STEPS_IN_A_ROW = 0.8, 3
 
-Sound = NDArray[np.float64]
-Spoken = tuple[int, Sound]  # a class, and its sound
+Spoken = tuple[int, NDArray[np.float64]]  # a class, and its sound
 Ending = tuple[int, int]  # a keyword's class, and the sample at which it ends
 
 

@@ -159,6 +159,9 @@ static const struct {
      "f32[1,1,1] slice(convolution(convolution(x, " TAPS ", low=[2]), " TAPS
      ", low=[16], dilations=[8]), low=[0,39,0])",
      1, 6, "[1,2,1] [1,17,1] []"},
+    /* Time is the batch of a layer whose filter comes from the window too. */
+    {"x: f32[1,6,1]", "convolution(f32[6,1,1] reshape(x), f32[1,1,6] reshape(x))", 2, 36,
+     "[1,4,1]"},
     /* A global pool keeps a total for each frame. */
     {"x: f32[1,20,5,3]", "reduce(exp(x), combiner=add, axes=[1,2])", 2, 0, "[1,18,3]"},
     /* Bytes are kept, and not the floats that they widen to. */
