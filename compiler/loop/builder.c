@@ -209,6 +209,9 @@ struct loop_value *loop_multiply_add(struct loop_builder *b, struct loop_value *
 {
     if (loop_can_fuse(b, x->type.element))
         return append_lanewise(b, LOOP_FMA, x->type.element, VALUES(x, y, z));
+    if (z->type.element == DTYPE_F32 && z->type.lanes == 2 && b->target->vector_bytes == 0 &&
+        target_fuses_slowly(b->target))
+        return append_lanewise(b, LOOP_TWO_PRODUCTS, DTYPE_F32, VALUES(x, y, z));
     return loop_binary(b, LOOP_ADD, loop_binary(b, LOOP_MUL, x, y), z);
 }
 
@@ -224,6 +227,14 @@ struct loop_value *loop_dot(struct loop_builder *b, const struct dot_unit *unit,
     dot->unit = unit;
     dot->number = y_offset;
     return dot;
+}
+
+void loop_tile(struct loop_builder *b, const struct assembly_tile *tile,
+               struct loop_value *const *operands, int count)
+{
+    assert(assembly_tile_fits(*tile) && tile->unroll <= MOST_ASSEMBLY_UNROLL);
+    append(b, LOOP_TILE, statement, operands, count)->tile =
+        arena_copy(b->arena, tile, sizeof *tile);
 }
 
 struct loop_value *loop_select(struct loop_builder *b, struct loop_value *condition,
@@ -251,6 +262,15 @@ struct loop_value *loop_lookup(struct loop_builder *b, const struct lookup_unit 
                                       VALUES(table, indices));
     found->lookup_unit = unit;
     return found;
+}
+
+struct loop_value *loop_to_integer(struct loop_builder *b, struct loop_value *x, bool rounds)
+{
+    assert(x->type.element == DTYPE_F32 && (!rounds || x->type.lanes == 1));
+    struct loop_value *integer =
+        append(b, LOOP_TO_INTEGER, (struct loop_type){DTYPE_S32, x->type.lanes}, VALUES(x));
+    integer->number = rounds;
+    return integer;
 }
 
 struct loop_value *loop_from_half(struct loop_builder *b, struct loop_value *bits)

@@ -58,12 +58,15 @@ struct loop_value *loop_multiply_add(struct loop_builder *b, struct loop_value *
 struct loop_value *loop_dot(struct loop_builder *b, const struct dot_unit *unit,
                             struct loop_value *sums, struct loop_value *x, struct loop_value *y,
                             int64_t y_offset);
+void loop_tile(struct loop_builder *b, const struct assembly_tile *tile,
+               struct loop_value *const *operands, int count);
 struct loop_value *loop_select(struct loop_builder *b, struct loop_value *condition,
                                struct loop_value *if_true, struct loop_value *if_false);
 struct loop_value *loop_convert(struct loop_builder *b, struct loop_value *x, enum dtype type);
 struct loop_value *loop_lookup(struct loop_builder *b, const struct lookup_unit *unit,
                                enum dtype type, struct loop_value *table,
                                struct loop_value *indices);
+struct loop_value *loop_to_integer(struct loop_builder *b, struct loop_value *x, bool rounds);
 struct loop_value *loop_from_half(struct loop_builder *b, struct loop_value *bits);
 struct loop_value *loop_to_bf16(struct loop_builder *b, struct loop_value *x);
 struct loop_value *loop_bitcast(struct loop_builder *b, struct loop_value *x, enum dtype type);

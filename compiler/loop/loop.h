@@ -8,6 +8,7 @@
 
 #include "hlo/literal.h"
 #include "support/vec.h"
+#include "target/assembly_tiles.h"
 #include "target/dot_units.h"
 #include "target/lookup_units.h"
 
@@ -40,6 +41,7 @@ struct loop_value {
         const int *order;
         const struct dot_unit *unit;
         const struct lookup_unit *lookup_unit;
+        const struct assembly_tile *tile;
         const char *name;
         const struct loop_data *data;
         const struct loop_function *callee;

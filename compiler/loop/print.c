@@ -65,6 +65,17 @@ static void print_operand(struct text *text, const struct loop_value *value)
     put(text, ")");
 }
 
+static void print_tile(struct text *text, const struct assembly_tile *tile)
+{
+    static const char *const methods[] = {[TILE_HOLDS_ROWS] = "holding rows",
+                                          [TILE_HOLDS_WEIGHTS] = "holding weights",
+                                          [TILE_BY_BYTES] = "by bytes"};
+    text_printf(text, " %dx%d %s, %d %ssteps by %d of %c%d, rows", tile->rows, tile->columns,
+                methods[tile->method], tile->steps, tile->starts ? "first " : "", tile->unroll,
+                tile->left_is_signed ? 's' : 'u', 8 * tile->left_bytes);
+    put_number(text, " at ", tile->row_bytes);
+}
+
 static void print_detail(struct text *text, const struct loop_value *value)
 {
     if (value->op == LOOP_ADDRESS)
@@ -73,6 +84,8 @@ static void print_detail(struct text *text, const struct loop_value *value)
         text_printf(text, " to %s", value->callee->name);
     else if (value->op == LOOP_LIBRARY || value->op == LOOP_EXTERNAL)
         text_printf(text, " to %s", value->name);
+    else if (value->op == LOOP_TILE)
+        print_tile(text, value->tile);
     else if (value->op == LOOP_SHUFFLE)
         for (int lane = 0; lane < value->type.lanes; lane++)
             put_number(text, lane ? " " : " order ", value->order[lane]);

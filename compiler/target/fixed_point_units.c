@@ -15,3 +15,8 @@ bool multiplies_even_lanes(const struct target *target)
 {
     return target_has_feature(target, "sse4.1");
 }
+
+bool converts_with_saturation(const struct target *target)
+{
+    return target_has_feature(target, "mclass") && target->float_bytes > 0;
+}

@@ -14,4 +14,7 @@ bool multiplies_even_lanes(const struct target *target);
 /* Whether its multiply gives only the low half of a product, as in Thumb-1. */
 bool lacks_long_multiply(const struct target *target);
 
+/* Whether its conversion of an f32 to an s32 saturates and makes a NaN 0, and can round too. */
+bool converts_with_saturation(const struct target *target);
+
 #endif

@@ -139,6 +139,12 @@ static void describe_abi(struct target *target)
         target->abi = matches("*hf", target->triple) ? "hard" : "soft";
 }
 
+bool target_fuses_slowly(const struct target *target)
+{
+    return target->float_bytes > 0 &&
+           (matches("cortex-m4", target->cpu) || matches("cortex-m3[35]*", target->cpu));
+}
+
 static int integer_registers(const struct target *target, const struct family *family)
 {
     if (target_has_feature(target, "mclass") && !target_has_feature(target, "thumb2"))
@@ -169,6 +175,7 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
     target.is_microcontroller = has_feature(features, "mclass") ||
                                 (matches("riscv*", triple) && !target.has_operating_system);
     target.integer_registers = integer_registers(&target, family);
+    target.has_fma &= !target_fuses_slowly(&target);
     describe_abi(&target);
     target.dot_units = find_dot_units(family->name, features, &target.dot_unit_count);
     target.bf16_units = find_bf16_units(family->name, cpu, features, &target.bf16_unit_count);

@@ -48,6 +48,10 @@ struct target target_describe(const char *triple, const char *cpu, const char *f
 
 bool target_has_feature(const struct target *target, const char *name);
 
+/* Whether a fused multiply-add takes three cycles, where a multiply and an add take two if they are
+ * not neighbours. It then counts as having none. */
+bool target_fuses_slowly(const struct target *target);
+
 /* Whether its linkers can place data more than 2 GiB from the code. */
 bool target_has_far_data(const struct target *target);
 

@@ -5,8 +5,10 @@
 #include "cross/machines.h"
 #include "driver/shell.h"
 #include "harness/random_exact.h"
+#include "hlo/builder.h"
 #include "hlo/parse.h"
 #include "lower/compiled.h"
+#include "support/integer.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -16,22 +18,31 @@ enum { LAYERS = 19, TABLES = 3, EXACT = 6, ROUNDS = 2, MOST_CHANNELS = 24 };
 #define AARCH64(cpu, stored) \
     {"aarch64-linux-gnu", cpu, stored, "aarch64-linux-gnu-gcc -static", "qemu-aarch64 -cpu max"}
 
+#define M0(stored) {NULL, "cortex-m0", stored, ROOMY("-mcpu=cortex-m0"), BOARD("mps2-an385")}
+#define M4(stored) \
+    {NULL, "cortex-m4", stored, ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"), BOARD("mps2-an386")}
+#define M55(stored) \
+    {NULL, "cortex-m55", stored, ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"), BOARD("mps3-an547")}
+
 static const struct machine {
     const char *triple, *cpu;
     enum dtype stored;
     const char *compiler, *emulator;
 } machines[] = {
-    {NULL, "cortex-m4", DTYPE_U8, ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"), BOARD("mps2-an386")},
-    {NULL, "cortex-m4", DTYPE_S8, ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"), BOARD("mps2-an386")},
-    {NULL, "cortex-m4", DTYPE_S16, ROOMY("-mcpu=cortex-m4 -mfloat-abi=hard"), BOARD("mps2-an386")},
-    {NULL, "cortex-m55", DTYPE_S8, ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"), BOARD("mps3-an547")},
-    {NULL, "cortex-m55", DTYPE_U8, ROOMY("-mcpu=cortex-m55 -mfloat-abi=hard"), BOARD("mps3-an547")},
+    M4(DTYPE_U8),
+    M4(DTYPE_S8),
+    M4(DTYPE_S16),
+    M55(DTYPE_S8),
+    M55(DTYPE_U8),
     AARCH64("neoverse-n1", DTYPE_S8),
-    {NULL, "cortex-m0", DTYPE_S8, ROOMY("-mcpu=cortex-m0"), BOARD("mps2-an385")},
+    M0(DTYPE_S8),
     AARCH64("cortex-a53", DTYPE_S8),
     AARCH64("neoverse-v2", DTYPE_S8),
     AARCH64("neoverse-v2", DTYPE_BF16),
 };
+
+static const struct machine cores[] = {M4(DTYPE_S8), M4(DTYPE_U8), M0(DTYPE_S8), M0(DTYPE_U8),
+                                       M55(DTYPE_S8)};
 
 static const char *array_text(const char *name, int index, const struct literal *literal)
 {
@@ -45,7 +56,8 @@ static const char *array_text(const char *name, int index, const struct literal 
 
 /* A program that prints the number of each output that differs from the evaluator's. */
 static const char *checker_text(const struct literal **inputs, int input_count,
-                                const struct literal **wanted, int64_t arena_bytes)
+                                const struct literal **wanted, int output_count,
+                                int64_t arena_bytes)
 {
     struct text text = {.arena = test_arena}, body = text;
     text_printf(&text,
@@ -54,22 +66,39 @@ static const char *checker_text(const struct literal **inputs, int input_count,
                 "static _Alignas(64) char arena[%lld + 1];\n",
                 (long long)arena_bytes);
     text_printf(&body, "int main(void) {\nconst void *inputs[%d];\nvoid *outputs[%d];\n",
-                input_count, LAYERS);
+                input_count, output_count);
     for (int i = 0; i < input_count; i++) {
         text_printf(&text, "%s", array_text("input", i, inputs[i]));
         text_printf(&body, "inputs[%d] = input%d;\n", i, i);
     }
-    for (int i = 0; i < LAYERS; i++) {
+    for (int i = 0; i < output_count; i++) {
         text_printf(&text, "%sstatic _Alignas(4) char found%d[sizeof wanted%d];\n",
                     array_text("wanted", i, wanted[i]), i, i);
         text_printf(&body, "outputs[%d] = found%d;\n", i, i);
     }
     text_printf(&body, "printf(\"status %%d\", invoke(arena, inputs, outputs));\n");
-    for (int i = 0; i < LAYERS; i++)
+    for (int i = 0; i < output_count; i++)
         text_printf(&body, "if (memcmp(found%d, wanted%d, sizeof found%d)) printf(\" %d\");\n", i,
                     i, i, i);
     return text_format(test_arena, "%s%sputs(\"\");\nreturn 0;\n}\n", text_string(&text),
                        text_string(&body));
+}
+
+static void check_on(const struct machine *machine, struct layer layer,
+                     const struct literal **inputs)
+{
+    const struct literal **wanted = evaluated(layer.graph, inputs);
+
+    struct target target = machine_named(
+        test_arena, (struct machine_names){.triple = machine->triple, .cpu = machine->cpu});
+    struct program program = lowered(layer.module, (struct lower_options){.target = &target});
+    shell_write("check.c", checker_text(inputs, layer.entry->input_names.count, wanted,
+                                        layer.graph->results.count, program.memory.arena_bytes));
+    shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));
+    const char *out =
+        shell(text_format(test_arena, MAKE_ROOMY_SCRIPT "%s check.c m.o -o check\n%s ./check",
+                          machine->compiler, machine->emulator));
+    ck_assert_str_eq(out, "status 0\n");
 }
 
 TEST_EACH(a_dot_unit_matches_the_evaluator, ROUNDS *COUNT_OF(machines))
@@ -86,19 +115,73 @@ TEST_EACH(a_dot_unit_matches_the_evaluator, ROUNDS *COUNT_OF(machines))
             add_integer_layer(&layer, machine->stored, MOST_CHANNELS);
     for (int i = 0; i < TABLES; i++)
         add_table_layer(&layer);
-    const struct literal **inputs = full_range_arguments(&layer);
-    const struct literal **wanted = evaluated(layer.graph, inputs);
+    check_on(machine, layer, full_range_arguments(&layer));
+}
 
-    struct target target = machine_named(
-        test_arena, (struct machine_names){.triple = machine->triple, .cpu = machine->cpu});
-    struct program program = lowered(layer.module, (struct lower_options){.target = &target});
-    shell_write("check.c", checker_text(inputs, layer.entry->input_names.count, wanted,
-                                        program.memory.arena_bytes));
-    shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));
-    const char *out =
-        shell(text_format(test_arena, MAKE_ROOMY_SCRIPT "%s check.c m.o -o check\n%s ./check",
-                          machine->compiler, machine->emulator));
-    ck_assert_str_eq(out, "status 0\n");
+/* Between them they have every kind of tile and of copy, with and without a loop and its rest. */
+static const struct {
+    int64_t height, width, depth, taps, stride, columns;
+} core_layers[] = {
+    {1, 1, 701, 1, 1, 13}, {1, 2, 130, 1, 1, 8}, {8, 5, 37, 1, 1, 21}, {4, 14, 16, 3, 1, 17},
+    {3, 25, 3, 3, 2, 9},   {5, 13, 1, 4, 1, 24}, {2, 13, 8, 1, 1, 4},  {3, 7, 6, 2, 1, 54},
+};
+
+static void add_core_layer(struct layer *layer, enum dtype stored, size_t index)
+{
+    struct hlo_graph *graph = layer->graph;
+    int64_t taps = core_layers[index].taps, stride = core_layers[index].stride;
+    struct hlo_attrs window = {.window = DIMS(taps, taps),
+                               .strides = DIMS(stride, stride),
+                               .low = DIMS((taps - 1) / 2, (taps - 1) / 2),
+                               .high = DIMS(taps / 2, taps / 2),
+                               .padding_value = taps > 1 && index % 2 ? 77 : 0,
+                               .groups = 1};
+    layer->type = stored;
+    struct hlo_node *x =
+        layer_input(layer, DIMS(1, core_layers[index].height, core_layers[index].width,
+                                core_layers[index].depth));
+    struct dims filter = DIMS(taps, taps, core_layers[index].depth, core_layers[index].columns);
+    struct hlo_node *y =
+        hlo_convolution_as(graph, DTYPE_S32, x,
+                           hlo_constant(graph, random_literal_in(&layer->random, DTYPE_S8, filter,
+                                                                 INT8_MIN, INT8_MAX)),
+                           &window);
+    if (index % 2) { /* long enough for Helium to gather the sums */
+        y = hlo_with(graph, HLO_SHR_AWAY, hlo_with(graph, HLO_MUL_Q31, y, 1500000001), 8);
+        y = hlo_with(graph, HLO_XOR, y, 5);
+    }
+    layer_output(layer, y);
+}
+
+TEST_EACH(a_cores_tiles_match_the_evaluator, COUNT_OF(cores))
+{
+    struct layer layer = layer_new(_i);
+    for (size_t i = 0; i < COUNT_OF(core_layers); i++)
+        add_core_layer(&layer, cores[_i].stored, i);
+    check_on(&cores[_i], layer, full_range_arguments(&layer));
+}
+
+/* Each shift that Helium's narrowing takes, and those beside them, on values around the limits. */
+TEST_EACH(a_shift_and_a_clamp_narrow_alike, 2)
+{
+    enum { COUNT = 64, MOST_SHIFT = 25 };
+    enum dtype type = _i ? DTYPE_U8 : DTYPE_S8;
+    struct layer layer = layer_new(_i);
+    layer.type = DTYPE_S32;
+    const struct literal *inputs[MOST_SHIFT];
+    for (int shift = 1; shift <= MOST_SHIFT; shift++) {
+        struct literal *x = literal_new(test_arena, DTYPE_S32, DIMS(COUNT));
+        for (int i = 0; i < COUNT; i++)
+            literal_set_int(x, i,
+                            random_int(&layer.random, INT32_MIN, INT32_MAX) >>
+                                (i % 2 ? max64(22 - shift, 0) : i / 2));
+        inputs[shift - 1] = x;
+        struct hlo_node *y = hlo_with(layer.graph, HLO_SHR, layer_input(&layer, x->dims), shift);
+        y = hlo_with(layer.graph, HLO_MAX, y, (double)dtype_lowest(type));
+        y = hlo_with(layer.graph, HLO_MIN, y, (double)dtype_highest(type));
+        layer_output(&layer, hlo_convert(layer.graph, y, type));
+    }
+    check_on(&(struct machine)M55(type), layer, inputs);
 }
 
 static const struct {

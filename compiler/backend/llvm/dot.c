@@ -147,6 +147,23 @@ static LLVMValueRef two_terms(const struct dot *dot, LLVMValueRef four, bool is_
     return call(dot, is_signed ? "llvm.arm.sxtb16" : "llvm.arm.uxtb16", &bytes, 1, NULL, 0);
 }
 
+LLVMValueRef llvm_widen_pair(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                             const struct loop_value *convert, const LLVMValueRef *values)
+{
+    const struct loop_value *pair = convert->operands[0];
+    if (convert->type.element != DTYPE_S16 || pair->op != LOOP_SHUFFLE || pair->type.lanes != 2 ||
+        (pair->type.element != DTYPE_S8 && pair->type.element != DTYPE_U8))
+        return NULL;
+    const struct loop_value *four = pair->operands[0];
+    if (four->type.lanes != 4 || four->op == LOOP_CONSTANT || pair->order[0] > 1 ||
+        pair->order[1] != pair->order[0] + 2 || assembly_method(unit->target) != TILE_HOLDS_ROWS)
+        return NULL;
+    const struct dot dot = {.unit = unit, .builder = builder};
+    LLVMValueRef halves = two_terms(&dot, values[four->id], pair->type.element == DTYPE_S8,
+                                    (unsigned)pair->order[0], 0);
+    return LLVMBuildBitCast(builder, halves, integers(&dot, 16, 2), "");
+}
+
 static LLVMValueRef add_halves(const struct dot *dot)
 {
     LLVMValueRef sum = dot->sums;

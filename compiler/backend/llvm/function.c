@@ -5,17 +5,28 @@
 #include "backend/llvm/translate.h"
 
 #include "backend/llvm/helium.h"
+#include "backend/llvm/thumb.h"
 #include "loop/alignment.h"
 #include "support/integer.h"
+
+enum { LEAST_CROWDING_SUMS = 4 }; /* a smaller tile leaves some registers free */
+
+struct waiting {
+    LLVMValueRef slot; /* or NULL */
+    const struct loop_value *loop;
+};
 
 struct translator {
     const struct llvm_unit *unit;
     LLVMContextRef context;
     LLVMBuilderRef builder;
     LLVMValueRef function;
-    LLVMValueRef *values;  /* by id */
-    const int *alignments; /* likewise, or NULL */
+    LLVMValueRef *values;    /* by id */
+    const int *alignments;   /* likewise, or NULL */
+    struct waiting *waiting; /* by id */
     LLVMBasicBlockRef after_repeat;
+    const struct loop_value
+        *innermost; /* the for loop whose own body is being translated, or NULL */
 };
 
 static LLVMTypeRef element_type(const struct translator *t, enum dtype element)
@@ -46,11 +57,27 @@ static LLVMValueRef constant_element(const struct translator *t, const struct li
                             element_type(t, literal->type));
 }
 
+/* A value that waits on the stack comes back at its first use in its loop's own body. */
+static LLVMValueRef value_of(const struct translator *t, const struct loop_value *value)
+{
+    struct waiting *waiting = &t->waiting[value->id];
+    if (!waiting->slot)
+        return t->values[value->id];
+    LLVMValueRef loaded =
+        LLVMBuildLoad2(t->builder, LLVMGetAllocatedType(waiting->slot), waiting->slot, "");
+    LLVMSetVolatile(loaded, true);
+    if (waiting->loop == t->innermost) {
+        t->values[value->id] = loaded;
+        waiting->slot = NULL;
+    }
+    return loaded;
+}
+
 static LLVMValueRef operand(const struct translator *t, const struct loop_value *user, int index)
 {
     const struct loop_value *value = user->operands[index];
     if (value->op != LOOP_CONSTANT)
-        return t->values[value->id];
+        return value_of(t, value);
     LLVMValueRef lanes[MAX_LANES];
     unsigned count = register_lanes(value->type);
     lanes[0] = constant_element(t, value->literal, 0);
@@ -227,6 +254,8 @@ static LLVMValueRef translate_load(const struct translator *t, const struct loop
     LLVMValueRef loaded;
     if (needs_mask(t, type)) {
         loaded = masked_access(t, value, type, NULL);
+    } else if (helium_loads_as_words(t->unit, type, alignment(t, value, type))) {
+        loaded = helium_load_words(t->unit, t->builder, address_of(t, value), value_type(t, type));
     } else {
         LLVMTypeRef element = element_type(t, type.element);
         LLVMTypeRef exact =
@@ -274,6 +303,11 @@ static LLVMValueRef translate_convert(const struct translator *t, const struct l
     LLVMTypeRef type = value_type(t, value->type);
     if (from == DTYPE_NONE)
         return LLVMBuildPtrToInt(t->builder, x, type, "");
+    LLVMValueRef special = llvm_widen_pair(t->unit, t->builder, value, t->values);
+    special = special ? special : helium_narrow(t->unit, t->builder, value, t->values);
+    special = special ? special : thumb_high_product(t->unit, t->builder, value, t->values);
+    if (special)
+        return special;
     x = helium_guard_widening(t->unit, t->builder, x, value);
     if (dtype_is(from, TYPES_FLOAT) && dtype_is(to, TYPES_FLOAT))
         return LLVMBuildFPCast(t->builder, x, type, "");
@@ -351,7 +385,34 @@ static void branch(const struct translator *t, LLVMValueRef condition, LLVMBasic
     LLVMPositionBuilderAtEnd(t->builder, if_true);
 }
 
-static void translate_block(struct translator *t, const loop_value_list *block);
+static void let_wait(struct translator *t, const struct loop_value *value)
+{
+    if (t->waiting[value->id].slot)
+        return;
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(t->builder);
+    LLVMPositionBuilderBefore(t->builder,
+                              LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(t->function)));
+    LLVMValueRef slot = LLVMBuildAlloca(t->builder, LLVMTypeOf(t->values[value->id]), "");
+    LLVMPositionBuilderAtEnd(t->builder, here);
+    LLVMSetVolatile(LLVMBuildStore(t->builder, t->values[value->id], slot), true);
+    t->waiting[value->id] = (struct waiting){slot, t->innermost};
+}
+
+/* A tile leaves no register for the counter and the cursors of the loop around it. LLVM would make
+ * room for them by spilling the tile's sums, so they wait on the stack instead. */
+static void translate_tile(struct translator *t, const struct loop_value *tile)
+{
+    const struct loop_value *loop = t->innermost;
+    if (loop && tile->tile->rows * tile->tile->columns >= LEAST_CROWDING_SUMS) {
+        let_wait(t, loop);
+        for (int i = 0; loop->body.at[i]->op == LOOP_CURSOR; i++)
+            let_wait(t, loop->body.at[i]);
+    }
+    llvm_translate_tile(t->unit, t->builder, tile, t->values);
+}
+
+static void translate_block(struct translator *t, const loop_value_list *block,
+                            const struct loop_value *loop);
 
 static LLVMValueRef translate_for(struct translator *t, const struct loop_value *loop)
 {
@@ -361,21 +422,21 @@ static LLVMValueRef translate_for(struct translator *t, const struct loop_value 
     branch(t, LLVMBuildICmp(t->builder, LLVMIntSLT, begin, end, ""), body, after);
     LLVMValueRef counter = t->values[loop->id] = LLVMBuildPhi(t->builder, LLVMTypeOf(begin), "");
     int cursors = 0;
+    LLVMValueRef *phis = ARENA_ARRAY(t->unit->source->arena, LLVMValueRef, loop->body.count);
     for (; cursors < loop->body.count && loop->body.at[cursors]->op == LOOP_CURSOR; cursors++)
-        t->values[loop->body.at[cursors]->id] =
+        phis[cursors] = t->values[loop->body.at[cursors]->id] =
             LLVMBuildPhi(t->builder, element_type(t, DTYPE_NONE), "");
-    translate_block(t, &loop->body);
+    translate_block(t, &loop->body, loop);
 
     LLVMBasicBlockRef sources[] = {before, LLVMGetInsertBlock(t->builder)};
     for (int i = 0; i < cursors; i++) {
         const struct loop_value *cursor = loop->body.at[i];
-        LLVMValueRef moved = shared_offset(t, t->values[cursor->id],
+        LLVMValueRef moved = shared_offset(t, value_of(t, cursor),
                                            integer(t, t->unit->source->index_type, cursor->number));
-        LLVMAddIncoming(t->values[cursor->id], (LLVMValueRef[]){operand(t, cursor, 0), moved},
-                        sources, 2);
+        LLVMAddIncoming(phis[i], (LLVMValueRef[]){operand(t, cursor, 0), moved}, sources, 2);
     }
-    LLVMValueRef next =
-        LLVMBuildNSWAdd(t->builder, counter, integer(t, loop->type.element, loop->number), "");
+    LLVMValueRef next = LLVMBuildNSWAdd(t->builder, value_of(t, loop),
+                                        integer(t, loop->type.element, loop->number), "");
     LLVMAddIncoming(counter, (LLVMValueRef[]){begin, next}, sources, 2);
     LLVMBuildCondBr(t->builder,
                     LLVMBuildICmp(t->builder,
@@ -391,7 +452,7 @@ static void translate_repeat(struct translator *t, const struct loop_value *loop
     LLVMBasicBlockRef outer = t->after_repeat, body = new_block(t);
     t->after_repeat = new_block(t);
     jump(t, body, body);
-    translate_block(t, &loop->body);
+    translate_block(t, &loop->body, NULL);
     jump(t, body, t->after_repeat);
     t->after_repeat = outer;
 }
@@ -400,9 +461,9 @@ static void translate_if(struct translator *t, const struct loop_value *choice)
 {
     LLVMBasicBlockRef body = new_block(t), otherwise = new_block(t), after = new_block(t);
     branch(t, operand(t, choice, 0), body, otherwise);
-    translate_block(t, &choice->body);
+    translate_block(t, &choice->body, NULL);
     jump(t, after, otherwise);
-    translate_block(t, &choice->otherwise);
+    translate_block(t, &choice->otherwise, NULL);
     jump(t, after, after);
 }
 
@@ -453,6 +514,15 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
         return llvm_translate_dot(
             t->unit, builder, value,
             (LLVMValueRef[]){operand(t, value, 0), operand(t, value, 1), operand(t, value, 2)});
+    case LOOP_TWO_PRODUCTS:
+        return thumb_two_products(
+            builder,
+            (LLVMValueRef[]){operand(t, value, 0), operand(t, value, 1), operand(t, value, 2)});
+    case LOOP_TILE:
+        translate_tile(t, value);
+        return NULL;
+    case LOOP_TO_INTEGER:
+        return thumb_to_integer(t->unit, builder, operand(t, value, 0), value->number);
     case LOOP_LOOKUP:
         return llvm_translate_lookup(t->unit, builder, value->lookup_unit, operand(t, value, 0),
                                      operand(t, value, 1));
@@ -510,10 +580,13 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
     }
 }
 
-static void translate_block(struct translator *t, const loop_value_list *block)
+static void translate_block(struct translator *t, const loop_value_list *block,
+                            const struct loop_value *loop)
 {
-    for (int i = 0; i < block->count; i++)
+    for (int i = 0; i < block->count; i++) {
+        t->innermost = loop;
         t->values[block->at[i]->id] = translate_value(t, block->at[i]);
+    }
 }
 
 void llvm_translate_function(const struct llvm_unit *unit, const struct loop_function *function)
@@ -522,6 +595,7 @@ void llvm_translate_function(const struct llvm_unit *unit, const struct loop_fun
         .unit = unit,
         .context = unit->context,
         .values = ARENA_ARRAY(unit->source->arena, LLVMValueRef, function->value_count),
+        .waiting = ARENA_ARRAY(unit->source->arena, struct waiting, function->value_count),
         .builder = LLVMCreateBuilderInContext(unit->context),
         .function = unit->functions[function->id],
         .alignments = unit->alignments ? unit->alignments[function->id] : NULL,
@@ -533,7 +607,7 @@ void llvm_translate_function(const struct llvm_unit *unit, const struct loop_fun
         const struct loop_value *local = function->locals.at[i];
         t.values[local->id] = LLVMBuildAlloca(t.builder, value_type(&t, local->type), "");
     }
-    translate_block(&t, &function->body);
+    translate_block(&t, &function->body, NULL);
     if (function->is_exported)
         LLVMBuildRet(t.builder, integer(&t, DTYPE_S32, 0));
     else

@@ -50,3 +50,94 @@ LLVMValueRef helium_guard_comparand(const struct llvm_unit *unit, LLVMBuilderRef
         return y;
     return fenced(unit, builder, y, register_bytes(type));
 }
+
+bool helium_loads_as_words(const struct llvm_unit *unit, struct loop_type type, unsigned alignment)
+{
+    return type.element == DTYPE_S8 && type.lanes == HELIUM_BYTES && alignment >= sizeof(float) &&
+           target_has_feature(unit->target, "mve.fp");
+}
+
+LLVMValueRef helium_load_words(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                               LLVMValueRef address, LLVMTypeRef type)
+{
+    LLVMValueRef loaded = LLVMBuildLoad2(builder, type, address, "");
+    LLVMSetAlignment(loaded, sizeof(float));
+    return fenced(unit, builder, loaded, HELIUM_BYTES);
+}
+
+/* The one number in all its lanes, or INT64_MIN. */
+static int64_t number_of(const struct loop_value *value)
+{
+    value = value->op == LOOP_SPLAT ? value->operands[0] : value;
+    return value->op == LOOP_CONSTANT && value->literal->count == 1 ? literal_int(value->literal, 0)
+                                                                    : INT64_MIN;
+}
+
+/* x, if the value is x < limit ? limit : x or, with `is_most`, limit < x ? limit : x. */
+static const struct loop_value *before_limit(const struct loop_value *value, int64_t limit,
+                                             bool is_most)
+{
+    if (!value || value->op != LOOP_SELECT || value->operands[0]->op != LOOP_LT)
+        return NULL;
+    const struct loop_value *test = value->operands[0], *x = value->operands[2];
+    return number_of(value->operands[1]) == limit && test->operands[is_most] == x &&
+                   number_of(test->operands[!is_most]) == limit
+               ? x
+               : NULL;
+}
+
+/* Each element is shifted and saturated into its own low half. */
+static LLVMValueRef shift_and_narrow(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                                     LLVMValueRef x, unsigned bits, int64_t count, bool is_unsigned)
+{
+    LLVMTypeRef i32 = LLVMInt32TypeInContext(unit->context);
+    LLVMTypeRef types[] = {
+        LLVMVectorType(LLVMIntTypeInContext(unit->context, bits / 2), 2 * 8 * HELIUM_BYTES / bits),
+        LLVMVectorType(LLVMIntTypeInContext(unit->context, bits), 8 * HELIUM_BYTES / bits)};
+    LLVMValueRef callee = llvm_intrinsic(unit, "llvm.arm.mve.vshrn", types, 2);
+    /* It saturates, does not round, takes signed elements, and fills the bottom halves. */
+    LLVMValueRef no = LLVMConstNull(i32);
+    LLVMValueRef arguments[] = {LLVMBuildBitCast(builder, x, types[0], ""),
+                                LLVMBuildBitCast(builder, x, types[1], ""),
+                                LLVMConstInt(i32, (uint64_t)count, false),
+                                LLVMConstInt(i32, 1, false),
+                                no,
+                                LLVMConstInt(i32, is_unsigned, false),
+                                no,
+                                no};
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, arguments,
+                          COUNT_OF(arguments), "");
+}
+
+LLVMValueRef helium_narrow(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                           const struct loop_value *convert, const LLVMValueRef *values)
+{
+    enum { FIRST_SHIFT = 16, SECOND_SHIFT = 8 }; /* the most that each can take */
+    enum dtype type = convert->type.element;
+    const struct loop_value *x = convert->operands[0];
+    if ((type != DTYPE_S8 && type != DTYPE_U8) || x->type.element != DTYPE_S32 ||
+        x->type.lanes != HELIUM_BYTES / 4 || !target_has_feature(unit->target, "mve"))
+        return NULL;
+    x = before_limit(before_limit(x, (int64_t)dtype_highest(type), true), dtype_lowest(type),
+                     false);
+    if (!x || x->op != LOOP_SHR || x->operands[0]->op == LOOP_CONSTANT)
+        return NULL;
+    const struct loop_value *count = x->operands[1];
+    if (count->op == LOOP_SPLAT)
+        count = count->operands[0];
+    if (count->op == LOOP_AND && number_of(count->operands[1]) == 31)
+        count = count->operands[0];
+    int64_t shift = number_of(count);
+    if (shift < 2 || shift > FIRST_SHIFT + SECOND_SHIFT)
+        return NULL;
+    /* What the first saturates, the second must too, and 32767 >> 8 is not the highest u8. */
+    int64_t first = min64(shift - 1, FIRST_SHIFT);
+    if (shift - first == SECOND_SHIFT && type == DTYPE_U8)
+        return NULL;
+    LLVMValueRef words = values[x->operands[0]->id];
+    LLVMValueRef halves = shift_and_narrow(unit, builder, words, 32, first, false);
+    LLVMValueRef bytes =
+        shift_and_narrow(unit, builder, halves, 16, shift - first, type == DTYPE_U8);
+    return LLVMBuildTrunc(builder, LLVMBuildBitCast(builder, bytes, LLVMTypeOf(words), ""),
+                          LLVMVectorType(llvm_element_type(unit->context, type), 4), "");
+}

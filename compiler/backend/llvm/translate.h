@@ -50,6 +50,14 @@ LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef bui
 LLVMValueRef llvm_translate_to_bf16(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                     const struct loop_value *value, LLVMValueRef x);
 
+/* A conversion that widens the even or the odd of four bytes, where that is one instruction.
+ * Otherwise NULL. `values` are by id. */
+LLVMValueRef llvm_widen_pair(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                             const struct loop_value *convert, const LLVMValueRef *values);
+
+void llvm_translate_tile(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                         const struct loop_value *value, const LLVMValueRef *values);
+
 LLVMValueRef llvm_translate_lookup(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                    const struct lookup_unit *lookup_unit, LLVMValueRef table,
                                    LLVMValueRef indices);

@@ -47,6 +47,8 @@ static int64_t deepest_callee(struct walk *walk, const loop_value_list *block)
         const struct loop_value *value = block->at[i];
         if (value->op == LOOP_CALL || value->op == LOOP_FUNCTION)
             deepest = max64(deepest, depth_of(walk, value->callee));
+        if (value->op == LOOP_TILE)
+            deepest = max64(deepest, ASSEMBLY_STACK_BYTES);
         deepest = max64(deepest, max64(deepest_callee(walk, &value->body),
                                        deepest_callee(walk, &value->otherwise)));
     }

@@ -46,7 +46,7 @@ struct output_file report_file(struct arena *arena, const struct compilation *co
         json_integer(&json, "signature", i);
         add_schedule_members(&json, compiled->module->entries.at[i],
                              compiled->program.schedules.at[i],
-                             compiled->program.memory.state_bytes);
+                             compiled->program.memory.state_bytes, compiled->target);
         json_end(&json);
     }
     const char *text = is_data ? json_finish(&json) : page_text(arena, json_finish(&json));

@@ -1,6 +1,7 @@
 /* The data's steps are the timeline's events. Its buffers are the scratch, and then the state. */
 #include "driver/reports/schedule_json.h"
 
+#include "driver/reports/cycle_estimate.h"
 #include "driver/reports/summary_json.h"
 #include "lower/program/profile.h"
 #include "lower/schedule/memory_plan.h"
@@ -16,6 +17,7 @@ struct writer {
     const struct hlo_entry *entry;
     const struct schedule *schedule;
     struct timeline timeline;
+    const struct target *target;
 };
 
 typedef VEC(const struct loop_function *) function_list;
@@ -167,6 +169,8 @@ static void add_costs(const struct writer *w, const struct schedule_step *step)
     json_number(w->json, "estimated_bytes",
                 kernel_work(step->body).bytes + (double)max64(packing, 0));
     add_kernel_members(w, step->kernel, step->body);
+    if (w->target->is_microcontroller)
+        json_number(w->json, "estimated_cycles", kernel_cycles(w->arena, w->target, step));
     json_bool(w->json, "is_threaded", step->kind == STEP_SPLIT_CALL);
     if (is_band(step->body))
         add_stages(w, step);
@@ -279,9 +283,11 @@ static void add_peak(const struct writer *w)
 }
 
 void add_schedule_members(struct json *json, const struct hlo_entry *entry,
-                          const struct schedule *schedule, int64_t state_bytes)
+                          const struct schedule *schedule, int64_t state_bytes,
+                          const struct target *target)
 {
-    struct writer w = {json, json->text.arena, entry, schedule, timeline_of(entry, schedule)};
+    struct writer w = {json,  json->text.arena, entry, schedule, timeline_of(entry, schedule),
+                       target};
     json_array(json, "steps");
     for (int at = 0; at < w.timeline.count; at++)
         add_event(&w, at);

@@ -7,6 +7,7 @@
 
 /* Adds them to the open object. docs/report.md lists them. */
 void add_schedule_members(struct json *json, const struct hlo_entry *entry,
-                          const struct schedule *schedule, int64_t state_bytes);
+                          const struct schedule *schedule, int64_t state_bytes,
+                          const struct target *target);
 
 #endif

@@ -1,20 +1,11 @@
 #include "driver/reports/summary.h"
 
 #include "driver/reports/bounds_summary.h"
+#include "driver/reports/cycle_estimate.h"
 #include "driver/reports/quantization_summary.h"
 #include "driver/reports/summary_line.h"
 #include "lower/program/profile.h"
 #include "support/text.h"
-
-#include <math.h>
-
-const char *grouped_number(struct arena *arena, double count)
-{
-    if (count < 1000)
-        return text_format(arena, "%.0f", count);
-    return text_format(arena, "%s,%03.0f", grouped_number(arena, floor(count / 1000)),
-                       fmod(count, 1000));
-}
 
 static void add_bytes(struct text *out, const char *label, int64_t bytes, const char *remark)
 {
@@ -65,6 +56,7 @@ static void add_entry(struct text *out, const struct compilation *compiled, int 
 
     struct run_work work = graph_work(compiled->module->entries.at[index]->graph);
     summary_line(out, "multiply-adds", multiply_adds_text(out->arena, work));
+    add_cycles_line(out, compiled, index);
 }
 
 const char *summary_text(struct arena *arena, const struct compilation *compiled,

@@ -9,9 +9,6 @@
 const char *summary_text(struct arena *arena, const struct compilation *compiled,
                          const char *object_path);
 
-/* As "1,234,567". */
-const char *grouped_number(struct arena *arena, double count);
-
 /* As "at most 1,234". */
 const char *multiply_adds_text(struct arena *arena, struct run_work work);
 

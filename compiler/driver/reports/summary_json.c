@@ -1,6 +1,7 @@
 #include "driver/reports/summary_json.h"
 
 #include "driver/reports/bounds_summary.h"
+#include "driver/reports/cycle_estimate.h"
 #include "lower/program/profile.h"
 
 #include <inttypes.h>
@@ -95,6 +96,7 @@ static void add_signature(struct json *json, const struct compilation *compiled,
     add_tensors(json, "inputs", entry, &entry->inputs);
     add_tensors(json, "outputs", entry, &entry->outputs);
     add_multiply_adds(json, graph_work(compiled->module->entries.at[index]->graph));
+    add_cycles_member(json, compiled, index);
     json_end(json);
 }
 

@@ -6,6 +6,9 @@
 
 enum { SUMMARY_INDENT = 17 }; /* of a line's text, after its label */
 
+/* As "1,234,567". */
+const char *grouped_number(struct arena *arena, double count);
+
 void summary_line(struct text *out, const char *label, const char *text);
 
 #endif

@@ -173,6 +173,17 @@ static struct loop_value *load_scattered(struct loop_builder *b, struct loop_val
     return result;
 }
 
+/* A Thumb-2 load reaches far forward but not far back, where LLVM would build each offset in a
+ * register. Neighbouring loads share one step back instead. */
+static int64_t step_back(const struct target *target, int64_t bytes)
+{
+    enum { FARTHEST_BACK = -255, STEP_BYTES = 1024 };
+    bool is_scalar_thumb_2 = target->is_microcontroller && target->vector_bytes == 0 &&
+                             target_has_feature(target, "thumb2");
+    return bytes < FARTHEST_BACK && is_scalar_thumb_2 ? floor_div(bytes, STEP_BYTES) * STEP_BYTES
+                                                      : 0;
+}
+
 struct loop_value *access_load(struct indexer *ix, struct loop_value *base, enum dtype type,
                                const struct index *offset)
 {
@@ -186,8 +197,10 @@ struct loop_value *access_load(struct indexer *ix, struct loop_value *base, enum
     struct loop_value *pointer = moved_base(ix, base, type, offset);
     if (run_length(offset, 0) < offset->lanes)
         return load_scattered(ix->b, pointer, type, offset);
-    return loop_load(ix->b, (struct loop_type){type, offset->lanes}, pointer,
-                     offset->constant * dtype_bytes(type));
+    int64_t bytes = offset->constant * dtype_bytes(type), step = step_back(ix->b->target, bytes);
+    if (step < 0)
+        pointer = moved_by(ix, pointer, index_constant(ix, step));
+    return loop_load(ix->b, (struct loop_type){type, offset->lanes}, pointer, bytes - step);
 }
 
 void access_store(struct indexer *ix, struct loop_value *base, const struct index *offset,
@@ -208,6 +221,13 @@ void access_store(struct indexer *ix, struct loop_value *base, const struct inde
         loop_store(b, loop_lane_range(b, value, lane, length), pointer,
                    index_lane_constant(offset, lane) * dtype_bytes(type));
     }
+}
+
+struct loop_value *access_address(struct indexer *ix, struct loop_value *base, enum dtype type,
+                                  const struct index *offset)
+{
+    return loop_offset(ix->b, moved_base(ix, base, type, offset),
+                       loop_index(ix->b, offset->constant * dtype_bytes(type)));
 }
 
 void access_prefetch(struct indexer *ix, struct loop_value *base, enum dtype type,

@@ -27,6 +27,9 @@ struct loop_value *access_load(struct indexer *ix, struct loop_value *base, enum
                                const struct index *offset);
 void access_store(struct indexer *ix, struct loop_value *base, const struct index *offset,
                   struct loop_value *value);
+/* Where the first lane lies. */
+struct loop_value *access_address(struct indexer *ix, struct loop_value *base, enum dtype type,
+                                  const struct index *offset);
 void access_prefetch(struct indexer *ix, struct loop_value *base, enum dtype type,
                      const struct index *offset);
 

@@ -21,6 +21,7 @@ enum {
     FEWEST_ROWS = 4,            /* with fewer, the windows share too few of their loads */
     SMALL_TILE_ROWS = 2,        /* where code or registers are scarce */
     FIRMWARE_INTEGER_ROWS = 6,  /* the other integer registers hold weights and pointers */
+    HELIUM_INTEGER_ROWS = 5,    /* measured: with fewer or more, its loads or its spills grow */
     FEW_INTEGER_REGISTERS = 8,  /* as in Thumb-1, which has no room for so many rows */
     MOST_UNROLLED_TAPS = 9,     /* the usual 3 by 3 window */
     MOST_PREFETCHED_STRIDE = 2, /* a longer one skips much of what would be fetched */
@@ -223,6 +224,8 @@ bool generate_channelwise(struct emitter *e, const struct hlo_node *anchor)
     } else if (e->target->is_microcontroller && is_narrow_product(anchor)) {
         rows = e->target->integer_registers > FEW_INTEGER_REGISTERS ? FIRMWARE_INTEGER_ROWS
                                                                     : SMALL_TILE_ROWS;
+        if (e->target->vector_bytes > 0)
+            rows = HELIUM_INTEGER_ROWS;
         work.unrolls = anchor_terms(anchor) <= MOST_UNROLLED_TAPS;
     }
     if (tiling_variants(&work.tiling, rows) > MOST_VARIANTS || pads_with_value(anchor))

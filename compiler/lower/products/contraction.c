@@ -9,6 +9,7 @@
 #include "lower/emit/thread_split.h"
 #include "lower/products/microkernel.h"
 #include "lower/products/tile_epilogue.h"
+#include "passes/match.h"
 #include "passes/tile_rules.h"
 #include "support/integer.h"
 
@@ -40,6 +41,11 @@ struct contraction_loops {
 
     const struct tile *tile;
     struct gathered_sums gathered; /* without memory where each panel has its own epilogue */
+
+    /* The first vectors of the tile's terms, row after row, which are loaded once for all panels.
+     */
+    struct loop_value *held[MOST_HELD_TERMS];
+    int held_count;
 
     const struct index *panel;
     int columns, vectors;
@@ -139,6 +145,9 @@ static struct loop_value *load_left(const struct factors *factors, int row,
                                     const struct index *step)
 {
     const struct contraction_loops *at = factors->context;
+    int64_t number = row * packing_steps(&at->plan->packing) + step->constant;
+    if (step->term_count == 0 && number < at->held_count)
+        return at->held[number];
     struct loop_value *value = load_left_terms(factors, row, lane_terms(at, 0, step));
     /* A zero weight cancels any integer, but not an infinity. */
     return dtype_is(at->plan->anchor->type, TYPES_FLOAT) ? zero_spare_lanes(at, 0, step, value)
@@ -246,6 +255,64 @@ static void plan_prefetch(const struct contraction_loops *at, struct factors *fa
     factors->prefetch = loop_offset(ix->b, at->packed_right, index_value(ix, bytes));
 }
 
+/* In elements of the left side's memory. */
+static const struct index *left_offset(const struct contraction_loops *at, int row,
+                                       const struct index *term)
+{
+    struct indexer *ix = at->e->ix;
+    if (at->packed_left)
+        return index_affine(ix, term, 1, row * at->plan->left_packing.row_elements);
+    struct position position =
+        left_position(ix, at->plan, &at->tile->positions[row], &at->taps, at->group, term);
+    return emit_offset(at->e, at->sides[0], &position);
+}
+
+/* The plan has studied only the first window, and a view may be less regular elsewhere. */
+static bool has_even_rows(const struct contraction_loops *at, int first_row, int rows,
+                          int64_t first, int64_t end)
+{
+    struct indexer *ix = at->e->ix;
+    const struct index *term = index_variable(ix, NULL, 0, end - first - 1);
+    const struct index *start =
+        index_add(ix, left_offset(at, first_row, index_constant(ix, first)), term);
+    for (int row = 0; row < rows; row++)
+        if (left_offset(at, first_row + row, index_affine(ix, term, 1, first)) !=
+            index_affine(ix, start, 1, row * at->plan->row_distance))
+            return false;
+    return true;
+}
+
+/* Returns the term up to which it has come. */
+static int64_t run_in_assembly(const struct contraction_loops *at, struct microkernel *tile,
+                               uint32_t row_bits, int64_t first, int64_t end)
+{
+    const struct contraction_plan *plan = at->plan;
+    struct indexer *ix = at->e->ix;
+    int64_t group = plan->packing.group;
+    int64_t steps = at->packed_left ? ceil_div(end - first, group) : (end - first) / group;
+    int first_row = __builtin_ctz(row_bits), rows = __builtin_popcount(row_bits);
+    if (steps == 0 ||
+        (!at->packed_left && !has_even_rows(at, first_row, rows, first, first + steps * group)))
+        return first;
+
+    struct assembly_tile shape = plan_assembly_tile(at->e, plan, rows, at->vectors, steps);
+    shape.starts = plan->packing.runs == 1 && first == 0;
+    struct loop_value *operands[MOST_ASSEMBLY_SUMS + 1 + MOST_ASSEMBLY_ROWS];
+    int count = 0;
+    for (; count < rows * at->vectors; count++)
+        operands[count] = tile->sums[first_row * at->vectors + count];
+    operands[count++] = access_address(ix, at->packed_right, DTYPE_S8,
+                                       packed_start(at, 0, index_constant(ix, first / group)));
+    struct loop_value *left =
+        at->packed_left ? at->packed_left : emitter_operand(at->e, under_views(at->sides[0]));
+    enum dtype type = at->packed_left ? plan->left_packing.type : at->sides[0]->type;
+    for (int row = first_row; row < first_row + assembly_left_pointers(shape); row++)
+        operands[count++] =
+            access_address(ix, left, type, left_offset(at, row, index_constant(ix, first)));
+    loop_tile(ix->b, &shape, operands, count);
+    return first + steps * group;
+}
+
 /* The terms from `first` up to `end` of one run. */
 static void emit_run(struct contraction_loops at, struct microkernel *tile, uint32_t rows,
                      int64_t first, int64_t end)
@@ -255,6 +322,11 @@ static void emit_run(struct contraction_loops at, struct microkernel *tile, uint
     for (int axis = 0; axis < plan->run_axis; axis++)
         at.run =
             index_scale_add(at.e->ix, at.run, plan->tiling.windows[axis].taps, at.taps.at[axis]);
+
+    if (plan->assembly)
+        first = run_in_assembly(&at, tile, rows, first, end);
+    if (first >= end)
+        return;
 
     int64_t group = plan->packing.group;
     struct factors factors = {
@@ -319,6 +391,10 @@ static void store_sums(const struct contraction_loops *at, const struct tile_sum
     struct emitter *e = at->e;
     int lanes = sums->vectors[0]->type.lanes;
     int places = at->vectors * (int)(packing->lanes / packing->group);
+    int joined = native_lanes(e->target, at->plan->anchor->type);
+    bool joins_sums =
+        plan_sums_across(e, at->plan) && at->columns == joined && !at->gathered.memory;
+    lanes = joins_sums ? joined : lanes;
     struct tile_values finished = {.pieces = (int)ceil_div(at->columns, lanes)};
     for (int piece = 0; piece < finished.pieces; piece++) {
         int column = piece * lanes, count = (int)min64(lanes, at->columns - column);
@@ -326,7 +402,8 @@ static void store_sums(const struct contraction_loops *at, const struct tile_sum
             channel_of(at, index_affine(e->ix, index_ramp(e->ix, count), 1, column));
         for (int row = 0; row < at->tile->rows; row++)
             finished.values[row * finished.pieces + piece] =
-                tile_sums_range(e->b, sums, row * places + column, count);
+                joins_sums ? loop_from_lanes(e->b, sums->vectors + row * places, count)
+                           : tile_sums_range(e->b, sums, row * places + column, count);
     }
     if (at->gathered.memory)
         gather_tile_sums(e, &at->gathered, at->tile, &finished);
@@ -436,6 +513,20 @@ static struct index_loop group_loop_begin(struct contraction_loops *at, bool is_
     return groups;
 }
 
+static void compute_panels(struct contraction_loops at)
+{
+    int64_t steps = packing_steps(&at.plan->packing);
+    for (int axis = 0; axis < at.plan->run_axis; axis++)
+        at.taps.at[axis] = index_constant(at.e->ix, 0);
+    for (int count = plan_held_terms(at.e, at.plan, at.tile->rows); at.held_count < count;) {
+        at.held[at.held_count] =
+            load_left(&(struct factors){.context = &at}, (int)(at.held_count / steps),
+                      index_constant(at.e->ix, at.held_count % steps));
+        at.held_count++;
+    }
+    each_panel(&at, compute_panel);
+}
+
 static void compute_gathered_panels(struct contraction_loops at)
 {
     struct indexer *ix = at.e->ix;
@@ -444,7 +535,7 @@ static void compute_gathered_panels(struct contraction_loops at)
     at.first_panel = index_affine(ix, rounds.counter, GATHERED_PANELS, 0);
     at.end_panel = index_clamp(ix, index_affine(ix, at.first_panel, 1, GATHERED_PANELS), 0, panels);
     at.gathered.first_channel = index_affine(ix, rounds.counter, at.gathered.width, 0);
-    each_panel(&at, compute_panel);
+    compute_panels(at);
     emit_gathered_epilogue(at.e, &at.plan->tiling, at.tile, &at.gathered);
     index_loop_end(ix, rounds);
 }
@@ -460,7 +551,7 @@ static void compute_tile(struct emitter *e, const struct tile *tile, const void 
     if (at.gathered.memory)
         compute_gathered_panels(at);
     else
-        each_panel(&at, compute_panel);
+        compute_panels(at);
     index_loop_end(e->ix, groups);
 }
 
@@ -556,9 +647,10 @@ static struct gathered_sums plan_gathering(struct emitter *e, const struct contr
     const struct packing *packing = &plan->packing;
     int lanes = native_lanes(e->target, plan->anchor->type);
     if (!plan->unit || plan->unit->most_lanes > 1 || lanes == 1 || GATHERED_PANELS % lanes != 0 ||
-        packing->columns % lanes != 0 || packing->groups > 1 || limits_columns(e, plan) ||
-        plan->block_panels < all_panels(packing) || e->coverage == COVERS_THREAD_PART ||
-        e->request->is_frugal || !gains_from_gathering(e->request->body))
+        packing->columns < lanes || packing->vectors == lanes || packing->groups > 1 ||
+        limits_columns(e, plan) || plan->block_panels < all_panels(packing) ||
+        e->coverage == COVERS_THREAD_PART || e->request->is_frugal ||
+        !gains_from_gathering(e->request->body))
         return (struct gathered_sums){0};
     int64_t width = min64(GATHERED_PANELS * packing_panel_columns(packing), packing->columns);
     int64_t bytes = plan->rows * width * dtype_bytes(plan->anchor->type);
@@ -575,6 +667,9 @@ void generate_contraction(struct emitter *e, const struct contraction_plan *plan
     if (plan->left_packing.type != DTYPE_NONE)
         at.packed_left = emitter_scratch(e, plan_packed_left_bytes(plan));
     at.gathered = plan_gathering(e, plan);
+    /* LLVM would otherwise move all the terms out of the loop over panels, and spill most. */
+    e->b->function->pointers_may_overlap |=
+        e->target->is_microcontroller && is_narrow_product(plan->anchor);
     follow_limits(&at);
     struct extents box = extents_of(e, plan->anchor, plan->tiling.first_own);
     struct index_loop batches =

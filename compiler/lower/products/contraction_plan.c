@@ -3,6 +3,7 @@
 #include "lower/emit/extent.h"
 #include "lower/weights/shared_weights.h"
 #include "passes/anchor.h"
+#include "passes/masked_terms.h"
 #include "passes/match.h"
 #include "passes/tile_rules.h"
 #include "support/integer.h"
@@ -38,7 +39,7 @@ static const double vector_load_cycles = 0.5; /* a core has two load ports */
 static const double widening_cycles = 0.5;    /* from bf16, for a row or a vector of a step */
 static const double near_share_of_l1 = 0.75;  /* the rows need the rest */
 
-/* On a microcontroller, costs are in executed instructions, and memory has a price too. */
+/* On a microcontroller, costs are in cycles, and memory has a price too. */
 enum {
     INSTRUCTIONS_FOR_A_SUM = 8,     /* to clear, finish and store it */
     TILE_FRAME_INSTRUCTIONS = 48,   /* the code of the loops around one kind of tile */
@@ -47,6 +48,7 @@ enum {
     RAM_BYTE_WORTH = 20,            /* RAM is scarcer than flash */
     LEAST_FLASH_WORTH = 10,         /* even a product that is used once should not bloat */
     MOST_FLASH_WORTH = 100,         /* and a busy one should not give up speed for a little code */
+    DENSE_FLASH_WORTH = 2,          /* for unrolling a product whose weights dwarf its code */
 };
 
 struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64_t vectors)
@@ -62,7 +64,8 @@ struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64
 /* Rows that overlap would share their loads, and keep them in registers that are needed. */
 int plan_most_unroll(const struct contraction_plan *plan, int rows)
 {
-    if (plan->row_distance <= 0 || rows == 1)
+    bool is_apart = plan->row_distance >= plan->packing.span;
+    if (plan->row_distance <= 0 || rows == 1 || (is_apart && plan->unit && plan->unit->most_sums))
         return 0;
     return (int)clamp64(plan->row_distance / plan->packing.group, 1, MAX_LANES);
 }
@@ -191,6 +194,86 @@ static void choose_runs(struct emitter *e, struct contraction_plan *plan)
         plan->packing.runs *= tiling->windows[axis].taps;
 }
 
+/* The cycles that an instruction in flash must save: as many as the weights in its four bytes
+ * take part in, within bounds. */
+static double flash_worth(const struct contraction_plan *plan)
+{
+    int64_t uses = hlo_count(plan->anchor) / hlo_dim(plan->anchor, -1);
+    return (double)clamp64(uses * INSTRUCTION_BYTES / dtype_bytes(plan->anchor->operands[1]->type),
+                           LEAST_FLASH_WORTH, MOST_FLASH_WORTH);
+}
+
+/* With one step. */
+static struct assembly_tile assembly_shape(const struct contraction_plan *plan, int rows,
+                                           int64_t columns)
+{
+    enum dtype left = packs_left(plan) ? plan->left_packing.type : plan->anchor->operands[0]->type;
+    bool is_interleaved = plan->left_packing.makes_pairs && rows == INTERLEAVED_ROWS;
+    bool has_distance = rows > 1 && !is_interleaved && plan->assembly != TILE_BY_BYTES;
+    return (struct assembly_tile){
+        .method = is_interleaved ? TILE_HOLDS_WEIGHTS : plan->assembly,
+        .rows = rows,
+        .columns = (int)columns,
+        .steps = 1,
+        .unroll = 1,
+        .left_bytes = dtype_bytes(left),
+        .left_is_signed = dtype_is(left, TYPES_SIGNED),
+        .row_bytes = has_distance ? plan->row_distance * dtype_bytes(left) : 0,
+    };
+}
+
+struct assembly_tile plan_assembly_tile(const struct emitter *e,
+                                        const struct contraction_plan *plan, int rows,
+                                        int64_t columns, int64_t steps)
+{
+    struct assembly_tile tile = assembly_shape(plan, rows, columns);
+    tile.steps = (int)steps;
+    if (e->request->options->small_code)
+        return tile;
+    const struct packing *packing = &plan->packing;
+    struct tile_counts counts = tiling_counts(&plan->tiling, plan->rows);
+    int64_t tiles = rows > counts.narrow_rows ? counts.wide : counts.narrow;
+    int64_t panels = columns == packing->vectors ? packing->columns / packing->vectors : 1;
+    double runs = (double)(tiles * tiling_repeats(&plan->tiling)) *
+                  (double)(panels * packing->runs * packing->groups * packing->batches);
+    double worth = flash_worth(plan) > LEAST_FLASH_WORTH ? flash_worth(plan) : DENSE_FLASH_WORTH;
+    tile.unroll = assembly_unroll(tile, runs, worth / INSTRUCTION_BYTES);
+    return tile;
+}
+
+bool plan_sums_across(const struct emitter *e, const struct contraction_plan *plan)
+{
+    return plan->unit && plan->unit->most_lanes == 1 && e->target->is_microcontroller &&
+           e->target->vector_bytes > 0;
+}
+
+/* A step with one vector to load on either side needs two registers, and any other three. */
+int plan_held_terms(const struct emitter *e, const struct contraction_plan *plan, int rows)
+{
+    const struct packing *packing = &plan->packing;
+    int64_t steps = packing_steps(packing), whole = packing->span / packing->group;
+    if (!plan_sums_across(e, plan) || packing->runs > 1 || e->request->options->small_code ||
+        packing->columns < 2 * packing->vectors ||
+        window_is_padded(plan->tiling.windows[plan->tiling.last]) ||
+        real_term_count(plan->anchor, hlo_rank(plan->anchor) - 1) ||
+        unroll_in_flash(plan_tile(plan, rows, packing->vectors), 0, whole) < whole)
+        return 0;
+    if (rows * steps <= MOST_HELD_TERMS)
+        return rows * (int)steps;
+    bool loads_one = packing->vectors == 1 || (rows - 1) * steps < MOST_HELD_TERMS;
+    return MOST_HELD_TERMS - (loads_one ? 1 : 2);
+}
+
+/* Scalars of one row join into a vector if they fill one. Otherwise each has its own epilogue. */
+static double finish_across(const struct emitter *e, const struct contraction_plan *plan, int rows,
+                            int64_t columns)
+{
+    enum { FOR_A_VECTOR = 11, FOR_A_SCALAR = 3, FOR_A_COLUMN = 2 };
+    if (columns == native_lanes(e->target, plan->anchor->type))
+        return rows * FOR_A_VECTOR;
+    return (double)(columns * (rows * FOR_A_SCALAR + FOR_A_COLUMN));
+}
+
 static double tile_cycles(const struct emitter *e, const struct contraction_plan *plan, int rows,
                           int64_t vectors, double load_cycles)
 {
@@ -203,10 +286,14 @@ static double tile_cycles(const struct emitter *e, const struct contraction_plan
         e->target, shape, (double)block_bytes > near_share_of_l1 * (double)e->target->l1_bytes);
     if (!plan->unit && plan->anchor->operands[0]->type == DTYPE_BF16)
         step += widening_cycles * (double)(vectors + (packs_left(plan) ? 0 : 2 * rows));
+    if (plan->assembly)
+        step = assembly_cycles(plan_assembly_tile(e, plan, rows, vectors, packing_steps(packing))) /
+               (double)packing_steps(packing);
     if (plan->right_source == RIGHT_IN_PLACE)
         step = fmax(step, (double)vectors * load_cycles);
     double run = (double)packing_steps(packing) * step + RUN_OVERHEAD_CYCLES;
-    if (packing->span % packing->group != 0 && !packing->ends_at_span) /* a last, partial group */
+    if (packing->span % packing->group != 0 && !packing->ends_at_span &&
+        !(plan->assembly && packs_left(plan))) /* a last, partial group */
         run += rows * (plan->unit ? (double)packing->group : 1);
     double sums = (double)(rows * vectors), spread = lanes_of_sum(shape);
     double finish = spread > 1 ? GROUPED_SUM_CYCLES * sums + rows : plain_sum_cycles * sums;
@@ -215,17 +302,13 @@ static double tile_cycles(const struct emitter *e, const struct contraction_plan
     if (e->target->is_microcontroller) /* nothing overlaps, and adding lanes goes through scalars */
         finish =
             sums * INSTRUCTIONS_FOR_A_SUM * spread + (double)(packing->runs * RUN_OVERHEAD_CYCLES);
-    return (double)packing->runs * run + finish + TILE_OVERHEAD_CYCLES +
+    if (plan_sums_across(e, plan)) /* its loops cost little, and its pointers move as they load */
+        finish = finish_across(e, plan, rows, vectors) - plan_held_terms(e, plan, rows) +
+                 (double)(packing->runs * RUN_OVERHEAD_CYCLES);
+    else
+        finish += TILE_OVERHEAD_CYCLES;
+    return (double)packing->runs * run + finish +
            (plan->row_distance == 0 ? ROW_POINTER_CYCLES * rows : 0);
-}
-
-/* The executed instructions that one in flash must save: as many as the weights in its four bytes
- * take part in, within bounds. */
-static double flash_worth(const struct contraction_plan *plan)
-{
-    int64_t uses = hlo_count(plan->anchor) / hlo_dim(plan->anchor, -1);
-    return (double)clamp64(uses * INSTRUCTION_BYTES / dtype_bytes(plan->anchor->operands[1]->type),
-                           LEAST_FLASH_WORTH, MOST_FLASH_WORTH);
 }
 
 /* What a microcontroller's flash is worth: each kind of tile and of panel has its own code. */
@@ -238,7 +321,11 @@ static double code_cost(const struct emitter *e, const struct contraction_plan *
     for (size_t i = 0; i < COUNT_OF(kinds) && kinds[i] > 0; i++) {
         struct tile_shape shape = plan_tile(plan, plan->rows, kinds[i]);
         instructions += (double)(plan->rows * kinds[i] * INSTRUCTIONS_FOR_A_SUM);
-        if (plan->unit && !prefers_small_code(e, shape.type))
+        if (plan->assembly)
+            instructions += (double)assembly_bytes(plan_assembly_tile(e, plan, plan->rows, kinds[i],
+                                                                      packing_steps(packing))) /
+                            INSTRUCTION_BYTES;
+        else if (plan->unit && !prefers_small_code(e, shape.type))
             instructions += tile_step_cycles(e->target, shape, false) *
                             unroll_in_flash(shape, plan_most_unroll(plan, plan->rows),
                                             max64(packing->span / packing->group, 1));
@@ -283,11 +370,19 @@ static double estimate_cycles(const struct emitter *e, const struct contraction_
     return cycles;
 }
 
+static int rows_in_registers(const struct emitter *e, const struct contraction_plan *plan)
+{
+    if (!plan->assembly)
+        return tile_most_rows(e->target, plan_tile(plan, 0, plan->packing.vectors));
+    int rows = 0, most = plan->row_distance > 0 ? MOST_ASSEMBLY_ROWS : 1;
+    while (rows < most && assembly_tile_fits(assembly_shape(plan, rows + 1, plan->packing.vectors)))
+        rows++;
+    return rows;
+}
+
 static int most_rows(const struct emitter *e, const struct contraction_plan *plan)
 {
-    int64_t rows = min64(
-        min64(tile_most_rows(e->target, plan_tile(plan, 0, plan->packing.vectors)), MOST_ROWS),
-        plan->tiling.length);
+    int64_t rows = min64(min64(rows_in_registers(e, plan), MOST_ROWS), plan->tiling.length);
     if (plan->row_distance == 0)
         return (int)min64(rows, MOST_ROW_POINTERS);
     int element =
@@ -366,6 +461,29 @@ static void try_tile_shapes(struct emitter *e, struct contraction_plan plan, boo
     }
 }
 
+static void choose_assembly(const struct emitter *e, struct contraction_plan *plan)
+{
+    const struct hlo_node *anchor = plan->anchor, *left = under_views(anchor->operands[0]);
+    struct packing *packing = &plan->packing;
+    enum tile_method method = assembly_method(e->target);
+    bool has_address = packs_left(plan) || (plan->has_consecutive_terms &&
+                                            left->op == HLO_PARAMETER && !emitter_literal(e, left));
+    bool suits_method =
+        method == TILE_BY_BYTES ? dtype_bytes(anchor->operands[0]->type) == 1 : plan->unit != NULL;
+    if (!method || !suits_method || !has_address || !is_narrow_product(anchor) ||
+        !packs_ahead(e, anchor) || packing->zero != 0 || packing->format != WEIGHTS_AS_TYPED ||
+        real_term_count(anchor, hlo_rank(anchor) - 1))
+        return;
+    plan->assembly = method;
+    if (!packs_left(plan) || method == TILE_BY_BYTES)
+        return;
+    /* The copy's rows are whole groups, and weights of zero cancel what fills them. */
+    packing->ends_at_span = false;
+    plan->left_packing.makes_pairs =
+        plan->left_packing.type == DTYPE_S16 && can_pack_pairs(&plan->tiling, plan->left_packing);
+    packing->swaps_middle_terms &= !plan->left_packing.makes_pairs;
+}
+
 /* With `group` terms of a sum in each step. Returns false if the terms are not consecutive,
  * or would fill no more than half of a group. */
 static bool try_group(struct emitter *e, struct contraction_plan plan, int64_t group,
@@ -390,6 +508,7 @@ static bool try_group(struct emitter *e, struct contraction_plan plan, int64_t g
         packing->ends_at_span = packing->span > group;
         packing->swaps_middle_terms = plan.unit->swaps_middle_terms;
     }
+    choose_assembly(e, &plan);
     try_tile_shapes(e, plan, packs_ahead(e, plan.anchor), best);
     return true;
 }

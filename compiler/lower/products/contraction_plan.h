@@ -22,6 +22,7 @@ struct contraction_plan {
     struct tiling tiling;
     struct packing packing;
     const struct dot_unit *unit; /* or NULL */
+    enum tile_method assembly;   /* where its tiles are written in assembly */
     struct left_packing left_packing;
     enum right_source right_source;
     int run_axis;               /* the first axis whose taps are part of a run */
@@ -38,6 +39,18 @@ struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64
 
 /* The most steps in a round of the innermost loop, or 0 for any number. */
 int plan_most_unroll(const struct contraction_plan *plan, int rows);
+
+/* Those steps of a tile that is in `assembly`. */
+struct assembly_tile plan_assembly_tile(const struct emitter *e,
+                                        const struct contraction_plan *plan, int rows,
+                                        int64_t columns, int64_t steps);
+
+/* Whether its operands are vectors and its sums scalars, as on Helium. */
+bool plan_sums_across(const struct emitter *e, const struct contraction_plan *plan);
+
+/* Of such a plan: how many of a tile's vectors of terms stay in registers while the panels pass. */
+enum { MOST_HELD_TERMS = 7 };
+int plan_held_terms(const struct emitter *e, const struct contraction_plan *plan, int rows);
 
 int64_t plan_packed_left_bytes(const struct contraction_plan *plan);
 

@@ -11,7 +11,15 @@ struct left_packing {
     enum dtype type;      /* DTYPE_NONE where the terms are read in place */
     int64_t row_elements; /* from one row of the copy to the next */
     bool joins_taps;      /* the last axis's taps are consecutive in the input */
+    /* Each four bytes become a pair of their even terms and a pair of their odd ones. A tile of
+     * INTERLEAVED_ROWS has them as TILE_HOLDS_WEIGHTS wants, and any other row after row. */
+    bool makes_pairs;
 };
+
+enum { INTERLEAVED_ROWS = 3 };
+
+/* Whether the terms are bytes that can be copied four at a time. */
+bool can_pack_pairs(const struct tiling *tiling, struct left_packing left_packing);
 
 /* `group` is the convolution's. */
 void emit_left_packing(struct emitter *e, const struct tiling *tiling, const struct tile *tile,

@@ -92,6 +92,8 @@ static int most_plain_rows(const struct target *target, struct tile_shape shape)
     bool is_scalar_integer = target->vector_bytes == 0 && dtype_is(shape.type, TYPES_INTEGER);
     int free = tile_registers(target, shape.type) - ROW_REGISTERS -
                (target->has_fma || is_scalar_integer ? 0 : UNFUSED_REGISTERS);
+    if (target_fuses_slowly(target) && shape.type == DTYPE_F32)
+        free -= HOISTED_REGISTERS; /* for loads, likewise */
     if (target->has_scalar_operand && shape.group == 1)
         free += ROW_REGISTERS;
     /* LLVM moves the broadcasts of so tall a tile ahead of their products, and would spill. */
@@ -309,11 +311,49 @@ static void emit_step_by_vectors(struct microkernel *tile, const struct factors 
     }
 }
 
+/* Two sums at a time, so that neither waits for its product. */
+static void emit_step_in_twos(struct microkernel *tile, const struct factors *factors,
+                              const struct index *step)
+{
+    struct loop_builder *b = tile->e->b;
+    struct loop_value *right[MOST_TILE_SUMS] = {0}, *x[2], *y[2], *sums[2];
+    int waiting = -1;
+    for (int row = 0; row < tile->shape.rows; row++) {
+        struct loop_value *left = left_of(tile, factors, row, step);
+        for (int vector = 0; left && vector < tile->shape.vectors; vector++) {
+            if (!right[vector])
+                right[vector] = factors->right(factors, vector, step);
+            int sum = row * tile->shape.vectors + vector, lane = waiting >= 0;
+            x[lane] = left;
+            y[lane] = right[vector];
+            if (lane == 0) {
+                waiting = sum;
+                continue;
+            }
+            sums[0] = loop_get(b, tile->sums[waiting]);
+            sums[1] = loop_get(b, tile->sums[sum]);
+            struct loop_value *lefts = loop_from_lanes(b, x, 2), *rights = loop_from_lanes(b, y, 2);
+            struct loop_value *both =
+                loop_multiply_add(b, lefts, rights, loop_from_lanes(b, sums, 2));
+            loop_set(b, tile->sums[waiting], loop_extract(b, both, 0));
+            loop_set(b, tile->sums[sum], loop_extract(b, both, 1));
+            waiting = -1;
+        }
+    }
+    if (waiting >= 0)
+        add_products(tile, factors, waiting, x[0], y[0]);
+}
+
 static void emit_step(struct microkernel *tile, const struct factors *factors,
                       const struct index *step, int set)
 {
     int rows = register_rows(tile->shape), vectors = tile->shape.vectors;
     struct loop_value *right[MOST_TILE_SUMS] = {0};
+    if (tile->shape.type == DTYPE_F32 && tile->shape.lanes == 1 &&
+        target_fuses_slowly(tile->e->target)) {
+        emit_step_in_twos(tile, factors, step);
+        return;
+    }
     if (rows_in_register(tile->shape.unit) > 1) {
         struct loop_value *pairs[MOST_TILE_SUMS] = {0};
         for (int row = 0; row < rows; row++)

@@ -171,7 +171,8 @@ static int arrange_terms(const struct emitter *e, struct sparse_product *product
     for (int axis = 0; axis < tiling->axis_count; axis++)
         is_window |= window_is_padded(tiling->windows[axis]);
     if (is_window) {
-        product->left_packing = (struct left_packing){anchor->operands[0]->type, terms, false};
+        product->left_packing =
+            (struct left_packing){.type = anchor->operands[0]->type, .row_elements = terms};
         int64_t row_bytes = terms * dtype_bytes(anchor->operands[0]->type);
         rows = e->request->is_frugal ? 1 : clamp64(MOST_COPIED_BYTES / row_bytes, 1, rows);
     }

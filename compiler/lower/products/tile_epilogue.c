@@ -46,7 +46,11 @@ void emit_tile_epilogue(struct emitter *e, const struct tiling *tiling, const st
                         const struct tile_values *finished)
 {
     int pieces = finished->pieces;
-    if (tile->rows < FEWEST_LOOPED_ROWS || e->request->is_frugal ||
+    /* On scalars, the rows share each column's constants, which a loop would load again. */
+    bool shares_constants = e->target->is_microcontroller && e->target->vector_bytes == 0 &&
+                            dtype_is(tiling->anchor->type, TYPES_INTEGER) &&
+                            cost_of(e->request->body) < 2 * LONG_INTEGER_EPILOGUE;
+    if (tile->rows < FEWEST_LOOPED_ROWS || e->request->is_frugal || shares_constants ||
         !is_long(e->request->body, tiling->anchor->type)) {
         for (int i = 0; i < tile->rows * pieces; i++)
             finish_piece(e, tiling, tile->positions[i / pieces], finished->channels[i % pieces],
@@ -88,6 +92,15 @@ void gather_tile_sums(struct emitter *e, const struct gathered_sums *sums, const
                      finished->values[i]);
 }
 
+static void finish_gathered(struct emitter *e, const struct tiling *tiling, const struct tile *tile,
+                            const struct gathered_sums *sums, const struct index *channels)
+{
+    for (int row = 0; row < tile->rows; row++)
+        finish_piece(e, tiling, tile->positions[row], channels,
+                     access_load(e->ix, sums->memory, tiling->anchor->type,
+                                 gathered_offset(e->ix, sums, row, channels)));
+}
+
 void emit_gathered_epilogue(struct emitter *e, const struct tiling *tiling, const struct tile *tile,
                             const struct gathered_sums *sums)
 {
@@ -98,10 +111,19 @@ void emit_gathered_epilogue(struct emitter *e, const struct tiling *tiling, cons
     const struct index *end = index_clamp(ix, index_affine(ix, first, 1, sums->width / lanes), 0,
                                           hlo_dim(tiling->anchor, -1) / lanes);
     struct index_loop vectors = index_loop_between(ix, first, end);
-    const struct index *channels =
-        index_scale_add(ix, vectors.counter, lanes, index_ramp(ix, lanes));
-    for (int row = 0; row < tile->rows; row++)
-        finish_piece(e, tiling, tile->positions[row], channels,
-                     access_load(ix, sums->memory, type, gathered_offset(ix, sums, row, channels)));
+    finish_gathered(e, tiling, tile, sums,
+                    index_scale_add(ix, vectors.counter, lanes, index_ramp(ix, lanes)));
     index_loop_end(ix, vectors);
+
+    int64_t columns = hlo_dim(tiling->anchor, -1), rest = columns % lanes;
+    if (rest == 0)
+        return;
+    struct loop_value *is_last =
+        index_within(ix, sums->first_channel, columns - sums->width, INT64_MAX);
+    if (is_last)
+        loop_if(e->b, is_last);
+    for (int64_t channel = columns - rest; channel < columns; channel++)
+        finish_gathered(e, tiling, tile, sums, index_constant(ix, channel));
+    if (is_last)
+        loop_end(e->b);
 }

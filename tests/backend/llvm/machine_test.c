@@ -40,7 +40,7 @@ static const struct {
     {{.triple = ARMHF, .cpu = "cortex-a9", .features = "-neon"}, 0, 32, false, false},
     {{.triple = "arm-linux-gnueabi", .cpu = "cortex-a7"}, 0, 32, false, false},
     {{.triple = "armv7a-linux-androideabi"}, 16, 16, false, false},
-    {{.triple = "thumbv7em-none-eabihf", .cpu = "cortex-m4"}, 0, 32, true, false},
+    {{.triple = "thumbv7em-none-eabihf", .cpu = "cortex-m4"}, 0, 32, false, false},
     {{.triple = "thumbv6m-none-eabi", .cpu = "cortex-m0"}, 0, 32, false, false},
     {{.cpu = "cortex-m55"}, 16, 8, true, true},
     {{.cpu = "cortex-m55", .features = "-mve.fp"}, 0, 32, true, false},
