@@ -11,6 +11,8 @@
 #include "support/integer.h"
 #include "support/text.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LAYERS = 19, TABLES = 3, EXACT = 6, ROUNDS = 2, MOST_CHANNELS = 24 };
@@ -159,6 +161,31 @@ TEST_EACH(a_cores_tiles_match_the_evaluator, COUNT_OF(cores))
     for (size_t i = 0; i < COUNT_OF(core_layers); i++)
         add_core_layer(&layer, cores[_i].stored, i);
     check_on(&cores[_i], layer, full_range_arguments(&layer));
+}
+
+/* The forms of --quantize, of ONNX and of TensorFlow Lite, and plain conversions. */
+static const char quantizations[] =
+    "entry(x: f32[24]) { return "
+    "s8 convert(add(s32 convert(round(min(max(x, -133), 122))), 5)), "
+    "u8 convert(add(s32 convert(round(min(max(x, -255), 0))), 255)), "
+    "s16 convert(s32 convert(round(min(max(x, -32768), 32767)))), "
+    "s8 convert(add(round(x), -7)), u8 convert(round(x)), "
+    "s8 convert(add(select(lt(x, 0), ceil(add(x, -0.49999997)), floor(add(x, 0.49999997))), 9)), "
+    "s32 convert(x), u16 convert(x), s32 convert(round(x)) }";
+
+TEST_EACH(floats_become_the_evaluators_integers, 2)
+{
+    static const float edges[] = {NAN,     -NAN,    INFINITY, -INFINITY,     3e9F,     -3e9F,
+                                  0.5F,    -0.5F,   1.5F,     -2.5F,         2.5F,     0.49999997F,
+                                  -0.0F,   121.5F,  122.5F,   2147483520.0F, -133.5F,  -132.5F,
+                                  -255.5F, 254.51F, 32767.5F, -0x1p31F,      65535.9F, 8388609.0F};
+    struct layer layer = {.module = hlo_parse(test_arena, quantizations)};
+    layer.entry = layer.module->entries.at[0];
+    layer.graph = layer.entry->graph;
+    struct literal *x = literal_new(test_arena, DTYPE_F32, DIMS(COUNT_OF(edges)));
+    memcpy(x->data, edges, sizeof edges);
+    check_on(&(struct machine[]){M4(DTYPE_F32), M55(DTYPE_F32)}[_i], layer,
+             (const struct literal *[]){x});
 }
 
 /* Each shift that Helium's narrowing takes, and those beside them, on values around the limits. */

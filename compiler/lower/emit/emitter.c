@@ -7,6 +7,7 @@
 #include "lower/emit/packed_reading.h"
 #include "passes/memory/band_form.h"
 #include "support/integer.h"
+#include "target/fixed_point_units.h"
 
 #include <assert.h>
 
@@ -277,9 +278,20 @@ static struct loop_value *emit_iota(struct emitter *e, const struct hlo_node *no
     return emit_convert(e->b, loop_convert(e->b, count, DTYPE_F32), DTYPE_F32, node->type);
 }
 
+/* Whether one instruction does both the node and its operand. */
+static bool rounds_to_integer(const struct emitter *e, const struct hlo_node *node)
+{
+    const struct hlo_node *x = node->operands[0];
+    return node->op == HLO_CONVERT && node->type == DTYPE_S32 && x->op == HLO_ROUND &&
+           x->type == DTYPE_F32 && !e->stashes[x->id].pointer && e->target->vector_bytes == 0 &&
+           converts_with_saturation(e->target);
+}
+
 static struct loop_value *emit_lanewise(struct emitter *e, const struct hlo_node *node,
                                         const struct position *position)
 {
+    if (rounds_to_integer(e, node) && position_lanes(position) == 1)
+        return loop_to_integer(e->b, emit_at(e, node->operands[0]->operands[0], position), true);
     struct loop_value *operands[3] = {0};
     for (int i = 0; i < node->operand_count; i++)
         operands[i] = emit_at(e, node->operands[i], position);

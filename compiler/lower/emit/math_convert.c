@@ -3,6 +3,7 @@
 #include "lower/emit/arithmetic.h"
 #include "lower/emit/math.h"
 #include "support/integer.h"
+#include "target/fixed_point_units.h"
 
 #include <assert.h>
 #include <math.h>
@@ -100,8 +101,19 @@ static struct loop_value *to_f16(struct loop_builder *b, struct loop_value *x)
     return loop_convert(b, loop_binary(b, LOOP_OR, bits, sign), DTYPE_U16);
 }
 
+static struct loop_value *saturated(struct loop_builder *b, struct loop_value *x, enum dtype type)
+{
+    struct loop_value *least = loop_int(b, x->type, dtype_lowest(type)),
+                      *most = loop_int(b, x->type, (int64_t)dtype_highest(type));
+    x = loop_select(b, loop_binary(b, LOOP_LT, x, least), least, x);
+    return loop_convert(b, loop_select(b, loop_binary(b, LOOP_LT, most, x), most, x), type);
+}
+
 static struct loop_value *to_integer(struct loop_builder *b, struct loop_value *x, enum dtype type)
 {
+    if (x->type.element == DTYPE_F32 && converts_with_saturation(b->target) &&
+        (type == DTYPE_S32 || dtype_bytes(type) < 4))
+        return saturated(b, loop_to_integer(b, x, false), type);
     struct loop_value *zero = loop_float(b, x->type, 0);
     x = math_at_least(b, loop_select(b, math_is_nan(b, x), zero, x), (double)dtype_lowest(type));
     if (dtype_bytes(type) < 4) {

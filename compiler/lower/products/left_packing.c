@@ -92,9 +92,10 @@ static void store_piece(const struct stretch *stretch, const struct index *first
                         struct loop_value *value)
 {
     struct emitter *e = stretch->e;
+    if (!stretch->is_padding)
+        value = emit_convert(e->b, value, stretch->anchor->operands[0]->type, stretch->layout.type);
     access_store(e->ix, stretch->memory,
-                 index_add(e->ix, place_of(stretch, first), index_ramp(e->ix, lanes)),
-                 loop_convert(e->b, value, stretch->layout.type));
+                 index_add(e->ix, place_of(stretch, first), index_ramp(e->ix, lanes)), value);
 }
 
 static void copy_piece(const struct stretch *stretch, const struct index *first, int lanes)

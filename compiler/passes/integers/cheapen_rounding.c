@@ -4,8 +4,10 @@
 #include "hlo/evaluate.h"
 #include "hlo/rewrite.h"
 #include "passes/integers/channel_numbers.h"
+#include "passes/integers/float_quantizations.h"
 #include "passes/match.h"
 #include "passes/passes.h"
+#include "target/fixed_point_units.h"
 
 #include <float.h>
 #include <math.h>
@@ -115,5 +117,7 @@ void cheapen_rounding(struct hlo_module *module, const struct pass_options *opti
 {
     if (memory_goal(options) == INT64_MAX)
         hlo_rewrite_module(module, skip_codes, NULL);
+    if (converts_with_saturation(options->target))
+        hlo_rewrite_module(module, clamp_after_converting, NULL);
     hlo_rewrite_module(module, round_by_adding, NULL);
 }

@@ -16,7 +16,7 @@ TEST(json_is_the_summary_on_standard_output)
     test_assert_contains(outcome.out, "\"model\": \"digits.pb\",");
     test_assert_contains(outcome.out, "\"cpu\": \"cortex-m4\",");
     test_assert_contains(outcome.out, "\"shape\": [1, 8, 8, 1],");
-    test_assert_contains(outcome.out, "\"multiply_adds\": 309248\n");
+    test_assert_contains(outcome.out, "\"multiply_adds\": 309248,\n      \"estimated_cycles\": ");
     test_assert_contains(outcome.out, "\"weight_bytes\": 39720,");
     test_assert_contains(
         outcome.out,
@@ -28,6 +28,7 @@ TEST(portable_c_has_no_figures_of_machine_code)
     const char *json = shell(LINEAR "-o m.c --emit c --report m.JSON; cat m.JSON");
     test_assert_contains(json, "\"code_bytes\": null,");
     test_assert_contains(json, "\"triple\": null,");
+    test_assert_contains(json, "\"estimated_cycles\": null");
 }
 
 TEST(the_data_names_each_kernels_generator_and_nodes)
