@@ -5,6 +5,7 @@
 #include "driver/outputs/outputs.h"
 #include "driver/quantizing/quantizing.h"
 #include "driver/quantizing/verdict.h"
+#include "driver/quantizing/widening.h"
 #include "driver/reports/report.h"
 #include "driver/stages/code_generation.h"
 #include "driver/stages/streaming.h"
@@ -16,6 +17,7 @@ struct job {
     const struct target *target;
     const char *trace_hook;
     struct ranges *ranges;
+    const struct quantize_report *measured; /* or NULL */
     struct economy economy;
     bool stops_at_loops;
 };
@@ -89,7 +91,7 @@ static struct compilation run_stages(struct arena *arena, const struct job *job)
     }
 
     lower_model(&compiled, &queue.variants, job->economy, job->trace_hook);
-    judge_quantizing(arena, &quantizing, &compiled.quantization);
+    judge_quantizing(arena, &quantizing, job->measured, &compiled.quantization);
     if (job->stops_at_loops)
         return compiled;
 
@@ -105,12 +107,13 @@ static struct memory_layout try_economy(struct arena *arena, struct economy econ
     const struct job *job = context;
     struct options options = *job->options;
     options.dump_folder = NULL;
-    options.quantize.calibration_files = (string_list){0};
-    struct job trial = {&options, job->target, NULL, job->ranges, economy, .stops_at_loops = true};
+    struct job trial = {&options,    job->target,        NULL,
+                        job->ranges, .economy = economy, .stops_at_loops = true};
     return run_stages(arena, &trial).program.memory;
 }
 
-/* Calibration and the search for --ram-limit come first, since each compiles the model by itself.
+/* Calibration, measuring and the search for --ram-limit come first, since each compiles the model
+ * by itself.
  */
 static struct compilation run_job(struct arena *arena, struct job job)
 {
@@ -119,6 +122,9 @@ static struct compilation run_job(struct arena *arena, struct job job)
     job.options = options;
     job.ranges = find_ranges(arena, &options->quantize, options->import,
                              batch_sizes(&options->code, &options->import));
+    job.measured = measure_and_widen(
+        arena, &(struct quantize_request){&options->import, &options->quantize, job.ranges},
+        job.ranges);
     if (options->code.ram_limit)
         job.economy = find_economy(arena->diag, options->code.ram_limit, try_economy, &job);
     return run_stages(arena, &job);

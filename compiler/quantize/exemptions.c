@@ -18,31 +18,55 @@ static bool matches(struct arena *arena, const char *pattern, const char *name)
     return false;
 }
 
-/* By id: whether a logarithm reads it, through nothing that would hide its small values. */
-static bool *find_logged(const struct study *study)
+/* How a logarithm reads a value, through nothing that would hide its small parts. */
+enum logging { UNLOGGED, LOGGED_AFTER_FILTER, LOGGED };
+
+static bool is_power(const struct hlo_node *node)
 {
-    bool *is_logged = ARENA_ARRAY(study->graph->module->arena, bool, study->node_count);
+    return node->op == HLO_SQRT || node->op == HLO_POW || node->op == HLO_ABS ||
+           (node->op == HLO_MUL && node->operands[0] == node->operands[1]);
+}
+
+/* Before a product, only a chain of linear filters counts, and no layer with an activation. */
+static enum logging logging_of_operands(const struct hlo_node *node, enum form_kind kind,
+                                        enum logging own)
+{
+    if (node->op == HLO_LOG)
+        return LOGGED;
+    if (kind == FORM_PRODUCT)
+        return own == UNLOGGED ? UNLOGGED : LOGGED_AFTER_FILTER;
+    if (kind == FORM_LINEAR || kind == FORM_MOVE || node->op == HLO_CONCATENATE ||
+        (node->op == HLO_MUL && node->operands[1]->is_known))
+        return own;
+    bool adds_powers = (kind == FORM_TOTAL || node->op == HLO_ADD) && is_power(node->operands[0]);
+    return own == LOGGED && (kind == FORM_CLAMP || is_power(node) || adds_powers) ? LOGGED
+                                                                                  : UNLOGGED;
+}
+
+/* By id. */
+static const enum logging *find_logged(const struct study *study)
+{
+    enum logging *logged =
+        ARENA_ARRAY(study->graph->module->arena, enum logging, study->node_count);
     for (int id = study->node_count - 1; id >= 0; id--) {
         const struct hlo_node *node = study->graph->nodes.at[id];
-        const struct form *form = &study->forms[id];
-        if (node->op == HLO_LOG)
-            is_logged[node->operands[0]->id] = true;
-        else if (is_logged[id] &&
-                 (form->kind == FORM_LINEAR || form->kind == FORM_CLAMP || form->kind == FORM_MOVE))
-            is_logged[form->inputs.at[0]->id] = true;
+        enum logging passed = logging_of_operands(node, study->forms[id].kind, logged[id]);
+        for (int i = 0; i < node->operand_count; i++)
+            if (node->operands[i]->type == DTYPE_F32 && passed > logged[node->operands[i]->id])
+                logged[node->operands[i]->id] = passed;
     }
-    return is_logged;
+    return logged;
 }
 
 bool *find_exemptions(const struct study *study, string_list patterns)
 {
     bool *is_exempt = ARENA_ARRAY(study->graph->module->arena, bool, study->node_count);
-    const bool *is_logged = find_logged(study);
+    const enum logging *logged = find_logged(study);
     for (int id = study->node_count - 1; id >= 0; id--) {
         const struct hlo_node *node = study->graph->nodes.at[id];
         const struct form *form = &study->forms[id];
         if (form->kind == FORM_PRODUCT)
-            is_exempt[id] |= is_logged[id];
+            is_exempt[id] |= logged[id] != UNLOGGED;
         for (int i = 0; i < patterns.count; i++)
             is_exempt[id] |= matches(study->graph->module->arena, patterns.at[i], node->source);
         bool ends_layer =

@@ -204,6 +204,8 @@ static struct hlo_node *build_on_codes(const struct builder *b, struct hlo_node 
                                        const struct form *form)
 {
     const struct node_plan *plan = &b->plans[node->id];
+    if (plan->is_port && node->op == HLO_PARAMETER && b->study->entry)
+        return quantize_floats(node, plan->grid, DTYPE_S16).node;
     if (node->op == HLO_PARAMETER) {
         struct hlo_node *input =
             hlo_add_node(node->graph, HLO_PARAMETER, stored_type(plan->grid, DTYPE_S8), node->dims,
@@ -256,13 +258,15 @@ static void connect_plain_nodes(const struct builder *b)
     }
     for (int i = 0; i < graph->results.count; i++) {
         struct hlo_node *result = graph->results.at[i];
-        struct quant_params port =
-            b->request.ports ? b->request.ports[i] : (struct quant_params){0};
+        struct quant_params port = result_port(b->study, b->request, i);
         graph->module->source = result->source;
         bool gives_codes =
             b->options->quantizes_io && is_model_output(b->study, i) && result->type == DTYPE_F32;
         graph->results.at[i] = gives_codes ? quantized_stored_as(codes_of(b, result), DTYPE_S8).node
                                            : for_port(b, result, port);
+        if (port.scale != 0 && b->study->entry)
+            graph->results.at[i] =
+                dequantize_to_floats((struct quantized_tensor){graph->results.at[i], port});
     }
 }
 

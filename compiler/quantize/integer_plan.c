@@ -73,6 +73,23 @@ struct quant_params port_of(struct plan_request request, const struct hlo_node *
     return ports ? ports[index] : (struct quant_params){0};
 }
 
+struct hlo_node *carried_into(const struct study *study, int result)
+{
+    const struct hlo_graph *graph = study->graph;
+    if (study->loop)
+        return graph->parameters.at[result];
+    int from_end = graph->results.count - result;
+    return study->entry && from_end <= graph->module->variables.count
+               ? graph->parameters.at[graph->parameters.count - from_end]
+               : NULL;
+}
+
+struct quant_params result_port(const struct study *study, struct plan_request request, int result)
+{
+    const struct hlo_node *parameter = request.ports ? carried_into(study, result) : NULL;
+    return parameter ? request.ports[parameter->attrs->index] : (struct quant_params){0};
+}
+
 static struct quant_params own_port(const struct planner *p, const struct hlo_node *node)
 {
     if (node->op == HLO_RESULT)
@@ -159,10 +176,8 @@ static void count_uses(const struct planner *p)
         bool is_output = is_model_output(p->study, i) && graph->results.at[i]->type == DTYPE_F32;
         if (is_output)
             use_for_output(p, graph->results.at[i]);
-        else if (p->request.ports)
-            use_for_port(p, graph->results.at[i], p->request.ports[i]);
         else
-            result->float_uses++;
+            use_for_port(p, graph->results.at[i], result_port(p->study, p->request, i));
         result->feeds_output |= is_output && p->request.quantizes_io;
         result->has_codes = result->feeds_output;
     }

@@ -54,6 +54,12 @@ struct node_plan *plan_integers(const struct study *study, struct plan_request r
 struct quant_params port_of(struct plan_request request, const struct hlo_node *loop,
                             int64_t index);
 
+/* The parameter that a result of the graph becomes in the next round or call, or NULL. */
+struct hlo_node *carried_into(const struct study *study, int result);
+
+/* That parameter's port, if it has one. */
+struct quant_params result_port(const struct study *study, struct plan_request request, int result);
+
 static inline bool is_live(const struct node_plan *plan)
 {
     return plan->integer_uses + plan->float_uses > 0;

@@ -214,7 +214,8 @@ static void follow_norm(const struct finder *f, const struct hlo_node *node)
         meets_data |= !normalizes && !node->operands[i]->is_known;
     }
     own->normalizes = (node->op == HLO_SQRT && own->is_mixed) || (meets_root && !meets_data);
-    if (meets_root && meets_data && (node->op == HLO_MUL || node->op == HLO_DIV))
+    if (node->op == HLO_LOG ||
+        (meets_root && meets_data && (node->op == HLO_MUL || node->op == HLO_DIV)))
         *own = (struct parts){.finest = INFINITY};
 }
 

@@ -2,7 +2,8 @@
  * detector's scores beside its coordinates.
  *
  * A join shows this by the ranges of what it joins, and a slice by its own range. Such a tensor is
- * kept in float, as is what is made of it, until a product or a norm has blended the parts. */
+ * kept in float, as is what is made of it, until a product, a norm or a logarithm has blended the
+ * parts. */
 #ifndef TFCC_QUANTIZE_MIXED_RANGES_H
 #define TFCC_QUANTIZE_MIXED_RANGES_H
 

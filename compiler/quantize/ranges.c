@@ -42,6 +42,17 @@ void ranges_add(struct arena *arena, struct ranges *ranges, enum record_kind kin
     }
 }
 
+struct ranges *ranges_copy(struct arena *arena, const struct ranges *ranges)
+{
+    struct ranges *copy = ARENA_NEW(arena, struct ranges);
+    copy->model = ranges->model;
+    for (int i = 0; i < ranges->records.count; i++) {
+        const struct record *record = ranges->records.at[i];
+        new_record(arena, copy, record->kind, record->name)->numbers = record->numbers;
+    }
+    return copy;
+}
+
 static void write_name(struct text *out, const char *name)
 {
     text_printf(out, "\"");

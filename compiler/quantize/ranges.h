@@ -33,6 +33,9 @@ const struct record *ranges_find(const struct ranges *ranges, enum record_kind k
 void ranges_add(struct arena *arena, struct ranges *ranges, enum record_kind kind, const char *name,
                 const double *numbers, int64_t count);
 
+/* Records may be added to the copy alone. */
+struct ranges *ranges_copy(struct arena *arena, const struct ranges *ranges);
+
 struct bytes ranges_text(struct arena *arena, const struct ranges *ranges);
 
 /* A zero byte follows the text. An error names `path` and the line. */

@@ -25,6 +25,7 @@ static const struct {
     {LAYERS("a = mul(d, d) from \"Square\"\n  m = sqrt(a) from \"Sqrt\""), NULL, 2, "Square Sqrt"},
     {LAYERS("a = max(d, 0.5) from \"Floor\"\n  m = log(a) from \"Log\""), NULL, 1,
      "first/MatMul Floor Log"},
+    {LAYERS("a = mul(d, d) from \"Square\"\n  m = log(add(a, 1))"), NULL, 1, "first/MatMul Square"},
     {LAYERS("a = tanh(d) from \"Tanh\"\n  m = mul(a, x) from \"Gate\""), NULL, 2, "Tanh Gate"},
     {LAYERS("m = add(d, x) from \"Add\""), NULL, 2, ""},
     {LAYERS("a = mul(x, 1e4) from \"Mask\"\n  m = add(d, a) from \"Add\""), NULL, 2, "Mask Add"},

@@ -1,52 +1,17 @@
 #include "driver/quantizing/verdict.h"
 
 #include "driver/quantizing/error_text.h"
-#include "driver/quantizing/errors.h"
+#include "driver/quantizing/trials.h"
 
 #include <math.h>
 
-enum {
-    DEFAULT_LEAST_SNR = 10, /* the error is then a third of the signal */
-    MOST_NAMED_LAYERS = 3,
-};
-
-static double least_snr(const struct quantize_request *request)
-{
-    return request->choices->least_snr ? *request->choices->least_snr : DEFAULT_LEAST_SNR;
-}
-
-static double worst_merit(const struct quantize_report *report)
-{
-    double worst = INFINITY;
-    for (int i = 0; i < report->outputs.count; i++)
-        worst = fmin(worst, report->outputs.at[i].merit);
-    return worst;
-}
-
-struct error_trial {
-    struct arena arena;
-    const struct quantize_request *request;
-    struct quantize_report report;
-};
-
-static void run_trial(void *context)
-{
-    struct error_trial *trial = context;
-    trial->report = measure_errors(&trial->arena, trial->request);
-}
+enum { MOST_NAMED_LAYERS = 3 };
 
 /* Measures the model under other options, and advises them if it holds and is still quantized. */
 static bool advise(struct arena *arena, const struct quantize_request *request, const char *change)
 {
-    struct diag diag = {.progress = arena->diag->progress};
-    struct error_trial trial = {{.diag = &diag}, request, {0}};
-    const struct quantize_report *report = &trial.report;
-    bool holds = diag_try(&diag, run_trial, &trial) && worst_merit(report) >= least_snr(request) &&
-                 (report->float_products == 0 ||
-                  report->fixed_products + report->dynamic_products + report->narrow_products > 0);
-    double merit = worst_merit(report);
-    arena_free(&trial.arena);
-    diag_free(&diag);
+    double merit = trial_merit(arena->diag, request);
+    bool holds = merit >= least_snr(request);
     if (holds)
         diag_report(arena->diag, "  %s, it holds: %s.", change,
                     isinf(merit) ? "no error shows" : text_format(arena, "%.1f dB", merit));
@@ -62,6 +27,16 @@ static bool advise_float_io(struct arena *arena, struct quantize_request request
     return was_asked &&
            advise(arena, &request,
                   "Without --quantize-io, which gives each input and output only one scale");
+}
+
+/* Without --quantize-io, widening has tried as much already. */
+static bool advise_wide_io(struct arena *arena, struct quantize_request request)
+{
+    struct quantize_choices choices = *request.choices;
+    request.choices = &choices;
+    bool has_narrow_io = choices.quantizes_io && choices.mode == QUANTIZE_INT8;
+    choices.mode = QUANTIZE_INT16;
+    return has_narrow_io && advise(arena, &request, "With --quantize int16");
 }
 
 static bool advise_float_layers(struct arena *arena, struct quantize_request request,
@@ -124,20 +99,20 @@ static void report_losses(struct arena *arena, const struct quantize_request *re
 }
 
 void judge_quantizing(struct arena *arena, const struct quantize_request *request,
-                      struct quantize_report *report)
+                      const struct quantize_report *measured, struct quantize_report *report)
 {
-    if (request->choices->calibration_files.count == 0)
+    if (!measured)
         return;
-    struct quantize_report measured = measure_errors(arena, request);
-    report->sample_count = measured.sample_count;
-    report->outputs = measured.outputs;
-    report->layers = measured.layers;
+    report->sample_count = measured->sample_count;
+    report->outputs = measured->outputs;
+    report->layers = measured->layers;
     if (worst_merit(report) >= least_snr(request))
         return;
 
     report_losses(arena, request, report);
     bool has_remedy =
         advise_float_io(arena, *request) || advise_float_layers(arena, *request, report);
+    has_remedy |= advise_wide_io(arena, *request);
     if (!advise_mode(arena, *request) && !has_remedy)
         diag_report(arena->diag,
                     "  No gentler mode holds on these samples, so leave out --quantize.");

@@ -4,8 +4,8 @@
 
 #include "driver/quantizing/quantizing.h"
 
-/* Where there are samples, adds the errors to the report, and raises one below --min-snr. */
+/* Adds the measured errors, which may be NULL, to the report, and raises one below --min-snr. */
 void judge_quantizing(struct arena *arena, const struct quantize_request *request,
-                      struct quantize_report *report);
+                      const struct quantize_report *measured, struct quantize_report *report);
 
 #endif

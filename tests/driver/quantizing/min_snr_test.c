@@ -16,8 +16,8 @@
 #define OP(name, op, inputs) name " = " op "(" inputs ") T=DT_FLOAT\n"
 
 /* The signal is a ripple on a large offset, which the second product takes away again. */
-#define RIPPLE                                                                \
-    LAYER "big = f32[] {3000}; v = f32[4,2] {1, 0, -1, 0, 0, 1, 0, -1}\n" OP( \
+#define RIPPLE                                                                  \
+    LAYER "big = f32[] {300000}; v = f32[4,2] {1, 0, -1, 0, 0, 1, 0, -1}\n" OP( \
         "lifted", "AddV2", "d, big") OP("y", "MatMul", "lifted, v")
 #define DETECTOR                                              \
     LAYER "size = f32[] {640}\n" OP("scores", "Sigmoid", "d") \
