@@ -177,7 +177,7 @@ static const struct {
 } refusals[] = {
     {INT8, 1, "has no FakeQuant nodes, so --quantize int8 needs samples from --calibration"},
     {INT8 "--quantize int4", 2,
-     "--quantize takes int8, int16, weights, fp16 or dynamic, but found 'int4'"},
+     "--quantize takes int8, int16, bf16, weights, fp16 or dynamic, but found 'int4'"},
     {INT8 "--quantize fp16 --quantize-io", 2, "--quantize-io needs --quantize int8"},
     {"\"$TFCC\" " DIGITS "-o m.o --calibration x.npy", 2, "--calibration needs --quantize int8"},
     {INT8 "--save-ranges r", 2, "it needs --calibration"},
