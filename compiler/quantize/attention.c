@@ -114,16 +114,18 @@ static struct hlo_node *low_byte(struct hlo_node *biased, enum dtype type)
     return hlo_convert(biased->graph, hlo_bitcast(biased->graph, biased, DTYPE_S32), type);
 }
 
-/* A layer's scales take the factor in, so that equal layers can still share one kernel. */
+/* A layer's scales and biases take the factor in, so that equal layers can still share a kernel. */
 static struct hlo_node *scaled(struct hlo_node *x, float factor)
 {
     struct hlo_graph *graph = x->graph;
-    if (x->op != HLO_MUL || !small_value(unbroadcast(x->operands[1])))
+    bool is_line = x->op == HLO_MUL || (x->op == HLO_ADD && x->operands[0]->op == HLO_MUL);
+    if (!is_line || !small_value(unbroadcast(x->operands[1])))
         return hlo_with(graph, HLO_MUL, x, factor);
-    struct hlo_node *scales = hlo_with(graph, HLO_MUL, unbroadcast(x->operands[1]), factor);
-    scales = hlo_constant(graph, hlo_required_value(scales));
-    return hlo_mul(graph, x->operands[0],
-                   hlo_broadcast(graph, scales, x->dims, varying_axes(x->operands[1])));
+    struct hlo_node *numbers = hlo_with(graph, HLO_MUL, unbroadcast(x->operands[1]), factor);
+    numbers = hlo_broadcast(graph, hlo_constant(graph, hlo_required_value(numbers)), x->dims,
+                            varying_axes(x->operands[1]));
+    return x->op == HLO_MUL ? hlo_mul(graph, x->operands[0], numbers)
+                            : hlo_add(graph, scaled(x->operands[0], factor), numbers);
 }
 
 /* It is rounded before its views, in the kernel that computes it. */

@@ -25,13 +25,25 @@ static double *find_reach(const struct product *product)
     return above;
 }
 
+/* Small pairs cost a layer about a decibel, and let x86 without VNNI multiply bytes as they are.
+ * No value may depend on the target, so they are for layers that are too large for most firmware.
+ */
+static bool wants_small_pairs(const struct hlo_node *node, struct quantized_tensor input)
+{
+    enum { LEAST_SIDE = 256 };
+    int64_t terms = hlo_dim(node->operands[1], -2);
+    return node->op == HLO_DOT && !input.grid.is_wide && terms % 2 == 0 && terms >= LEAST_SIDE &&
+           hlo_dim(node, -1) >= LEAST_SIDE;
+}
+
 struct product *product_new(const struct hlo_node *node, struct quantized_tensor input,
                             const struct literal *weights, const double *means)
 {
     struct arena *arena = node->graph->module->arena;
     struct product *product = ARENA_NEW(arena, struct product);
-    *product =
-        (struct product){node, input, weights, means, .finest_steps = finest_steps(arena, weights)};
+    *product = (struct product){node, input, weights, .means = means};
+    product->finest_steps = wants_small_pairs(node, input) ? finest_steps_for_pairs(arena, weights)
+                                                           : finest_steps(arena, weights);
     product->reach = find_reach(product);
     return product;
 }

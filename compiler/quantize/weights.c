@@ -2,6 +2,7 @@
 
 #include "hlo/builder.h"
 #include "support/integer.h"
+#include "target/dot_units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,6 +38,22 @@ double *finest_steps(struct arena *arena, const struct literal *weights)
     double trained = trained_step(weights);
     for (int64_t c = 0; c < columns; c++)
         steps[c] = fmax(steps[c] / HIGHEST_WEIGHT, trained);
+    return steps;
+}
+
+double *finest_steps_for_pairs(struct arena *arena, const struct literal *weights)
+{
+    const double most_before_rounding = MOST_PAIR_WEIGHT - 1; /* each may gain a half */
+    double *steps = finest_steps(arena, weights);
+    if (trained_step(weights) > 0)
+        return steps;
+    int64_t columns = columns_of(weights);
+    const float *values = weights->data;
+    for (int64_t row = 0; row + columns < weights->count; row += 2 * columns)
+        for (int64_t c = 0; c < columns; c++) {
+            double pair = (double)values[row + c] + values[row + columns + c];
+            steps[c] = fmax(steps[c], fabs(pair) / most_before_rounding);
+        }
     return steps;
 }
 

@@ -13,6 +13,10 @@ double trained_step(const struct literal *weights);
  * on a coarser grid keep that. */
 double *finest_steps(struct arena *arena, const struct literal *weights);
 
+/* The same for a matrix, but so that the weights of terms 0 and 1, of 2 and 3, and so on, also
+ * round to no more than MOST_PAIR_WEIGHT together. */
+double *finest_steps_for_pairs(struct arena *arena, const struct literal *weights);
+
 /* A step may be negative, and one of 0 gives zeros. */
 struct literal *rounded_weights(struct arena *arena, const struct literal *weights,
                                 const double *steps);

@@ -7,6 +7,7 @@
 
 enum dot_instruction {
     DOT_PMADDWD,
+    DOT_PMADDUBSW, /* two products are added in 16 bits, and then widened */
     DOT_VPDPBUSD,
     DOT_SDOT,
     DOT_SMMLA,
@@ -34,6 +35,7 @@ struct dot_unit {
     bool swaps_middle_terms;     /* it wants each four weights in the order 0, 2, 1, 3 */
     bool takes_lane;             /* a row's terms may be any word of a register */
     bool needs_symmetric_weights; /* it could overflow with a weight of -128 */
+    bool needs_small_pairs;       /* it could saturate unless they keep to MOST_PAIR_WEIGHT */
 
     /* Where sums are vectors: the registers that a step needs beside them and the weights, the time
      * that it takes for each in float32 multiply-adds, and its latency if that is longer than
@@ -44,6 +46,9 @@ struct dot_unit {
     int most_sums, most_columns;
     int row_cost, column_cost, sum_cost;
 };
+
+/* Times any u8, two weights of one sign that add up to no more than this give an s16. */
+enum { MOST_PAIR_WEIGHT = 128 };
 
 enum { MOST_DOT_UNITS = 2 };
 

@@ -260,6 +260,18 @@ static LLVMValueRef add_by_lanes(const struct dot *dot, const struct dot_unit *u
 static const char *const pmaddwd_names[] = {"llvm.x86.sse2.pmadd.wd", "llvm.x86.avx2.pmadd.wd",
                                             "llvm.x86.avx512.pmaddw.d.512"};
 
+static LLVMValueRef add_byte_pairs(const struct dot *dot)
+{
+    static const char *const names[] = {"llvm.x86.ssse3.pmadd.ub.sw.128",
+                                        "llvm.x86.avx2.pmadd.ub.sw",
+                                        "llvm.x86.avx512.pmaddubs.w.512"};
+    LLVMValueRef bytes[] = {left_for_all(dot, 8), weights(dot, 8)};
+    LLVMValueRef pairs[] = {call(dot, names[dot->lanes / 8], bytes, 2, NULL, 0),
+                            each_lane(dot, 16, 2 * dot->lanes, 1)};
+    LLVMValueRef quads = call(dot, pmaddwd_names[dot->lanes / 8], pairs, 2, NULL, 0);
+    return LLVMBuildAdd(dot->builder, dot->sums, quads, "");
+}
+
 LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                 const struct loop_value *value, const LLVMValueRef *operands)
 {
@@ -277,6 +289,8 @@ LLVMValueRef llvm_translate_dot(const struct llvm_unit *unit, LLVMBuilderRef bui
     switch (value->unit->instruction) {
     case DOT_PMADDWD:
         return fenced(&dot, add_pairs(&dot, pmaddwd_names[dot.lanes / 8]));
+    case DOT_PMADDUBSW:
+        return fenced(&dot, add_byte_pairs(&dot));
     case DOT_WASM:
         return add_pairs(&dot, "llvm.wasm.dot");
     case DOT_VPDPBUSD:

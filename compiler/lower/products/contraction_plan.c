@@ -5,6 +5,7 @@
 #include "passes/anchor.h"
 #include "passes/masked_terms.h"
 #include "passes/match.h"
+#include "passes/small_pairs.h"
 #include "passes/tile_rules.h"
 #include "support/integer.h"
 
@@ -537,6 +538,7 @@ static void try_groups(struct emitter *e, struct contraction_plan plan,
             plan.left_packing.type = plan.unit->stored & stored_as(left) ? left : DTYPE_S16;
         if (is_narrow_product(plan.anchor) &&
             (plan.packing.zero == 0 || widens_weights(plan.unit)) &&
+            (!plan.unit->needs_small_pairs || plan.has_small_pairs) &&
             (!plan.unit->needs_symmetric_weights || has_symmetric_weights(e, plan.anchor)) &&
             plan.unit->stored & stored_as(packs_left(&plan) ? plan.left_packing.type : left))
             try_group(e, plan, plan.unit->terms, best);
@@ -581,6 +583,9 @@ struct contraction_plan plan_contraction(struct emitter *e, const struct hlo_nod
     packing->zero = -anchor->attrs->weight_offset;
     if (packs_ahead(e, anchor) && packing->zero == 0)
         packing->format = narrowest_format(emitter_literal(e, anchor->operands[1]));
+
+    plan.has_small_pairs = is_narrow_product(anchor) &&
+                           takes_small_pairs(e->target, emitter_literal(e, anchor->operands[1]));
 
     struct contraction_plan best = {.cycles = INFINITY};
     if (!pads_with_value(anchor))

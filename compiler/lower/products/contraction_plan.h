@@ -27,6 +27,7 @@ struct contraction_plan {
     enum right_source right_source;
     int run_axis;               /* the first axis whose taps are part of a run */
     bool has_consecutive_terms; /* in the left side, through each run */
+    bool has_small_pairs;       /* of weights, as a unit of the target needs them */
     int rows;
     int64_t row_distance; /* in elements of the left side; 0 where it varies */
     int64_t block_panels; /* so many panels stay in the cache while every tile passes */

@@ -12,6 +12,7 @@
 #include "passes/integers/integer_range.h"
 #include "passes/match.h"
 #include "passes/passes.h"
+#include "passes/small_pairs.h"
 #include "passes/tile_rules.h"
 #include "passes/visit.h"
 
@@ -97,10 +98,19 @@ static bool is_padded(const struct hlo_node *layer)
     return false;
 }
 
+static enum dtype wanted_storage(const struct target *target, const struct hlo_node *layer)
+{
+    enum { FEWEST_PAIRED_TERMS = 64 }; /* with fewer, the correction could cost what is gained */
+    if (layer->op == HLO_DOT && anchor_terms(layer) >= FEWEST_PAIRED_TERMS &&
+        takes_small_pairs(target, hlo_known_value(layer->operands[1])))
+        return DTYPE_U8;
+    return is_channelwise(layer) ? DTYPE_NONE : product_storage(target);
+}
+
 static void note_layer(const struct chooser *c, const struct hlo_node *layer)
 {
     enum dtype type = layer->operands[0]->type;
-    enum dtype wanted = is_channelwise(layer) ? DTYPE_NONE : product_storage(c->target);
+    enum dtype wanted = wanted_storage(c->target, layer);
     struct family *family = family_of(c, layer->operands[0]);
     family->product_wants_same |= wanted == type;
     family->product_wants_other |= wanted == other_type(type);

@@ -285,15 +285,8 @@ static struct lower_options like_machine(const char *triple, const char *cpu)
 {
     struct target other =
         machine_named(test_arena, (struct machine_names){.triple = triple, .cpu = cpu});
-    struct dot_unit *units =
-        arena_copy(test_arena, other.dot_units, (size_t)other.dot_unit_count * sizeof *units);
-    for (int i = 0; i < other.dot_unit_count; i++)
-        units[i].instruction = DOT_BY_LANES;
-    struct target *target = arena_copy(test_arena, test_machine(0).target, sizeof *target);
-    target->dot_units = units;
-    target->dot_unit_count = other.dot_unit_count;
-    target->vector_bytes = other.vector_bytes;
-    target->vector_registers = other.vector_registers;
+    struct target *target = ARENA_NEW(test_arena, struct target);
+    *target = imitation(test_arena, test_machine(0).target, other);
     return (struct lower_options){.target = target};
 }
 
