@@ -287,6 +287,11 @@ struct loop_value *loop_to_bf16(struct loop_builder *b, struct loop_value *x)
     return bits;
 }
 
+struct loop_value *loop_in_order(struct loop_builder *b, struct loop_value *x)
+{
+    return append(b, LOOP_IN_ORDER, x->type, VALUES(x));
+}
+
 struct loop_value *loop_regroup(struct loop_builder *b, struct loop_value *x, struct loop_type type)
 {
     assert(x->type.lanes * dtype_bytes(x->type.element) == type.lanes * dtype_bytes(type.element));

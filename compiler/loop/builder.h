@@ -69,6 +69,7 @@ struct loop_value *loop_lookup(struct loop_builder *b, const struct lookup_unit 
 struct loop_value *loop_to_integer(struct loop_builder *b, struct loop_value *x, bool rounds);
 struct loop_value *loop_from_half(struct loop_builder *b, struct loop_value *bits);
 struct loop_value *loop_to_bf16(struct loop_builder *b, struct loop_value *x);
+struct loop_value *loop_in_order(struct loop_builder *b, struct loop_value *x);
 struct loop_value *loop_bitcast(struct loop_builder *b, struct loop_value *x, enum dtype type);
 /* The same where the elements differ in size, so that `type` has more or fewer lanes. */
 struct loop_value *loop_regroup(struct loop_builder *b, struct loop_value *x,

@@ -18,7 +18,7 @@ enum { STORED_BYTES = STORED_S8 | STORED_U8, STORED_ANY = STORED_BYTES | STORED_
 #define VDPBF16PS(time) {DOT_VDPBF16PS, 2, STORED_BF16, VECTORS(4, 16, 1, time), .latency = 6}
 #define SDOT {DOT_SDOT, 4, STORED_S8, VECTORS(2, 4, 0, 1), .takes_lane = true}
 /* The products on their way to the sums take most of the spare registers. */
-#define WIDENING(time) 16, STORED_S8, VECTORS(1, 1, 15, time), .spread = 4
+#define WIDENING(time) 16, STORED_S8, VECTORS(1, 1, 11, time), .spread = 4
 
 /* A target takes the rows of the first group whose features it has. The best row comes first. */
 struct group {

@@ -93,7 +93,8 @@ static void check_on(const struct machine *machine, struct layer layer,
 
     struct target target = machine_named(
         test_arena, (struct machine_names){.triple = machine->triple, .cpu = machine->cpu});
-    struct program program = lowered(layer.module, (struct lower_options){.target = &target});
+    struct program program =
+        lowered(layer.module, (struct lower_options){.target = &target, .may_flush_bf16 = true});
     shell_write("check.c", checker_text(inputs, layer.entry->input_names.count, wanted,
                                         layer.graph->results.count, program.memory.arena_bytes));
     shell_write_bytes("m.o", backend_emit_object(program.code, &target, NULL));

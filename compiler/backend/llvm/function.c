@@ -16,6 +16,8 @@ struct waiting {
     const struct loop_value *loop;
 };
 
+#include <string.h>
+
 struct translator {
     const struct llvm_unit *unit;
     LLVMContextRef context;
@@ -331,6 +333,18 @@ static LLVMValueRef translate_from_half(const struct translator *t, const struct
                           value_type(t, value->type), "");
 }
 
+/* Empty assembly with a side effect, which takes the value and gives it back in one register. */
+static LLVMValueRef translate_in_order(const struct translator *t, LLVMValueRef x)
+{
+    static const char constraints[] = "=w,0";
+    LLVMTypeRef type = LLVMTypeOf(x), signature = LLVMFunctionType(type, &type, 1, false);
+    if (strcmp(t->unit->target->family, "aarch64") != 0)
+        return x;
+    LLVMValueRef code = LLVMGetInlineAsm(signature, "", 0, constraints, sizeof constraints - 1,
+                                         true, false, LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(t->builder, signature, code, &x, 1, "");
+}
+
 /* An op's form for floats, for signed integers, and for unsigned integers and bools. */
 static const struct {
     int of_floats, of_signed, of_unsigned;
@@ -540,6 +554,8 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
         return translate_convert(t, value);
     case LOOP_FROM_HALF:
         return translate_from_half(t, value);
+    case LOOP_IN_ORDER:
+        return translate_in_order(t, operand(t, value, 0));
     case LOOP_TO_BF16:
         return llvm_translate_to_bf16(t->unit, builder, value, operand(t, value, 0));
     case LOOP_BITCAST:

@@ -344,6 +344,41 @@ static void emit_step_in_twos(struct microkernel *tile, const struct factors *fa
         add_products(tile, factors, waiting, x[0], y[0]);
 }
 
+static void keep_in_order(struct loop_builder *b, struct loop_value **values, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (values[i] &&
+            values[i]->type.lanes * dtype_bytes(values[i]->type.element) == b->target->vector_bytes)
+            values[i] = loop_in_order(b, values[i]);
+}
+
+/* For a unit that takes several instructions, whose products wait in registers meanwhile. LLVM
+ * would begin those of all the sums at once, and spill them. So they go in batches. */
+static void emit_step_in_batches(struct microkernel *tile, const struct factors *factors,
+                                 const struct index *step, int set)
+{
+    struct loop_builder *b = tile->e->b;
+    int rows = tile->shape.rows, vectors = tile->shape.vectors;
+    int batch_rows = (int)max64(BUSY_SUMS / vectors, 1);
+    struct loop_value *left[MOST_TILE_SUMS] = {0}, *right[MOST_TILE_SUMS] = {0};
+    for (int row = 0; row < rows; row++)
+        left[row] = left_of(tile, factors, row, step);
+    for (int vector = 0; vector < vectors && rows > 1; vector++)
+        right[vector] = factors->right(factors, vector, step);
+    for (int first = 0; first < rows; first += batch_rows) {
+        int end = (int)min64(first + batch_rows, rows);
+        keep_in_order(b, left + first, end - first);
+        for (int i = first * vectors; i < end * vectors; i++)
+            if (left[i / vectors])
+                add_products(tile, factors, set * rows * vectors + i, left[i / vectors],
+                             rows > 1 ? right[i % vectors] : factors->right(factors, i, step));
+        for (int i = first * vectors; i < end * vectors; i++) {
+            struct loop_value *local = tile->sums[set * rows * vectors + i];
+            loop_set(b, local, loop_in_order(b, loop_get(b, local)));
+        }
+    }
+}
+
 static void emit_step(struct microkernel *tile, const struct factors *factors,
                       const struct index *step, int set)
 {
@@ -352,6 +387,10 @@ static void emit_step(struct microkernel *tile, const struct factors *factors,
     if (tile->shape.type == DTYPE_F32 && tile->shape.lanes == 1 &&
         target_fuses_slowly(tile->e->target)) {
         emit_step_in_twos(tile, factors, step);
+        return;
+    }
+    if (tile->shape.unit && tile->shape.unit->spread) {
+        emit_step_in_batches(tile, factors, step, set);
         return;
     }
     if (rows_in_register(tile->shape.unit) > 1) {
@@ -427,8 +466,6 @@ static int choose_unroll(const struct microkernel *tile, const struct factors *f
         return 1;
     if (tile->e->target->is_microcontroller)
         return unroll_in_flash(tile->shape, factors->most_unroll, steps);
-    if (tile->shape.unit && tile->shape.unit->spread && tile->sets == 1)
-        return 1; /* LLVM would hold the products of all the steps at once, and spill them */
     if (goes_by_lanes(tile, factors) && steps >= STEPS_IN_REGISTER)
         return STEPS_IN_REGISTER;
     if (tile->sets > 1)
