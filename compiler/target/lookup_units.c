@@ -9,7 +9,7 @@ static const struct {
     struct lookup_unit unit;
 } rows[] = {
     {"x86", "avx512vbmi", {LOOKUP_VPERMI2B, 64, 4}},
-    {"x86", "avx2", {LOOKUP_VPSHUFB, 32, 64}},
+    {"x86", "avx2", {LOOKUP_VPSHUFB, 32, 40}},
     {"aarch64", "neon", {LOOKUP_TBX, 16, 12}},
     {"arm", "mve", {LOOKUP_VLDRB, 16, 1}},
 };

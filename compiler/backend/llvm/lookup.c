@@ -60,20 +60,29 @@ static LLVMValueRef by_halves(const struct lookup *l, LLVMValueRef x)
     return LLVMBuildSelect(l->builder, is_high, halves[1], halves[0], "");
 }
 
-/* A shuffle gives zero for an index with its top bit set, as all are but those of this sixteenth.
+/* A shuffle gives zero for a negative index. So with an index that falls by 16 in each step, a lane
+ * collects the sixteenths up to its own. Each is XORed with the one before, so all others cancel.
  */
 static LLVMValueRef by_sixteenths(const struct lookup *l, LLVMValueRef x)
 {
+    enum { PART = 16, HALF = LOOKUP_TABLE_BYTES / 2 };
+    LLVMBuilderRef builder = l->builder;
+    LLVMValueRef index = LLVMBuildAnd(builder, x, all_bytes(l, HALF - 1), "");
+    LLVMValueRef halves[] = {all_bytes(l, 0), all_bytes(l, 0)};
     LLVMTypeRef type = LLVMTypeOf(x);
-    LLVMValueRef found = all_bytes(l, 0);
-    for (unsigned first = 0; first < LOOKUP_TABLE_BYTES; first += 16) {
-        LLVMValueRef within = LLVMBuildXor(l->builder, x, all_bytes(l, first), "");
-        within = call(l, "llvm.uadd.sat", (LLVMValueRef[]){within, all_bytes(l, 0x70)}, &type, 1);
-        LLVMValueRef part = call(l, "llvm.x86.avx2.pshuf.b",
-                                 (LLVMValueRef[]){table_part(l, first, 16), within}, NULL, 0);
-        found = LLVMBuildOr(l->builder, found, part, "");
+    for (unsigned first = 0; first < HALF; first += PART) {
+        for (unsigned i = 0; i < 2; i++) {
+            LLVMValueRef part = table_part(l, HALF * i + first, PART);
+            if (first > 0)
+                part =
+                    LLVMBuildXor(builder, part, table_part(l, HALF * i + first - PART, PART), "");
+            part = call(l, "llvm.x86.avx2.pshuf.b", (LLVMValueRef[]){part, index}, NULL, 0);
+            halves[i] = LLVMBuildXor(builder, halves[i], part, "");
+        }
+        index = call(l, "llvm.ssub.sat", (LLVMValueRef[]){index, all_bytes(l, PART)}, &type, 1);
     }
-    return found;
+    LLVMValueRef is_high = LLVMBuildICmp(builder, LLVMIntSLT, x, all_bytes(l, 0), "");
+    return LLVMBuildSelect(builder, is_high, halves[1], halves[0], "");
 }
 
 /* Each step leaves the lanes whose index is beyond its four registers. */
