@@ -83,6 +83,9 @@ void offset_weights(struct hlo_module *module, const struct pass_options *option
 /* Where the target multiplies only s16, gives a convolution its bytes widened ahead. */
 void widen_inputs(struct hlo_module *module, const struct pass_options *options);
 
+/* Gives each reader of widened integers a conversion of its own, so that they are stored narrow. */
+void repeat_widenings(struct hlo_module *module, const struct pass_options *options);
+
 /* Where memory is the goal, moves work into the loop that reads its result. */
 void sink_into_loops(struct hlo_module *module, const struct pass_options *options);
 

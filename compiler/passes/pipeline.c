@@ -56,6 +56,7 @@ static const struct pass target_passes[] = {
     PASS(expose_padding),
     PASS(split_reductions),
     PASS(index_slices),
+    PASS(repeat_widenings),
     PASS(orient_attention),
     PASS(fuse),
     PASS(limit_kernels),

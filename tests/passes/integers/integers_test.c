@@ -1,5 +1,6 @@
 /* The passes on exact integer arithmetic. Their results must keep every bit. */
 #include "harness/random_exact.h"
+#include "hlo/builder.h"
 #include "hlo/verify.h"
 #include "passes/rewrites.h"
 
@@ -27,7 +28,7 @@ static void assert_same_bits(void (*add)(struct layer *), int seed)
     const struct literal *wanted = evaluated(layer.graph, inputs)[0];
     static pass_function *const passes[] = {fold_constants, narrow_sums,         choose_storage,
                                             tabulate_bytes, cheapen_fixed_point, offset_weights,
-                                            widen_inputs};
+                                            widen_inputs,   repeat_widenings};
     for (size_t i = 0; i < COUNT_OF(passes); i++) {
         passes[i](layer.module,
                   &(struct pass_options){.target = &targets[seed % COUNT_OF(targets)]});
@@ -53,6 +54,20 @@ TEST(a_shorter_sum_gives_the_same_integers_for_every_pair_of_bytes)
 {
     for (int seed = 0; seed < 18; seed++)
         assert_same_bits(add_every_sum, seed);
+}
+
+TEST(bytes_that_two_kernels_widen_are_stored_as_bytes)
+{
+    struct layer layer = layer_new(0);
+    layer.type = DTYPE_S8;
+    struct hlo_node *wide = hlo_convert(layer.graph, layer_input(&layer, DIMS(50, 16)), DTYPE_S32);
+    struct hlo_node *sums = hlo_reduce(layer.graph, HLO_ADD, wide, DIMS(0));
+    layer_output(&layer, hlo_mul(layer.graph, wide, sums));
+    run_target_passes(layer.module, &(struct pass_options){.target = &targets[WIDENING_VECTORS]});
+    int kernels = 0;
+    for (int id = 0; id < layer.graph->nodes.count; id++)
+        kernels += layer.graph->nodes.at[id]->op == HLO_FUSION;
+    ck_assert_int_eq(kernels, 2);
 }
 
 TEST(a_sum_of_two_bytes_becomes_one_shift)
