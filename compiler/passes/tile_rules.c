@@ -57,6 +57,14 @@ bool is_bf16_product(const struct hlo_node *anchor)
            anchor->operands[0]->type == DTYPE_BF16 && anchor->operands[1]->type == DTYPE_BF16;
 }
 
+const struct dot_unit *short_pair_unit(const struct target *target)
+{
+    for (int i = 0; i < target->dot_unit_count; i++)
+        if (target->dot_units[i].stored == STORED_S16 && target->dot_units[i].terms == 2)
+            return &target->dot_units[i];
+    return NULL;
+}
+
 enum dtype product_storage(const struct target *target)
 {
     unsigned stored =

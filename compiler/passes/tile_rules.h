@@ -25,6 +25,9 @@ bool is_narrow_product(const struct hlo_node *anchor);
 /* Whether it sums products of two bf16 in f32. */
 bool is_bf16_product(const struct hlo_node *anchor);
 
+/* The target's unit for pairs of s16 on both sides, or NULL. */
+const struct dot_unit *short_pair_unit(const struct target *target);
+
 /* The one type of byte that the target's best dot unit takes, if it is particular. */
 enum dtype product_storage(const struct target *target);
 

@@ -43,10 +43,10 @@ static const struct room {
     {"frontend", {"frontend", ". import survey tensorflow onnx tflite stablehlo"}},
 
     {"passes", {".", ""}},
-    {"passes", {"legalize", "."}},
+    {"passes", {"integers", "."}},
+    {"passes", {"legalize", ". integers"}},
     {"passes", {"simplify", "."}},
     {"passes", {"control", "."}},
-    {"passes", {"integers", "."}},
     {"passes", {"pruning", "."}},
     {"passes", {"batches", "."}},
     {"passes", {"streaming", ". batches"}},

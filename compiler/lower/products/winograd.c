@@ -25,6 +25,7 @@ static const double panel_split_margin = 0.2;
 
 struct planes {
     struct loop_value *memory;
+    enum dtype type;
     int64_t width, stride;
 };
 
@@ -44,13 +45,14 @@ struct winograd_loops {
     struct position patch;
 };
 
-static struct planes planes_new(struct emitter *e, const struct winograd_plan *plan, int64_t width)
+static struct planes planes_new(struct emitter *e, const struct winograd_plan *plan,
+                                enum dtype type, int64_t width)
 {
     /* An odd number of cache lines apart, the planes do not compete for the same sets. */
-    const int64_t line = CACHE_LINE_BYTES / sizeof(float);
+    const int64_t line = CACHE_LINE_BYTES / dtype_bytes(type);
     int64_t stride = (ceil_div(plan->block_patches * width, line) | 1) * line;
-    return (struct planes){emitter_scratch(e, plan->packing.runs * stride * (int64_t)sizeof(float)),
-                           width, stride};
+    return (struct planes){emitter_scratch(e, plan->packing.runs * stride * dtype_bytes(type)),
+                           type, width, stride};
 }
 
 static const struct index *plane_offset(struct indexer *ix, const struct planes *planes,
@@ -109,6 +111,23 @@ static struct patch_line locate_inputs(const struct winograd_loops *at, int axis
     return line;
 }
 
+/* An input in the type of the transforms, or the padding where it is not `inside`. */
+static struct loop_value *input_or_padding(struct emitter *e, const struct winograd_plan *plan,
+                                           const struct position *source, struct loop_value *inside)
+{
+    struct loop_builder *b = e->b;
+    struct loop_value *x = emit_at(e, plan->anchor->operands[0], source);
+    if (!plan->unit)
+        return emit_zero_unless(e, inside, emit_factor(e, plan->anchor, 0, x));
+    x = loop_convert(b, x, plan->type);
+    if (!inside)
+        return x;
+    int64_t padding = plan->anchor->attrs->padding_value;
+    struct loop_value *mask = loop_unary(b, LOOP_NEG, loop_convert(b, inside, plan->type));
+    x = loop_binary(b, LOOP_AND, loop_with_int(b, LOOP_XOR, x, padding), mask);
+    return loop_with_int(b, LOOP_XOR, x, padding);
+}
+
 /* Loads row `i` of the patch into `values`, and transforms it along the inner axis. */
 static void transform_input_row(struct emitter *e, const struct input_patch *patch, int i,
                                 const struct index *channels, struct loop_value **values)
@@ -133,8 +152,7 @@ static void transform_input_row(struct emitter *e, const struct input_patch *pat
         struct loop_value *inside = emit_both(e->b, others_inside,
                                               emit_both(e->b, patch->lines[axes.outer].inside[i],
                                                         patch->lines[axes.inner].inside[j]));
-        struct loop_value *x = emit_at(e, plan->anchor->operands[0], &source);
-        values[j] = emit_zero_unless(e, inside, emit_factor(e, plan->anchor, 0, x));
+        values[j] = input_or_padding(e, plan, &source, inside);
     }
     transform_line(e->b, winograd_transform_inputs, inner, values, 1);
 }
@@ -185,7 +203,7 @@ static void transform_one_column(struct emitter *e, const struct index *channels
     int64_t stride = at->plan->axes[at->plan->transformed.inner].points;
     struct loop_value *values[MOST_POINTS] = {0};
     for (int i = 0; i < outer.points; i++)
-        values[i] = access_load(e->ix, at->inputs.memory, DTYPE_F32,
+        values[i] = access_load(e->ix, at->inputs.memory, at->inputs.type,
                                 input_offset(at, at->point, i * stride, channels));
     winograd_transform_inputs(e->b, outer, values);
     for (int i = 0; i < outer.points; i++)
@@ -205,7 +223,7 @@ static void transform_by_lines(struct winograd_loops at, struct input_patch patc
 {
     struct indexer *ix = at.e->ix;
     const struct winograd_plan *plan = at.plan;
-    int lanes = native_lanes(at.e->target, DTYPE_F32);
+    int lanes = native_lanes(at.e->target, plan->type);
     int64_t width = plan->axes[plan->transformed.inner].points;
     patch.at = &at;
     for (patch.row = 0; patch.row < plan->axes[plan->transformed.outer].points; patch.row++) {
@@ -247,9 +265,19 @@ static void transform_inputs(struct winograd_loops at)
     if (goes_line_by_line(&at))
         transform_by_lines(at, patch);
     else
-        emit_vector_loop(at.e, plan->packing.span, native_lanes(at.e->target, DTYPE_F32),
+        emit_vector_loop(at.e, plan->packing.span, native_lanes(at.e->target, plan->type),
                          transform_whole_patch, &patch);
     index_loop_end(ix, slots);
+}
+
+static struct loop_value *load_input_terms(const struct factors *factors, int row,
+                                           const struct index *terms)
+{
+    const struct winograd_loops *at = factors->context;
+    struct indexer *ix = at->e->ix;
+    return access_load(
+        ix, at->inputs.memory, at->inputs.type,
+        plane_offset(ix, &at->inputs, at->point, index_affine(ix, at->slot, 1, row), terms));
 }
 
 static struct loop_value *load_input(const struct factors *factors, int row,
@@ -257,9 +285,9 @@ static struct loop_value *load_input(const struct factors *factors, int row,
 {
     const struct winograd_loops *at = factors->context;
     struct indexer *ix = at->e->ix;
-    return access_load(
-        ix, at->inputs.memory, DTYPE_F32,
-        plane_offset(ix, &at->inputs, at->point, index_affine(ix, at->slot, 1, row), step));
+    int64_t group = at->plan->packing.group;
+    return load_input_terms(factors, row,
+                            index_scale_add(ix, step, group, index_ramp(ix, (int)group)));
 }
 
 static const struct index *weight_offset(const struct winograd_loops *at, const struct index *step,
@@ -267,8 +295,8 @@ static const struct index *weight_offset(const struct winograd_loops *at, const 
 {
     struct indexer *ix = at->e->ix;
     const struct packing *packing = &at->plan->packing;
-    const struct index *vectors =
-        index_affine(ix, index_scale_add(ix, at->point, packing->span, step), at->vectors, vector);
+    const struct index *vectors = index_affine(
+        ix, index_scale_add(ix, at->point, packing_steps(packing), step), at->vectors, vector);
     return index_scale_add(ix, vectors, packing->lanes,
                            index_affine(ix, at->panel, packing_panel_size(packing), 0));
 }
@@ -278,7 +306,7 @@ static struct loop_value *load_weights(const struct factors *factors, int vector
 {
     const struct winograd_loops *at = factors->context;
     struct indexer *ix = at->e->ix;
-    return access_load(ix, at->weights, DTYPE_F32,
+    return access_load(ix, at->weights, at->plan->type,
                        index_add(ix, weight_offset(at, step, vector),
                                  index_ramp(ix, (int)at->plan->packing.lanes)));
 }
@@ -289,11 +317,12 @@ static void plan_prefetch(const struct winograd_loops *at, const struct index *t
 {
     const struct packing *packing = &at->plan->packing;
     struct indexer *ix = at->e->ix;
-    const int64_t element = sizeof(float), tiles = at->plan->block_patches / at->plan->rows;
+    const int64_t element = dtype_bytes(at->plan->type),
+                  tiles = at->plan->block_patches / at->plan->rows;
     if (packing_matrix_size(packing) * element <= resident_bytes(at->e->target))
         return;
     int64_t step_bytes = at->vectors * packing->lanes * element,
-            point_bytes = step_bytes * packing->span;
+            point_bytes = step_bytes * packing_steps(packing);
     const struct index *ahead = index_affine(ix, weight_offset(at, index_constant(ix, 0), 0),
                                              element, round_up(PREFETCH_DISTANCE, point_bytes));
     const struct index *share = index_constant(ix, ceil_div(point_bytes, tiles));
@@ -301,30 +330,36 @@ static void plan_prefetch(const struct winograd_loops *at, const struct index *t
     if (at->patch_count->term_count > 0) {
         factors->prefetch_pace = prefetch_pace(ix, step_bytes, at->tiles);
         factors->prefetch_bytes = (double)step_bytes;
-        share = index_affine(ix, factors->prefetch_pace, packing->span, 0);
+        share = index_affine(ix, factors->prefetch_pace, packing_steps(packing), 0);
     }
     factors->prefetch = loop_offset(
         ix->b, at->weights, index_value(ix, index_add(ix, index_product(ix, tile, share), ahead)));
+}
+
+static int vector_columns(const struct winograd_plan *plan)
+{
+    return (int)(plan->packing.lanes / plan->packing.group);
 }
 
 static void multiply_tile(struct winograd_loops at, const struct index *number, int rows)
 {
     struct indexer *ix = at.e->ix;
     const struct winograd_plan *plan = at.plan;
-    struct tile_shape shape = {rows, at.vectors, (int)plan->packing.lanes, 1, DTYPE_F32, NULL};
+    struct tile_shape shape = winograd_tile(plan, rows, at.vectors);
+    int64_t steps = packing_steps(&plan->packing), lanes = vector_columns(plan);
     at.slot = index_affine(ix, number, plan->rows, 0);
-    struct microkernel tile = microkernel_begin(at.e, shape, plan->packing.span);
+    struct microkernel tile = microkernel_begin(at.e, shape, steps);
     struct factors factors = {.left = load_input,
-                              .left_terms = load_input,
+                              .left_terms = load_input_terms,
                               .right = load_weights,
                               .context = &at,
                               .rows = UINT32_MAX};
     plan_prefetch(&at, number, &factors);
-    microkernel_run(&tile, &factors, 0, plan->packing.span);
+    microkernel_run(&tile, &factors, 0, steps);
     struct tile_sums sums = microkernel_end(&tile);
     for (int i = 0; i < shape.rows * shape.vectors; i++) {
-        const struct index *channels = index_affine(ix, index_ramp(ix, shape.lanes), 1,
-                                                    (int64_t)(i % shape.vectors) * shape.lanes);
+        const struct index *channels =
+            index_affine(ix, index_ramp(ix, (int)lanes), 1, i % shape.vectors * lanes);
         access_store(ix, at.products.memory,
                      plane_offset(ix, &at.products, at.point,
                                   index_affine(ix, at.slot, 1, i / shape.vectors), channels),
@@ -378,7 +413,11 @@ static void store_outputs(const struct winograd_loops *at, struct position posit
         bool row_is_optional = enter_output(at, axes.outer, (int)i, &position);
         for (int j = 0; j < min64(inner.outputs, plan->anchor->dims.at[axes.inner]); j++) {
             bool is_optional = enter_output(at, axes.inner, j, &position);
-            emit_epilogue(at->e, plan->anchor, &position, values[i * inner.points + j]);
+            struct loop_value *sums = values[i * inner.points + j];
+            if (plan->unit)
+                sums = winograd_without_gain(at->e->b, sums,
+                                             winograd_gain(outer) * winograd_gain(inner));
+            emit_epilogue(at->e, plan->anchor, &position, sums);
             if (is_optional)
                 loop_end(at->e->b);
         }
@@ -400,7 +439,7 @@ static void transform_product_column(struct emitter *e, const struct index *chan
         offsets[i] =
             plane_offset(e->ix, &at->products, index_affine(e->ix, at->point, 1, i * stride),
                          at->slot, channels);
-        values[i] = access_load(e->ix, at->products.memory, DTYPE_F32, offsets[i]);
+        values[i] = access_load(e->ix, at->products.memory, at->products.type, offsets[i]);
     }
     winograd_transform_products(e->b, outer, values);
     for (int i = 0; i < outer.outputs; i++)
@@ -412,7 +451,7 @@ static struct loop_value *load_product(const struct winograd_loops *at, int64_t 
 {
     struct indexer *ix = at->e->ix;
     return access_load(
-        ix, at->products.memory, DTYPE_F32,
+        ix, at->products.memory, at->products.type,
         plane_offset(ix, &at->products, index_constant(ix, point), at->slot, channels));
 }
 
@@ -438,7 +477,12 @@ static void transform_product_channels(struct emitter *e, const struct index *ch
         for (int j = 0; j < inner.points && goes_line_by_line(at); j++)
             values[i * inner.points + j] = load_product(at, i * inner.points + j, channels);
         transform_line(e->b, winograd_transform_products, inner, values + i * inner.points, 1);
-        measure_outputs(e, plan, &patch, (int)i, values + i * inner.points, &sizes);
+        if (!plan->unit)
+            measure_outputs(e, plan, &patch, (int)i, values + i * inner.points, &sizes);
+    }
+    if (plan->unit) { /* integers are exact */
+        store_outputs(at, patch, values);
+        return;
     }
     loop_if(e->b, patch_is_accurate(e, plan, sizes));
     store_outputs(at, patch, values);
@@ -452,17 +496,17 @@ static void compute_panel(struct winograd_loops at, const struct index *panel, i
     struct indexer *ix = at.e->ix;
     const struct winograd_plan *plan = at.plan;
     at.panel = panel;
-    at.vectors = (int)ceil_div(columns, plan->packing.lanes);
+    at.vectors = (int)ceil_div(columns, vector_columns(plan));
     multiply(at);
 
     struct index_loop slots = slot_loop_begin(&at, false);
     if (goes_line_by_line(&at)) {
         struct index_loop lines = index_loop_begin(ix, plan->axes[plan->transformed.inner].points);
         at.point = lines.counter;
-        emit_vector_loop(at.e, columns, (int)plan->packing.lanes, transform_product_column, &at);
+        emit_vector_loop(at.e, columns, vector_columns(plan), transform_product_column, &at);
         index_loop_end(ix, lines);
     }
-    emit_vector_loop(at.e, columns, (int)plan->packing.lanes, transform_product_channels, &at);
+    emit_vector_loop(at.e, columns, vector_columns(plan), transform_product_channels, &at);
     index_loop_end(ix, slots);
 }
 
@@ -471,8 +515,8 @@ void generate_winograd(struct emitter *e, const struct winograd_plan *plan)
     int64_t width = packing_panel_columns(&plan->packing), columns = plan->packing.columns;
     struct winograd_loops at = {
         .e = e, .plan = plan, .weights = emitter_data(e, winograd_weights(e, plan))};
-    at.inputs = planes_new(e, plan, plan->packing.span);
-    at.products = planes_new(e, plan, width);
+    at.inputs = planes_new(e, plan, plan->type, plan->packing.span);
+    at.products = planes_new(e, plan, plan->anchor->type, width);
 
     at.patches = extents_of(e, plan->anchor, plan->axis_count);
     at.patches.bounds = plan->patches;

@@ -6,6 +6,7 @@
 #define TFCC_LOWER_PRODUCTS_WINOGRAD_PLAN_H
 
 #include "lower/emit/emitter.h"
+#include "lower/products/microkernel.h"
 #include "lower/products/winograd_transform.h"
 #include "lower/weights/packing.h"
 
@@ -21,14 +22,18 @@ struct winograd_plan {
     int axis_count;
     struct winograd_axis axes[MAX_RANK];
     struct patch_axes transformed;
-    struct dims patches;    /* along each axis */
-    struct packing packing; /* with a run for each point */
+    struct dims patches;         /* along each axis */
+    struct packing packing;      /* with a run for each point */
+    enum dtype type;             /* of the transformed inputs and weights */
+    const struct dot_unit *unit; /* for integers; else NULL */
     int rows;
     int64_t block_patches; /* transformed together; a multiple of the rows */
-    double cycles;
+    double cycles;         /* with a charge for the bytes that the weights gain */
 };
 
 struct winograd_plan plan_winograd(const struct emitter *e, const struct hlo_node *anchor);
+
+struct tile_shape winograd_tile(const struct winograd_plan *plan, int rows, int64_t vectors);
 
 const struct literal *winograd_weights(const struct emitter *e, const struct winograd_plan *plan);
 

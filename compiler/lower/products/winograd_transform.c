@@ -8,17 +8,44 @@
  * of an axis is infinity. */
 static double point_at(struct winograd_axis axis, int point)
 {
-    static const double four[MOST_POINTS] = {0, 1, -1},
-                        six[MOST_POINTS] = {0, 0.625, -0.625, 1.5, -1.5};
+    static const double six[MOST_POINTS] = {0, 0.625, -0.625, 1.5, -1.5},
+                        whole[MOST_POINTS] = {0, 1, -1, 2, -2};
     assert(point >= 0 && point < MOST_POINTS);
-    return axis.points == 4 ? four[point] : six[point];
+    return axis.points == MOST_POINTS && !axis.is_integer ? six[point] : whole[point];
+}
+
+/* The least that makes the factors of the weights whole. */
+int64_t winograd_gain(struct winograd_axis axis)
+{
+    if (!axis.is_integer || axis.points == 1)
+        return 1;
+    return axis.points == MOST_POINTS ? 24 : 2;
+}
+
+/* The part of the gain that the product at infinity gets late, so that its weights fit 16 bits. */
+static double late_gain(struct winograd_axis axis)
+{
+    return axis.is_integer && axis.points == MOST_POINTS ? 4 : 1;
+}
+
+struct loop_value *winograd_without_gain(struct loop_builder *b, struct loop_value *x, int64_t gain)
+{
+    int twos = 0;
+    for (; gain % 2 == 0; gain /= 2)
+        twos++;
+    /* An odd number has an inverse modulo 2^32. Each step of Newton's doubles the right bits. */
+    uint32_t odd = (uint32_t)gain, inverse = odd;
+    while (odd * inverse != 1)
+        inverse *= 2 - odd * inverse;
+    return loop_with_int(b, LOOP_SHR, loop_with_int(b, LOOP_MUL, x, (int32_t)inverse), twos);
 }
 
 double winograd_weight_factor(struct winograd_axis axis, int point, int tap)
 {
+    double gain = (double)winograd_gain(axis);
     if (point == axis.points - 1)
-        return tap == axis.taps - 1;
-    double factor = pow(point_at(axis, point), tap);
+        return tap == axis.taps - 1 ? gain / late_gain(axis) : 0;
+    double factor = gain * pow(point_at(axis, point), tap);
     for (int other = 0; other < axis.points - 1; other++)
         if (other != point)
             factor /= point_at(axis, point) - point_at(axis, other);
@@ -38,7 +65,9 @@ static struct loop_value *combine(struct loop_builder *b, struct loop_value *con
         if (factors[i] == 0 || factors[i] == 1)
             continue;
         assert(values[i]);
-        struct loop_value *factor = loop_float(b, values[i]->type, factors[i]);
+        struct loop_value *factor = dtype_is(values[i]->type.element, TYPES_FLOAT)
+                                        ? loop_float(b, values[i]->type, factors[i])
+                                        : loop_int(b, values[i]->type, (int64_t)factors[i]);
         sum = sum ? loop_multiply_add(b, values[i], factor, sum)
                   : loop_binary(b, LOOP_MUL, values[i], factor);
     }
@@ -96,7 +125,7 @@ void winograd_transform_products(struct loop_builder *b, struct winograd_axis ax
         double factors[MOST_POINTS] = {output == 0};
         for (int point = 1; point < last; point += 2)
             factors[point + output % 2] = pow(point_at(axis, point), output);
-        factors[last] = output == axis.outputs - 1;
+        factors[last] = output == axis.outputs - 1 ? late_gain(axis) : 0;
         values[output] = combine(b, terms, factors, axis.points);
     }
 }

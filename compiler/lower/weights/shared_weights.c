@@ -58,13 +58,19 @@ const struct literal *find_packed(const struct weight_store *store, const struct
                     sizeof(struct packing_key));
 }
 
+enum dtype transformed_type(enum dtype type)
+{
+    return dtype_is(type, TYPES_INTEGER) ? DTYPE_S16 : DTYPE_F32;
+}
+
 const struct literal *pack_weights(struct weight_store *store, const struct literal *source,
                                    const void *elements, const struct packing *packing)
 {
     struct packing_key key = {*packing, (uintptr_t)source};
     bool is_transformed = elements != source->data;
     const struct literal *packed =
-        pack_elements(store->arena, is_transformed ? DTYPE_F32 : source->type, elements, packing);
+        pack_elements(store->arena, is_transformed ? transformed_type(source->type) : source->type,
+                      elements, packing);
     packed = share_packed(store, (struct packed_weights){packed, source, *packing, is_transformed});
     *map_slot(store->arena, &store->packings, &key, sizeof key) = (void *)packed;
     return packed;

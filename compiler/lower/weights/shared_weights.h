@@ -37,8 +37,10 @@ struct weight_store {
 /* An equal literal, whose elements are those of the first with the same bytes. */
 const struct literal *shared_literal(struct weight_store *store, const struct literal *literal);
 
-/* Packs `elements`, which are the source's own or f32 derived from them, and remembers the result.
- */
+/* The type of numbers that are derived from weights of that type. */
+enum dtype transformed_type(enum dtype type);
+
+/* Packs `elements`, which are the source's own or derived from them, and remembers the result. */
 const struct literal *pack_weights(struct weight_store *store, const struct literal *source,
                                    const void *elements, const struct packing *packing);
 

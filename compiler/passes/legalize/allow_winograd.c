@@ -1,10 +1,13 @@
 /* Winograd's method rounds even where a plain sum is exact, and gives equal windows slightly
  * different results. That is harmless in a trained network, so it is allowed for learned filters
  * whose results reach no brittle use. The kernel itself watches for the inputs that it cannot
- * serve; see lower/products/winograd_guard.h. */
+ * serve; see lower/products/winograd_guard.h.
+ *
+ * With integers the method is exact, and is allowed wherever its numbers cannot overflow. */
 #include "hlo/rewrite.h"
 #include "hlo/window.h"
 #include "passes/anchor.h"
+#include "passes/integers/integer_range.h"
 #include "passes/match.h"
 #include "passes/passes.h"
 #include "passes/sensitivity.h"
@@ -17,6 +20,9 @@ enum {
     /* Positions tie where the input is flat over all that they see. Behind more layers than this,
      * they see too much for that to be likely. */
     TIE_LAYERS = 4,
+    LARGEST_INPUT = INT16_MAX / 100, /* its transform is up to 100 times as large, and is an s16 */
+    LARGEST_SUM =
+        INT32_MAX / 64, /* it is computed times 64, and times an odd number that may wrap */
 };
 
 /* What the users of a value do with it. */
@@ -132,14 +138,42 @@ static struct uses *find_uses(const struct hlo_graph *graph)
 struct permissions {
     const struct uses *uses; /* by id */
     const struct target *target;
+    struct integer_ranges *ranges; /* NULL where no convolution needs them */
 };
+
+static bool tolerates_rounding(const struct hlo_node *node, const struct permissions *permissions)
+{
+    struct uses uses = permissions->uses[node->id];
+    return !uses.is_brittle && uses.tie_layers == 0 && has_suitable_shape(node) &&
+           has_suitable_types(node, permissions->target) && has_learned_filter(node);
+}
+
+/* The products are of s16, so a target that is quicker with bytes would gain little. */
+static bool suits_integers(const struct hlo_node *node, const struct target *target)
+{
+    const struct dot_unit *unit = short_pair_unit(target);
+    return unit && dot_unit_gain(&target->dot_units[0]) <= dot_unit_gain(unit) &&
+           has_suitable_shape(node) && is_narrow_product(node) && node->attrs->weight_offset == 0 &&
+           hlo_dim(node->operands[0], -1) % unit->terms == 0;
+}
+
+static bool lies_within(struct integer_range range, int64_t largest)
+{
+    return range.least >= -largest && range.most <= largest;
+}
+
+static bool stays_exact(const struct hlo_node *node, const struct permissions *permissions)
+{
+    int64_t padding = node->attrs->padding_value;
+    return suits_integers(node, permissions->target) &&
+           lies_within((struct integer_range){padding, padding}, LARGEST_INPUT) &&
+           lies_within(integer_range_of(permissions->ranges, node->operands[0]), LARGEST_INPUT) &&
+           lies_within(integer_range_of(permissions->ranges, node), LARGEST_SUM);
+}
 
 static struct hlo_node *allow(struct hlo_node *node, void *context)
 {
-    const struct permissions *permissions = context;
-    struct uses uses = permissions->uses[node->id];
-    if (uses.is_brittle || uses.tie_layers > 0 || !has_suitable_shape(node) ||
-        !has_suitable_types(node, permissions->target) || !has_learned_filter(node))
+    if (!tolerates_rounding(node, context) && !stays_exact(node, context))
         return NULL;
     struct hlo_attrs attrs = *node->attrs;
     attrs.allows_winograd = true;
@@ -149,7 +183,11 @@ static struct hlo_node *allow(struct hlo_node *node, void *context)
 
 static void allow_in_graph(struct hlo_graph *graph, const void *context)
 {
-    hlo_rewrite(graph, allow, &(struct permissions){find_uses(graph), context});
+    struct permissions permissions = {find_uses(graph), context, NULL};
+    for (int id = 0; id < graph->nodes.count && !permissions.ranges; id++)
+        if (suits_integers(graph->nodes.at[id], context))
+            permissions.ranges = find_integer_ranges(graph);
+    hlo_rewrite(graph, allow, &permissions);
 }
 
 void allow_winograd(struct hlo_module *module, const struct pass_options *options)

@@ -33,7 +33,7 @@ static bool is_allowed(weight_maker *make, const char *statements)
         module_of("x: f32[1,12,8]",
                   text_format(test_arena, "w = %s\ny = convolution(x, w, low=[1], high=[1])\n%s",
                               filter_text(make), statements));
-    allow_winograd(module, &(struct pass_options){0});
+    allow_winograd(module, &(struct pass_options){.target = &(struct target){0}});
     const hlo_node_list *nodes = &module->entries.at[0]->graph->nodes;
     int id = 0;
     while (nodes->at[id]->op != HLO_CONVOLUTION)

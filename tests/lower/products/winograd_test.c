@@ -1,0 +1,110 @@
+/* Winograd's method on integers, which must keep every bit, and the price of its larger weights. */
+#include "harness/random_layer.h"
+#include "hlo/builder.h"
+#include "lower/compiled.h"
+
+#include <string.h>
+
+static const struct dot_unit short_pairs = {.instruction = DOT_BY_LANES,
+                                            .terms = 2,
+                                            .stored = STORED_S16,
+                                            .least_lanes = 4,
+                                            .most_lanes = 8,
+                                            .spare_registers = 2,
+                                            .time = 1};
+
+/* Whatever the host is, it multiplies as AVX2 does. With a goal for memory, bytes stay bytes. */
+static struct lower_options machine(int seed)
+{
+    static const int hosted[] = {0, 1, 2, 5};
+    struct lower_options options = test_machine(hosted[seed % COUNT_OF(hosted)]);
+    struct target *target = arena_copy(test_arena, options.target, sizeof *target);
+    if (target->dot_unit_count != 1 || target->dot_units[0].instruction != DOT_PMADDWD) {
+        target->dot_units = &short_pairs;
+        target->dot_unit_count = 1;
+    }
+    options.target = target;
+    return options;
+}
+
+static bool uses_winograd(const struct loop_module *code)
+{
+    for (int i = 0; i < code->functions.count; i++)
+        if (strstr(code->functions.at[i]->name, "winograd"))
+            return true;
+    return false;
+}
+
+/* Returns whether the method was used. Odd seeds let the kernel read the bytes as they are. */
+static bool check_exactly(struct layer *layer, const struct literal *x,
+                          const struct literal *filter, struct hlo_attrs window, int seed)
+{
+    layer->type = x->type;
+    layer_output(layer, hlo_convolution_as(layer->graph, DTYPE_S32, layer_input(layer, x->dims),
+                                           hlo_constant(layer->graph, filter), &window));
+    const struct literal *wanted = evaluated(layer->graph, &x)[0], *found = NULL;
+    struct loaded model = load_compiled(
+        layer->module, &(struct recipe){machine(seed / 2), seed % 2 ? "widen_inputs" : NULL, NULL});
+    ck_assert_int_eq(run_loaded(&model, &x, 1, &found), 0);
+    assert_close(found, wanted, 0, "the sums");
+    jit_unload(model.jit);
+    return uses_winograd(model.program.code);
+}
+
+TEST_EACH(integer_patches_match_the_evaluator, 12)
+{
+    static const int64_t taps[][2] = {{3, 3}, {3, 3}, {3, 3}, {2, 3}, {1, 4}, {3, 1}};
+    struct layer layer = layer_new(_i);
+    enum dtype type = one_in(&layer, 2) ? DTYPE_U8 : DTYPE_S8;
+    int64_t least = dtype_lowest(type), depth = 30 + 2 * edgy_size(&layer, 6);
+    struct hlo_attrs window = {.padding_value = least + 37 * _i % 256};
+    window.low = random_dims(&layer.random, 2, 0, 2);
+    window.high = random_dims(&layer.random, 2, 0, 2);
+    struct dims sizes = dims_insert(random_dims(&layer.random, 2, 13, 19), 0, 1 + (_i % 5 == 0));
+    const struct literal *x =
+        random_literal_in(&layer.random, type, dims_concat(sizes, DIMS(depth)), least, least + 255);
+    struct dims dims = DIMS(taps[_i / 2][0], taps[_i / 2][1], depth, 22 + edgy_size(&layer, 20));
+    const struct literal *filter = random_literal_in(&layer.random, DTYPE_S8, dims, -128, 127);
+    ck_assert(check_exactly(&layer, x, filter, window, _i));
+}
+
+/* 114 channels take a sum just within what the method can hold, and 116 just beyond. The stripes
+ * have the signs of the largest transform, and the weights give the largest transformed ones. */
+TEST_EACH(the_largest_integers_stay_exact, 8)
+{
+    struct layer layer = layer_new(_i);
+    bool fits = _i % 4 < 2, is_striped = _i >= 4;
+    int64_t depth = fits ? 114 : 116;
+    struct literal *x = literal_new(test_arena, DTYPE_U8, DIMS(1, 18, 18, depth));
+    struct literal *filter = literal_new(test_arena, DTYPE_S8, DIMS(3, 3, depth, 16));
+    for (int64_t i = 0; i < x->count; i++) {
+        int64_t row = i / depth / 18, column = i / depth % 18;
+        literal_set_int(x, i, is_striped && (row % 4 == 2) != (column % 4 == 2) ? 0 : 255);
+    }
+    for (int64_t i = 0; i < filter->count; i++)
+        literal_set_int(filter, i, i % 2 ? 127 : -128);
+    ck_assert_int_eq(check_exactly(&layer, x, filter, (struct hlo_attrs){0}, _i % 2), fits);
+}
+
+static const struct {
+    int64_t side, points;
+} pictures[] = {{4, 9}, {14, 16}, {40, 36}};
+
+TEST_EACH(only_a_large_picture_pays_for_large_weights, COUNT_OF(pictures))
+{
+    enum { CHANNELS = 256 };
+    struct layer layer = layer_new(_i);
+    layer.type = DTYPE_F32;
+    struct hlo_node *x =
+        layer_input(&layer, DIMS(1, pictures[_i].side, pictures[_i].side, CHANNELS));
+    const struct literal *filter =
+        random_literal(&layer.random, DTYPE_F32, DIMS(3, 3, CHANNELS, CHANNELS));
+    layer_output(&layer,
+                 hlo_convolution(layer.graph, x, hlo_constant(layer.graph, filter),
+                                 &(struct hlo_attrs){.low = DIMS(1, 1), .high = DIMS(1, 1)}));
+    struct lower_options options = test_machine(0);
+    /* The method keeps the plain filter too, for doubtful patches. */
+    int64_t kept = pictures[_i].points == 9 ? 0 : 9;
+    ck_assert_int_eq(loop_weight_bytes(lowered(layer.module, options).code),
+                     (pictures[_i].points + kept) * CHANNELS * CHANNELS * sizeof(float));
+}
