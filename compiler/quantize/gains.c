@@ -14,6 +14,10 @@ enum {
         10, /* roughly, a channel's range over the standard deviation of its values */
 };
 
+/* A vector shows only one value of each channel in a sample, so its shares are less sure. Its gains
+ * must promise to leave at most this much of the error. */
+static const double most_noise_of_vectors = 0.25;
+
 struct tensor {
     bool is_refused;        /* something reads it that cannot take gains */
     hlo_node_list products; /* those that read it, through moves */
@@ -113,7 +117,7 @@ static const double *best_gains(const struct hlo_node *node, struct quant_params
         for (int i = 0; i < products.count; i++)
             noise += product_noise(products.at[i], grid, shares, gains);
         if (noise < least_noise) {
-            least_noise = noise;
+            least_noise = k == 0 && hlo_rank(node) <= 2 ? noise * most_noise_of_vectors : noise;
             best = k > 0 ? gains : NULL;
         }
     }
