@@ -66,6 +66,16 @@ static void plan_dot(struct attention_planner *p, const struct hlo_node *dot, in
     p->plan.count++;
 }
 
+/* A summary may blame the softmax or the result for the loss, so the remedies for those hold for
+ * both dots. */
+static bool must_stay_float(const struct attention_planner *p, const struct attention *attention)
+{
+    bool stays = is_widened(p->study, p->ranges, p->study->graph->nodes.at[attention->mix->id]);
+    for (int i = 0; i < attention->step_count; i++)
+        stays |= attention->steps[i]->op == HLO_EXP && p->is_exempt[attention->steps[i]->id];
+    return stays;
+}
+
 struct attention_plan plan_integer_attention(const struct study *study, const struct ranges *ranges,
                                              const struct parts *parts, const bool *is_exempt)
 {
@@ -73,7 +83,7 @@ struct attention_plan plan_integer_attention(const struct study *study, const st
     for (int id = 0; id < study->node_count; id++) {
         struct attention attention;
         if (!find_attention(study->graph->nodes.at[id], true, &attention) ||
-            attention.scores->type != DTYPE_F32)
+            must_stay_float(&p, &attention))
             continue;
         plan_dot(&p, attention.scores, -1);
         if (attention_keys(&attention) <= MOST_INTEGER_KEYS)
