@@ -147,7 +147,7 @@ static double take_number(struct reader *r)
 {
     char *end = NULL;
     double number = at_line_end(r) ? NAN : strtod(r->at, &end);
-    if (!end || !(fabs(number) < FLT_MAX / 2) || end == r->at ||
+    if (!end || !(fabs(number) < ldexp(1, FLT_MAX_EXP)) || end == r->at ||
         !strchr(BLANKS LINE_ENDS "#", *end))
         expected(r, "a finite number, such as -1.5");
     r->at = end;

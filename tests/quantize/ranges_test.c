@@ -4,6 +4,7 @@
 #include "quantize/quant_params.h"
 #include "quantize/ranges.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -79,6 +80,15 @@ TEST(saving_changes_no_number)
     const struct record *saved =
         ranges_find(parsed(ranges_text(test_arena, &ranges).data), RECORD_RANGE, "x");
     ck_assert_mem_eq(saved->numbers.at, ranges.records.at[0]->numbers.at, 2 * sizeof(double));
+}
+
+TEST(a_saved_range_may_span_all_floats)
+{
+    struct ranges ranges = {0};
+    ranges_add(test_arena, &ranges, RECORD_RANGE, "x", (double[]){-FLT_MAX, FLT_MAX}, 2);
+    const struct record *saved =
+        ranges_find(parsed(ranges_text(test_arena, &ranges).data), RECORD_RANGE, "x");
+    ck_assert_double_eq_tol(saved->numbers.at[0] / FLT_MAX, -1, 1e-5);
 }
 
 #define HEAD "tfcc ranges 1\n"
