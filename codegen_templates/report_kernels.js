@@ -12,6 +12,8 @@ const COLUMNS = [
   { label: "Kernel", ascends: true, isText: true, value: ([step]) => `${step.title} ${step.name}` },
   ARITHMETIC_COLUMN,
   { label: "Multiply-adds", value: perRun("multiply_adds"), format: amount },
+  ...(report.signatures[0].estimated_cycles === null ? []
+    : [{ label: "≈ Cycles", value: perRun("estimated_cycles"), format: amount }]),
   { label: "Weights", value: (steps) => sum(steps, (step) => step.weight_bytes), format: size },
   { label: "≈ Traffic", value: perRun("estimated_bytes"), format: size },
   { label: "Generator", ascends: true, isText: true, value: generatorOf },

@@ -15,10 +15,12 @@ function showTotals(run) {
   const bytes = (label, count, remark) =>
     count !== null && total(label, size(count), `${plural(count, "byte")}${remark}`);
   const functions = new Set(run.kernels.map((step) => step.function)).size;
+  const cycles = run.signature.estimated_cycles;
   const bands = run.kernels.filter((step) => step.stages);
   const layers = sum(bands, (step) => step.stages.length);
   fill(byId("totals"),
     total("Multiply-adds", amount(run.multiplyAdds), multiplyAddsRemark(run)),
+    cycles !== null && total("≈ Cycles", amount(cycles), "an estimate, with no wait states"),
     total("Kernels", exact(run.kernels.length),
       bands.length ? `${plural(layers, "layer")} in ${plural(bands.length, "band")}`
                    : `from ${plural(functions, "function")}`),

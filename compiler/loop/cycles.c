@@ -161,10 +161,14 @@ static bool joins_user(const struct meter *m, const struct loop_value *value)
         (value->op == LOOP_SHL || value->op == LOOP_SHR) && is_constant(value->operands[1]);
     if (is_limit(user))
         return is_limit(value) || shifts;
+    if (m->facts[value->id].uses > 1)
+        return false;
+    if (value->op == LOOP_OFFSET) /* an address may be the sum of two registers */
+        return (user->op == LOOP_LOAD || user->op == LOOP_STORE) && user->number == 0;
     bool adds = user->op == LOOP_ADD || user->op == LOOP_SUB || user->op == LOOP_OFFSET;
+    bool is_logic = user->op == LOOP_AND || user->op == LOOP_OR || user->op == LOOP_XOR;
     bool is_long = dtype_bytes(value->type.element) == 8;
-    return m->facts[value->id].uses == 1 &&
-           ((adds && (shifts || value->op == LOOP_MUL)) || (is_long && shifts));
+    return shifts ? adds || is_logic || is_long : adds && value->op == LOOP_MUL;
 }
 
 static double float_cycles(const struct meter *m, const struct loop_value *value, enum dtype type)

@@ -1,5 +1,7 @@
 #include "backend/llvm/helium.h"
 
+#include "backend/llvm/clamps.h"
+
 enum { HELIUM_BYTES = 16 };
 
 bool helium_shuffles_as_bytes(const struct llvm_unit *unit, struct loop_type type)
@@ -65,27 +67,6 @@ LLVMValueRef helium_load_words(const struct llvm_unit *unit, LLVMBuilderRef buil
     return fenced(unit, builder, loaded, HELIUM_BYTES);
 }
 
-/* The one number in all its lanes, or INT64_MIN. */
-static int64_t number_of(const struct loop_value *value)
-{
-    value = value->op == LOOP_SPLAT ? value->operands[0] : value;
-    return value->op == LOOP_CONSTANT && value->literal->count == 1 ? literal_int(value->literal, 0)
-                                                                    : INT64_MIN;
-}
-
-/* x, if the value is x < limit ? limit : x or, with `is_most`, limit < x ? limit : x. */
-static const struct loop_value *before_limit(const struct loop_value *value, int64_t limit,
-                                             bool is_most)
-{
-    if (!value || value->op != LOOP_SELECT || value->operands[0]->op != LOOP_LT)
-        return NULL;
-    const struct loop_value *test = value->operands[0], *x = value->operands[2];
-    return number_of(value->operands[1]) == limit && test->operands[is_most] == x &&
-                   number_of(test->operands[!is_most]) == limit
-               ? x
-               : NULL;
-}
-
 /* Each element is shifted and saturated into its own low half. */
 static LLVMValueRef shift_and_narrow(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                      LLVMValueRef x, unsigned bits, int64_t count, bool is_unsigned)
@@ -118,16 +99,15 @@ LLVMValueRef helium_narrow(const struct llvm_unit *unit, LLVMBuilderRef builder,
     if ((type != DTYPE_S8 && type != DTYPE_U8) || x->type.element != DTYPE_S32 ||
         x->type.lanes != HELIUM_BYTES / 4 || !target_has_feature(unit->target, "mve"))
         return NULL;
-    x = before_limit(before_limit(x, (int64_t)dtype_highest(type), true), dtype_lowest(type),
-                     false);
+    x = before_clamp(x, dtype_lowest(type), (int64_t)dtype_highest(type));
     if (!x || x->op != LOOP_SHR || x->operands[0]->op == LOOP_CONSTANT)
         return NULL;
     const struct loop_value *count = x->operands[1];
     if (count->op == LOOP_SPLAT)
         count = count->operands[0];
-    if (count->op == LOOP_AND && number_of(count->operands[1]) == 31)
+    if (count->op == LOOP_AND && uniform_number(count->operands[1]) == 31)
         count = count->operands[0];
-    int64_t shift = number_of(count);
+    int64_t shift = uniform_number(count);
     if (shift < 2 || shift > FIRST_SHIFT + SECOND_SHIFT)
         return NULL;
     /* What the first saturates, the second must too, and 32767 >> 8 is not the highest u8. */

@@ -1,5 +1,7 @@
 #include "backend/llvm/thumb.h"
 
+#include "backend/llvm/clamps.h"
+
 #include <string.h>
 
 enum { MOST_INPUTS = 16 };
@@ -64,6 +66,22 @@ LLVMValueRef thumb_high_product(const struct llvm_unit *unit, LLVMBuilderRef bui
     LLVMTypeRef word = LLVMInt32TypeInContext(unit->context);
     LLVMValueRef inputs[] = {values[x->id], LLVMConstInt(word, (uint32_t)factor, false)};
     return thumb_assembly(builder, word, "smmul $0, $1, $2", "=r,r,r", inputs, 2, false);
+}
+
+LLVMValueRef thumb_saturation(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                              const struct loop_value *select, const LLVMValueRef *values)
+{
+    if (select->type.element != DTYPE_S32 || select->type.lanes != 1)
+        return NULL;
+    int64_t most = uniform_number(select->operands[1]);
+    bool is_all_ones = most > 0 && (most & (most + 1)) == 0;
+    const struct loop_value *x = is_all_ones ? before_clamp(select, -most - 1, most) : NULL;
+    if (!x || x->op != LOOP_TO_INTEGER)
+        return NULL;
+    unsigned bits = (unsigned)__builtin_popcountll((uint64_t)most) + 1;
+    LLVMValueRef callee = llvm_intrinsic(unit, "llvm.arm.ssat", NULL, 0);
+    LLVMValueRef arguments[] = {values[x->id], LLVMConstInt(LLVMTypeOf(values[x->id]), bits, false)};
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, arguments, 2, "");
 }
 
 LLVMValueRef thumb_to_integer(const struct llvm_unit *unit, LLVMBuilderRef builder, LLVMValueRef x,

@@ -11,6 +11,12 @@ LLVMValueRef thumb_two_products(LLVMBuilderRef builder, const LLVMValueRef *oper
 LLVMValueRef thumb_high_product(const struct llvm_unit *unit, LLVMBuilderRef builder,
                                 const struct loop_value *convert, const LLVMValueRef *values);
 
+/* A select that ends the clamp of a converted float to some number of bits, as one instruction.
+ * Otherwise NULL. If LLVM knew that range, it would move a later clamp in front of an addition,
+ * where its limits suit no instruction. */
+LLVMValueRef thumb_saturation(const struct llvm_unit *unit, LLVMBuilderRef builder,
+                              const struct loop_value *select, const LLVMValueRef *values);
+
 LLVMValueRef thumb_to_integer(const struct llvm_unit *unit, LLVMBuilderRef builder, LLVMValueRef x,
                               bool rounds);
 

@@ -2,6 +2,7 @@
 #include "driver/shell.h"
 #include "harness/harness.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "\"$TFCC\" \"$SOURCE/samples/digits/digits.pb\" -o m.o --cpu cortex-m4 "
@@ -17,6 +18,17 @@ TEST(the_summary_has_the_headers_figures)
     test_assert_contains(summary, "a batch of 1 for image");
     test_assert_contains(summary,
                          shell("awk '/define M_STACK_BYTES/ { printf \" %s bytes at\", $3 }' m.h"));
+}
+
+TEST(only_a_microcontroller_has_an_estimate_of_cycles)
+{
+    /* Each of its 309,248 products is two cycles, and their loads add less than as much again. */
+    const char *line = strstr(shell_try(DIGITS "--output probabilities").err, "cycles         about ");
+    ck_assert_ptr_nonnull(line);
+    test_assert_contains(line, ",000, an estimate with no wait states\n");
+    long thousands = strtol(line + strlen("cycles         about "), NULL, 10);
+    ck_assert(thousands > 2 * 309 && thousands < 1000);
+    ck_assert_ptr_null(strstr(shell_try(DIGITS "--cpu native").err, "cycles"));
 }
 
 TEST(a_given_batch_is_not_assumed)
