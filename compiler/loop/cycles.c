@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+enum { FOLDED_DEPTH = 5 };        /* as of the mask and the limit of a rounding shift */
 enum { INTEGERS, FLOATS, BANKS }; /* of registers; vectors share the second */
 
 /* Most spilled values do not change, and are only loaded. Fitted to counts of cycles. */
@@ -64,6 +65,15 @@ static bool is_float(const struct loop_value *value)
 static bool is_constant(const struct loop_value *value)
 {
     return value->op == LOOP_CONSTANT;
+}
+
+/* A constant, or a few integer ops on constants, which LLVM folds. */
+static bool is_known(const struct loop_value *value, int depth)
+{
+    bool folds = depth > 0 && is_pure(value) && value->operand_count > 0 && !is_float(value);
+    for (int i = 0; folds && i < value->operand_count; i++)
+        folds = is_known(value->operands[i], depth - 1);
+    return folds || is_constant(value);
 }
 
 static const struct loop_value *first_equal(struct meter *m, const struct loop_value *value,
@@ -157,8 +167,8 @@ static bool joins_user(const struct meter *m, const struct loop_value *value)
                                    (m->facts[user->id].user && is_limit(m->facts[user->id].user))));
     if (value->type.lanes > 1)
         return false;
-    bool shifts =
-        (value->op == LOOP_SHL || value->op == LOOP_SHR) && is_constant(value->operands[1]);
+    bool shifts = (value->op == LOOP_SHL || value->op == LOOP_SHR) &&
+                  is_known(value->operands[1], FOLDED_DEPTH);
     if (is_limit(user))
         return is_limit(value) || shifts;
     if (m->facts[value->id].uses > 1)
@@ -282,6 +292,8 @@ static int bank_of(const struct meter *m, const struct loop_value *value)
 static bool takes_register(const struct meter *m, const struct loop_value *value)
 {
     enum { LARGEST_IMMEDIATE = 4095 };
+    if (!is_constant(value) && bank_of(m, value) == INTEGERS && is_known(value, FOLDED_DEPTH))
+        return false;
     return value->type.lanes > 0 && value->op != LOOP_GET && !m->facts[value->id].is_joined &&
            value->type.element != DTYPE_BOOL &&
            (!is_constant(value) || bank_of(m, value) == FLOATS ||

@@ -10,7 +10,8 @@ enum {
     FREE_REGISTERS = 12, /* beside the two pointers */
     SPARE_REGISTERS = 1, /* for a pair of weights that has been extended */
     FARTHEST_LOAD = 4095,
-    MOST_THUMB_1_ROWS = 2, /* each takes a pointer and a term, of eight low registers */
+    MOST_THUMB_1_ROWS = 2,   /* each takes a pointer and a term, of eight low registers */
+    MOST_THUMB_1_UNROLL = 8, /* such chips have little flash, and more would save under 4% */
     STEP_TERMS = 4,
     LOOP_CYCLES = 5, /* for each round, and once more to begin and end */
 };
@@ -113,7 +114,8 @@ int assembly_unroll(struct assembly_tile tile, double runs, double byte_worth)
 {
     int best = 1;
     double least = INFINITY;
-    for (tile.unroll = 1; tile.unroll <= min64(tile.steps, MOST_ASSEMBLY_UNROLL); tile.unroll++) {
+    int most = tile.method == TILE_BY_BYTES ? MOST_THUMB_1_UNROLL : MOST_ASSEMBLY_UNROLL;
+    for (tile.unroll = 1; tile.unroll <= min64(tile.steps, most); tile.unroll++) {
         double cost = runs * assembly_cycles(tile) + byte_worth * assembly_bytes(tile);
         bool is_written_out = tile.steps / tile.unroll == 1 && tile.unroll < tile.steps;
         if (cost < least && !is_written_out) {

@@ -170,7 +170,7 @@ static const char quantizations[] =
     "s8 convert(add(s32 convert(round(min(max(x, -133), 122))), 5)), "
     "u8 convert(add(s32 convert(round(min(max(x, -255), 0))), 255)), "
     "s16 convert(s32 convert(round(min(max(x, -32768), 32767)))), "
-    "s8 convert(add(round(x), -7)), u8 convert(round(x)), "
+    "s8 convert(add(round(neg(x)), -7)), u8 convert(round(mul(x, 2))), "
     "s8 convert(add(select(lt(x, 0), ceil(add(x, -0.49999997)), floor(add(x, 0.49999997))), 9)), "
     "s32 convert(x), u16 convert(x), s32 convert(round(x)) }";
 
@@ -187,6 +187,10 @@ TEST_EACH(floats_become_the_evaluators_integers, 2)
     memcpy(x->data, edges, sizeof edges);
     check_on(&(struct machine[]){M4(DTYPE_F32), M55(DTYPE_F32)}[_i], layer,
              (const struct literal *[]){x});
+    if (_i == 0) { /* only the two forms whose NaN is no zero point compare anything */
+        const char *code = shell("llvm-objdump-19 -d m.o >code; grep -c cmp code");
+        ck_assert_int_le(strtol(code, NULL, 10), 2);
+    }
 }
 
 /* Each shift that Helium's narrowing takes, and those beside them, on values around the limits. */

@@ -18,7 +18,8 @@ static struct loop_value *count_to(struct loop_builder *b, struct loop_value *en
     return loop_for(b, loop_index(b, 0), end, 1);
 }
 
-static double runs_of(const struct loop_builder *b, const struct loop_value *loop, table_list tables)
+static double runs_of(const struct loop_builder *b, const struct loop_value *loop,
+                      table_list tables)
 {
     return loop_count_runs(test_arena, b->function, tables).at[0]->bodies[loop->id];
 }

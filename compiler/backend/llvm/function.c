@@ -323,6 +323,15 @@ static LLVMValueRef translate_convert(const struct translator *t, const struct l
     return LLVMBuildFreeze(t->builder, x, "");
 }
 
+static LLVMValueRef translate_select(const struct translator *t, const struct loop_value *value)
+{
+    LLVMValueRef saturated = thumb_saturation(t->unit, t->builder, value, t->values);
+    if (saturated)
+        return saturated;
+    LLVMValueRef condition = operand(t, value, 0), if_true = operand(t, value, 1);
+    return LLVMBuildSelect(t->builder, condition, if_true, operand(t, value, 2), "");
+}
+
 static LLVMValueRef translate_from_half(const struct translator *t, const struct loop_value *value)
 {
     LLVMTypeRef halves = LLVMHalfTypeInContext(t->context);
@@ -548,8 +557,7 @@ static LLVMValueRef translate_value(struct translator *t, const struct loop_valu
     case LOOP_EXTERNAL:
         return call_by_name(t, value);
     case LOOP_SELECT:
-        return LLVMBuildSelect(builder, operand(t, value, 0), operand(t, value, 1),
-                               operand(t, value, 2), "");
+        return translate_select(t, value);
     case LOOP_CONVERT:
         return translate_convert(t, value);
     case LOOP_FROM_HALF:

@@ -80,7 +80,8 @@ LLVMValueRef thumb_saturation(const struct llvm_unit *unit, LLVMBuilderRef build
         return NULL;
     unsigned bits = (unsigned)__builtin_popcountll((uint64_t)most) + 1;
     LLVMValueRef callee = llvm_intrinsic(unit, "llvm.arm.ssat", NULL, 0);
-    LLVMValueRef arguments[] = {values[x->id], LLVMConstInt(LLVMTypeOf(values[x->id]), bits, false)};
+    LLVMValueRef arguments[] = {values[x->id],
+                                LLVMConstInt(LLVMTypeOf(values[x->id]), bits, false)};
     return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, arguments, 2, "");
 }
 

@@ -103,6 +103,8 @@ static struct loop_value *to_f16(struct loop_builder *b, struct loop_value *x)
 
 static struct loop_value *saturated(struct loop_builder *b, struct loop_value *x, enum dtype type)
 {
+    if (type == x->type.element)
+        return x;
     struct loop_value *least = loop_int(b, x->type, dtype_lowest(type)),
                       *most = loop_int(b, x->type, (int64_t)dtype_highest(type));
     x = loop_select(b, loop_binary(b, LOOP_LT, x, least), least, x);

@@ -295,7 +295,8 @@ static int64_t run_in_assembly(const struct contraction_loops *at, struct microk
         (!at->packed_left && !has_even_rows(at, first_row, rows, first, first + steps * group)))
         return first;
 
-    struct assembly_tile shape = plan_assembly_tile(at->e, plan, rows, at->vectors, steps);
+    struct assembly_tile shape =
+        plan_assembly_tile(at->e, plan, rows, at->vectors, steps, at->tile->start->term_count == 0);
     shape.starts = plan->packing.runs == 1 && first == 0;
     struct loop_value *operands[MOST_ASSEMBLY_SUMS + 1 + MOST_ASSEMBLY_ROWS];
     int count = 0;

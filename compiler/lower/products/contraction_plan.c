@@ -225,7 +225,7 @@ static struct assembly_tile assembly_shape(const struct contraction_plan *plan, 
 
 struct assembly_tile plan_assembly_tile(const struct emitter *e,
                                         const struct contraction_plan *plan, int rows,
-                                        int64_t columns, int64_t steps)
+                                        int64_t columns, int64_t steps, bool is_lone)
 {
     struct assembly_tile tile = assembly_shape(plan, rows, columns);
     tile.steps = (int)steps;
@@ -233,7 +233,7 @@ struct assembly_tile plan_assembly_tile(const struct emitter *e,
         return tile;
     const struct packing *packing = &plan->packing;
     struct tile_counts counts = tiling_counts(&plan->tiling, plan->rows);
-    int64_t tiles = rows > counts.narrow_rows ? counts.wide : counts.narrow;
+    int64_t tiles = is_lone ? 1 : rows > counts.narrow_rows ? counts.wide : counts.narrow;
     int64_t panels = columns == packing->vectors ? packing->columns / packing->vectors : 1;
     double runs = (double)(tiles * tiling_repeats(&plan->tiling)) *
                   (double)(panels * packing->runs * packing->groups * packing->batches);
@@ -288,7 +288,8 @@ static double tile_cycles(const struct emitter *e, const struct contraction_plan
     if (!plan->unit && plan->anchor->operands[0]->type == DTYPE_BF16)
         step += widening_cycles * (double)(vectors + (packs_left(plan) ? 0 : 2 * rows));
     if (plan->assembly)
-        step = assembly_cycles(plan_assembly_tile(e, plan, rows, vectors, packing_steps(packing))) /
+        step = assembly_cycles(
+                   plan_assembly_tile(e, plan, rows, vectors, packing_steps(packing), false)) /
                (double)packing_steps(packing);
     if (plan->right_source == RIGHT_IN_PLACE)
         step = fmax(step, (double)vectors * load_cycles);
@@ -323,8 +324,8 @@ static double code_cost(const struct emitter *e, const struct contraction_plan *
         struct tile_shape shape = plan_tile(plan, plan->rows, kinds[i]);
         instructions += (double)(plan->rows * kinds[i] * INSTRUCTIONS_FOR_A_SUM);
         if (plan->assembly)
-            instructions += (double)assembly_bytes(plan_assembly_tile(e, plan, plan->rows, kinds[i],
-                                                                      packing_steps(packing))) /
+            instructions += (double)assembly_bytes(plan_assembly_tile(
+                                e, plan, plan->rows, kinds[i], packing_steps(packing), false)) /
                             INSTRUCTION_BYTES;
         else if (plan->unit && !prefers_small_code(e, shape.type))
             instructions += tile_step_cycles(e->target, shape, false) *

@@ -41,10 +41,11 @@ struct tile_shape plan_tile(const struct contraction_plan *plan, int rows, int64
 /* The most steps in a round of the innermost loop, or 0 for any number. */
 int plan_most_unroll(const struct contraction_plan *plan, int rows);
 
-/* Those steps of a tile that is in `assembly`. */
+/* Those steps of a tile that is in `assembly`. A lone one, as at an edge, shares its code with no
+ * other along the tiled axes. */
 struct assembly_tile plan_assembly_tile(const struct emitter *e,
                                         const struct contraction_plan *plan, int rows,
-                                        int64_t columns, int64_t steps);
+                                        int64_t columns, int64_t steps, bool is_lone);
 
 /* Whether its operands are vectors and its sums scalars, as on Helium. */
 bool plan_sums_across(const struct emitter *e, const struct contraction_plan *plan);

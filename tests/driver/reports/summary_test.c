@@ -23,7 +23,8 @@ TEST(the_summary_has_the_headers_figures)
 TEST(only_a_microcontroller_has_an_estimate_of_cycles)
 {
     /* Each of its 309,248 products is two cycles, and their loads add less than as much again. */
-    const char *line = strstr(shell_try(DIGITS "--output probabilities").err, "cycles         about ");
+    const char *line =
+        strstr(shell_try(DIGITS "--output probabilities").err, "cycles         about ");
     ck_assert_ptr_nonnull(line);
     test_assert_contains(line, ",000, an estimate with no wait states\n");
     long thousands = strtol(line + strlen("cycles         about "), NULL, 10);
