@@ -36,6 +36,7 @@ enum {
     UNFUSED_REGISTERS = 2, /* without FMA, products wait in these to be added */
     HOISTED_REGISTERS = 2, /* for broadcasts that LLVM moves ahead of their products */
     PASSING_REGISTERS = 3, /* for the vectors, where each is used up before the next */
+    MOST_SPREAD_SUMS = 12, /* each has a second register, where its products wait */
     STEPS_IN_REGISTER = 4, /* where a step's terms are a word, which a product takes as a lane */
 };
 
@@ -69,12 +70,21 @@ static bool takes_lanes(const struct target *target, struct tile_shape shape)
                       : target->has_lane_operand && shape.group == 1 && shape.type == DTYPE_F32;
 }
 
+/* A core that runs in order stalls at each change from products to loads, so it makes few. */
+static bool loads_together(const struct target *target, struct tile_shape shape)
+{
+    return target->is_in_order && !shape.unit;
+}
+
 /* Where each row of sums has a register for its terms too. */
 static int most_resident_rows(const struct target *target, struct tile_shape shape)
 {
     int free = target->vector_registers - (shape.unit ? shape.unit->spare_registers : 0) -
                (int)min64(shape.vectors, PASSING_REGISTERS);
-    return free / (shape.vectors + 1) * rows_in_register(shape.unit);
+    int rows = free / (shape.vectors + 1);
+    if (rows > 1 && loads_together(target, shape))
+        rows = (int)max64((target->vector_registers - shape.vectors) / (shape.vectors + 1), 1);
+    return rows * rows_in_register(shape.unit);
 }
 
 static int most_rows_for_unit(const struct target *target, const struct dot_unit *unit, int vectors)
@@ -110,6 +120,8 @@ int tile_most_rows(const struct target *target, struct tile_shape shape)
                           : most_plain_rows(target, shape);
     if (takes_lanes(target, shape) || rows_in_register(shape.unit) > 1)
         rows = most_resident_rows(target, shape);
+    if (shape.unit && shape.unit->spread)
+        rows = (int)min64(rows, MOST_SPREAD_SUMS / shape.vectors);
     return target->pairs_loads ? (int)min64(rows, BUSY_SUMS) : rows; /* a taller tile spills */
 }
 
@@ -297,17 +309,31 @@ static void add_products(struct microkernel *tile, const struct factors *factors
                   : loop_multiply_add(b, left, right, value));
 }
 
+static void keep_in_order(struct loop_builder *b, struct loop_value **values, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (values[i] &&
+            values[i]->type.lanes * dtype_bytes(values[i]->type.element) == b->target->vector_bytes)
+            values[i] = loop_in_order(b, values[i]);
+}
+
 /* A step with all the rows in registers, and the vectors passing through one. */
 static void emit_step_by_vectors(struct microkernel *tile, const struct factors *factors,
                                  const struct index *step, int set, struct loop_value *const *left)
 {
     int rows = register_rows(tile->shape), vectors = tile->shape.vectors;
+    struct loop_value *right[MOST_TILE_SUMS] = {0};
+    int together = loads_together(tile->e->target, tile->shape) && rows > 1 ? vectors : 0;
+    for (int vector = 0; vector < together; vector++)
+        right[vector] = factors->right(factors, vector, step);
+    keep_in_order(tile->e->b, right, together);
     for (int vector = 0; vector < vectors; vector++) {
-        struct loop_value *right = factors->right(factors, vector, step);
+        if (!right[vector])
+            right[vector] = factors->right(factors, vector, step);
         for (int row = 0; row < rows; row++)
             if (left[row])
                 add_products(tile, factors, (set * rows + row) * vectors + vector, left[row],
-                             right);
+                             right[vector]);
     }
 }
 
@@ -344,39 +370,13 @@ static void emit_step_in_twos(struct microkernel *tile, const struct factors *fa
         add_products(tile, factors, waiting, x[0], y[0]);
 }
 
-static void keep_in_order(struct loop_builder *b, struct loop_value **values, int count)
-{
-    for (int i = 0; i < count; i++)
-        if (values[i] &&
-            values[i]->type.lanes * dtype_bytes(values[i]->type.element) == b->target->vector_bytes)
-            values[i] = loop_in_order(b, values[i]);
-}
-
-/* For a unit that takes several instructions, whose products wait in registers meanwhile. LLVM
- * would begin those of all the sums at once, and spill them. So they go in batches. */
-static void emit_step_in_batches(struct microkernel *tile, const struct factors *factors,
-                                 const struct index *step, int set)
+/* LLVM would begin the products of all the steps at once, and spill them while they wait. */
+static void end_spread_step(struct microkernel *tile, int set)
 {
     struct loop_builder *b = tile->e->b;
-    int rows = tile->shape.rows, vectors = tile->shape.vectors;
-    int batch_rows = (int)max64(BUSY_SUMS / vectors, 1);
-    struct loop_value *left[MOST_TILE_SUMS] = {0}, *right[MOST_TILE_SUMS] = {0};
-    for (int row = 0; row < rows; row++)
-        left[row] = left_of(tile, factors, row, step);
-    for (int vector = 0; vector < vectors && rows > 1; vector++)
-        right[vector] = factors->right(factors, vector, step);
-    for (int first = 0; first < rows; first += batch_rows) {
-        int end = (int)min64(first + batch_rows, rows);
-        keep_in_order(b, left + first, end - first);
-        for (int i = first * vectors; i < end * vectors; i++)
-            if (left[i / vectors])
-                add_products(tile, factors, set * rows * vectors + i, left[i / vectors],
-                             rows > 1 ? right[i % vectors] : factors->right(factors, i, step));
-        for (int i = first * vectors; i < end * vectors; i++) {
-            struct loop_value *local = tile->sums[set * rows * vectors + i];
-            loop_set(b, local, loop_in_order(b, loop_get(b, local)));
-        }
-    }
+    int count = tile->shape.rows * tile->shape.vectors;
+    for (int i = set * count; i < (set + 1) * count; i++)
+        loop_set(b, tile->sums[i], loop_in_order(b, loop_get(b, tile->sums[i])));
 }
 
 static void emit_step(struct microkernel *tile, const struct factors *factors,
@@ -387,10 +387,6 @@ static void emit_step(struct microkernel *tile, const struct factors *factors,
     if (tile->shape.type == DTYPE_F32 && tile->shape.lanes == 1 &&
         target_fuses_slowly(tile->e->target)) {
         emit_step_in_twos(tile, factors, step);
-        return;
-    }
-    if (tile->shape.unit && tile->shape.unit->spread) {
-        emit_step_in_batches(tile, factors, step, set);
         return;
     }
     if (rows_in_register(tile->shape.unit) > 1) {
@@ -408,6 +404,8 @@ static void emit_step(struct microkernel *tile, const struct factors *factors,
             add_products(tile, factors, (set * rows + row) * vectors + vector, left, right[vector]);
         }
     }
+    if (tile->shape.unit && tile->shape.unit->spread)
+        end_spread_step(tile, set);
 }
 
 /* One load brings a row's terms for all these steps, and each step names its lane. */
