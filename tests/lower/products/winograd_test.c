@@ -1,4 +1,5 @@
 /* Winograd's method on integers, which must keep every bit, and the price of its larger weights. */
+#include "backend/llvm/machine.h"
 #include "harness/random_layer.h"
 #include "hlo/builder.h"
 #include "lower/compiled.h"
@@ -107,4 +108,32 @@ TEST_EACH(only_a_large_picture_pays_for_large_weights, COUNT_OF(pictures))
     int64_t kept = pictures[_i].points == 9 ? 0 : 9;
     ck_assert_int_eq(loop_weight_bytes(lowered(layer.module, options).code),
                      (pictures[_i].points + kept) * CHANNELS * CHANNELS * sizeof(float));
+}
+
+/* As AArch64 has them. */
+TEST_EACH(patches_that_go_line_by_line_match_the_evaluator, 4)
+{
+    enum { POINTS = 36 };
+    struct target other = machine_named(
+        test_arena, (struct machine_names){.triple = "aarch64-linux-gnu",
+                                           .cpu = _i % 2 ? "neoverse-n1" : "cortex-a53"});
+    struct target target = imitation(test_arena, test_machine(0).target, other);
+    struct layer layer = layer_new(_i);
+    layer.type = DTYPE_F32;
+    int64_t depth = 24 + _i, columns = 27 - _i;
+    struct hlo_node *x = layer_input(&layer, DIMS(1, 19 + _i, 23, depth));
+    const struct literal *filter =
+        random_literal(&layer.random, DTYPE_F32, DIMS(3, 3, depth, columns));
+    struct hlo_attrs window = {.low = DIMS(1, _i % 2), .high = DIMS(1, 1), .groups = 1};
+    layer_output(&layer, hlo_convolution_as(layer.graph, DTYPE_F32, x,
+                                            hlo_constant(layer.graph, filter), &window));
+    const struct literal *input = random_literal(&layer.random, DTYPE_F32, x->dims), *found = NULL;
+    const struct literal *wanted = evaluated(layer.graph, &input)[0];
+
+    struct loaded loaded = load_compiled(
+        layer.module, &(struct recipe){.options = {.target = &target, .threads = _i / 2 * 2}});
+    ck_assert_int_ge(loop_weight_bytes(loaded.program.code), POINTS * depth * columns * 4);
+    ck_assert_int_eq(run_loaded(&loaded, &input, 1, &found), 0);
+    jit_unload(loaded.jit);
+    assert_close(found, wanted, 1e-4, "the result");
 }
