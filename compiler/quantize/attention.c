@@ -17,6 +17,10 @@
 /* Among more keys, the many small weights that round to zero could matter together. */
 enum { MOST_INTEGER_KEYS = 512 };
 
+/* With fewer, the model may be firmware, whose separate kernels would need more RAM for bytes
+ * beside the scores. No value may depend on the target. */
+enum { FEWEST_INTEGER_SCORES = 1 << 16 };
+
 /* Adding this to a small float32 rounds it to an integer, which the low bits then hold. */
 static const double rounding_bias = 0x1.8p23;
 
@@ -70,7 +74,8 @@ static void plan_dot(struct attention_planner *p, const struct hlo_node *dot, in
  * both dots. */
 static bool must_stay_float(const struct attention_planner *p, const struct attention *attention)
 {
-    bool stays = is_widened(p->study, p->ranges, p->study->graph->nodes.at[attention->mix->id]);
+    bool stays = hlo_count(attention->scores) < FEWEST_INTEGER_SCORES ||
+                 is_widened(p->study, p->ranges, p->study->graph->nodes.at[attention->mix->id]);
     for (int i = 0; i < attention->step_count; i++)
         stays |= attention->steps[i]->op == HLO_EXP && p->is_exempt[attention->steps[i]->id];
     return stays;

@@ -30,10 +30,10 @@
 
 /* Nothing reshapes its queries or its values. */
 static const char one_head[] =
-    "entry(x: f32[45,16], a: f32[16,8], b: f32[16,8], c: f32[16,8]) {\n"
+    "entry(x: f32[256,16], a: f32[16,8], b: f32[16,8], c: f32[16,8]) {\n"
     "  s = mul(dot(dot(x, a), transpose(dot(x, b), axes=[1,0])), 0.04)\n"
-    "  e = exp(sub(s, f32[45,45] broadcast(reduce(s, combiner=max, axes=[1]), axes=[0])))\n"
-    "  p = div(e, f32[45,45] broadcast(reduce(e, combiner=add, axes=[1]), axes=[0]))\n"
+    "  e = exp(sub(s, f32[256,256] broadcast(reduce(s, combiner=max, axes=[1]), axes=[0])))\n"
+    "  p = div(e, f32[256,256] broadcast(reduce(e, combiner=add, axes=[1]), axes=[0]))\n"
     "  return dot(p, dot(x, c))\n}";
 
 static const struct {
@@ -41,12 +41,12 @@ static const struct {
     int integer_products;
 } models[] = {
     {one_head, 5},
-    {ATTENTION("45", "add(s, 0)", "p"), 5},
-    {ATTENTION("45", "select(seen, s, -1e9)", "p"), 5},
-    {ATTENTION("45", "select(seen, s, -inf)", "select(ne(p, p), 0, p)"), 5},
-    {ATTENTION("45", "add(s, 0)", "mul(p, p)"), 4},
+    {ATTENTION("183", "add(s, 0)", "p"), 5},
+    {ATTENTION("183", "select(seen, s, -1e9)", "p"), 5},
+    {ATTENTION("183", "select(seen, s, -inf)", "select(ne(p, p), 0, p)"), 5},
+    {ATTENTION("183", "add(s, 0)", "mul(p, p)"), 4},
     {ATTENTION("513", "add(s, 0)", "p"), 4},
-    {ATTENTION("20", "add(s, 0)", "p"), 3},
+    {ATTENTION("45", "add(s, 0)", "p"), 3},
 };
 
 static struct trial in_int8(const char *text)
@@ -65,7 +65,7 @@ TEST_EACH(attention_multiplies_bytes_where_that_is_accurate, COUNT_OF(models))
 
 TEST(a_query_that_sees_no_key_gives_nan_in_int8_too)
 {
-    struct trial trial = in_int8(ATTENTION("45", "select(seen, s, -inf)", "p"));
+    struct trial trial = in_int8(ATTENTION("183", "select(seen, s, -inf)", "p"));
     ck_assert_int_eq(trial.quantized.report.fixed_products, 5);
     ck_assert(isnan(literal_float(trial.exact, 0)));
     for (int64_t i = 0; i < trial.exact->count; i++)
