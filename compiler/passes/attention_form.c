@@ -35,7 +35,7 @@ int64_t attention_keys(const struct attention *attention)
 static bool can_be_step(const struct attention *attention, const struct hlo_node *node)
 {
     int64_t rows = hlo_count(attention->mix->operands[attention->side]) / attention_keys(attention);
-    if (node->is_known || (!is_wide_step(attention, node) && hlo_count(node) != rows))
+    if (!is_wide_step(attention, node) && hlo_count(node) != rows)
         return false;
     return hlo_class_of(node) == HLO_CLASS_ELEMENTWISE || node->op == HLO_RESHAPE ||
            node->op == HLO_TRANSPOSE || node->op == HLO_BROADCAST || node->op == HLO_REDUCE ||
@@ -187,25 +187,31 @@ static void find_row_factor(struct attention *attention)
     attention->row_factor = factors->operands[0];
 }
 
-bool find_upright_attention(const struct hlo_node *result, const struct target *target,
-                            struct attention *found)
+static bool ends_attention(const struct hlo_node *result, struct attention *found)
 {
-    if (!has_attention_kernel(target) || (result->op != HLO_DOT && result->op != HLO_MUL))
+    if (result->op != HLO_DOT && result->op != HLO_MUL)
         return false;
     *found = (struct attention){.mix = result, .result = result};
     find_row_factor(found);
-    bool is_found = find_steps(found) && is_private(found) && suits_kernel(found->mix) &&
-                    suits_kernel(found->scores);
-    for (int i = 0; i < found->step_count && is_found; i++)
+    return find_steps(found);
+}
+
+bool find_upright_attention(const struct hlo_node *result, const struct target *target,
+                            struct attention *found)
+{
+    bool is_found = has_attention_kernel(target) && ends_attention(result, found) &&
+                    is_private(found) && suits_kernel(found->mix) && suits_kernel(found->scores);
+    for (int i = 0; is_found && i < found->step_count; i++)
         is_found = is_upright(found, found->steps[i]);
     return is_found;
 }
 
-bool fusion_attention(const struct hlo_graph *body, const struct target *target,
-                      struct attention *found)
+/* No other fusion has two dots. It is not checked again, since a mask's filler may by now be an
+ * operand of the kernel. */
+bool fusion_attention(const struct hlo_graph *body, struct attention *found)
 {
     for (int id = body->nodes.count - 1; id >= 0; id--)
-        if (find_upright_attention(body->nodes.at[id], target, found))
+        if (ends_attention(body->nodes.at[id], found))
             return true;
     return false;
 }

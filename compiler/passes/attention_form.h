@@ -33,9 +33,8 @@ bool find_attention(const struct hlo_node *mix, bool must_be_private, struct att
 bool find_upright_attention(const struct hlo_node *result, const struct target *target,
                             struct attention *found);
 
-/* The same, anywhere in a fusion's body. */
-bool fusion_attention(const struct hlo_graph *body, const struct target *target,
-                      struct attention *found);
+/* Finds such attention again, in the body of the fusion that was formed for it. */
+bool fusion_attention(const struct hlo_graph *body, struct attention *found);
 
 bool has_attention_kernel(const struct target *target);
 

@@ -3,7 +3,6 @@
  * number of keys alone, and each row has the arithmetic that it would have in separate kernels. */
 #include "lower/products/attention.h"
 
-#include "hlo/mask.h"
 #include "lower/alignment.h"
 #include "lower/emit/extent.h"
 #include "lower/emit/nest.h"
@@ -51,7 +50,7 @@ static void plan_loops(struct emitter *e, struct attention_loops *at)
     struct indexer *ix = e->ix;
     const struct hlo_node *scores = at->attention->scores, *mix = at->attention->mix;
     int last = hlo_rank(mix) - 1;
-    const struct index *keys = term_extent(e, mix, last);
+    const struct index *keys = masked_extent(e, mix->operands[0], last);
     const struct hlo_node *values = keys ? mix->operands[1]->operands[0] : mix->operands[1];
     keys = keys ? keys : index_constant(ix, anchor_terms(mix));
     bool has_limited_rows = is_limited(e, mix, last - 1);
@@ -160,7 +159,7 @@ static void compute_block(struct emitter *e, struct attention_loops *at)
 bool generate_attention(struct emitter *e)
 {
     struct attention attention;
-    if (!fusion_attention(e->request->body, e->target, &attention))
+    if (!fusion_attention(e->request->body, &attention))
         return false;
     struct indexer *ix = e->ix;
     struct attention_loops at = {.attention = &attention};

@@ -220,11 +220,11 @@ static struct loop_value *interleaved(struct loop_builder *b, struct loop_value 
     return loop_shuffle(b, x, y, order, 2 * lanes);
 }
 
-/* Joins a power of two of vectors: lane by lane, or else one after the other. */
+/* Joins a power of two of vectors, which give runs of so many lanes in turn. */
 static struct loop_value *join_vectors(struct loop_builder *b, struct loop_value **vectors,
-                                       int count, bool by_lanes)
+                                       int count, int run)
 {
-    for (int run = by_lanes ? 1 : vectors[0]->type.lanes; count > 1; count /= 2, run *= 2)
+    for (; count > 1; count /= 2, run *= 2)
         for (int i = 0; i < count; i += 2)
             vectors[i / 2] = interleaved(b, vectors[i], vectors[i + 1], run);
     return vectors[0];
@@ -246,7 +246,7 @@ static void pack_steps(const struct block_loops *at)
             terms[i] = read_right(at, term, columns, vector_columns(product));
         }
         access_store(ix, product->packed, packed_offset(at, steps.counter, vector),
-                     join_vectors(ix->b, terms, group, true));
+                     join_vectors(ix->b, terms, group, 1));
     }
     index_loop_end(ix, steps);
 }
@@ -280,7 +280,7 @@ static struct loop_value *read_squares(const struct block_loops *at, const struc
         if (group > 1)
             pieces[i] = loop_regroup(ix->b, pieces[i], (struct loop_type){DTYPE_S32, SQUARE});
     }
-    return join_vectors(ix->b, pieces, count, false);
+    return join_vectors(ix->b, pieces, count, SQUARE);
 }
 
 /* Where each column's terms are consecutive, as those of a key are. */

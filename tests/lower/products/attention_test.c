@@ -5,6 +5,7 @@
 #include "harness/random_layer.h"
 #include "harness/sized.h"
 #include "lower/compiled.h"
+#include "passes/fusion/fusion_plan.h"
 #include "sizes/bound_sizes.h"
 
 #include <math.h>
@@ -264,6 +265,21 @@ TEST_EACH(attention_stops_at_the_real_lengths, COUNT_OF(spellings) - 1)
                      dims_text(test_arena, outputs[0]->dims));
     }
     jit_unload(model.jit);
+}
+
+/* With so many constants, kernels take even the fillers of their masks as operands. */
+TEST(attention_is_one_kernel_among_many_constants)
+{
+    struct layer layer = layer_new(0);
+    layer.type = DTYPE_F32;
+    int64_t keys = hlo_input_size(layer.graph, (struct size_range){1, 40}, "keys");
+    struct scene c = scene_in(&layer, (struct sides){16, keys, 4, 4});
+    for (int i = 0; i <= MOST_OWN_CONSTANTS; i++)
+        c.q = hlo_with(c.g, i % 2 ? HLO_ADD : HLO_MUL, c.q, 1 + i / 4096.0);
+    layer_output(&layer, plain(c));
+    bound_sizes(layer.module);
+    struct program program = lowered(layer.module, test_machine(0));
+    ck_assert_int_eq(count_attention(&program), 1);
 }
 
 /* All is exact up to the last division, so any wrong sum shows. */
