@@ -38,6 +38,11 @@ static int of_value(const int *known, const struct loop_value *value)
     }
 }
 
+static bool follows_callers(const struct loop_function *function)
+{
+    return !function->is_exported || function->was_kernel;
+}
+
 static void limit_arguments(int **all, const struct loop_function *callee, const int *known,
                             const struct loop_value *call)
 {
@@ -52,7 +57,8 @@ static void follow_block(int **all, int *known, const loop_value_list *block)
     for (int i = 0; i < block->count; i++) {
         const struct loop_value *value = block->at[i];
         known[value->id] = of_value(known, value);
-        if (value->op == LOOP_FUNCTION || (value->op == LOOP_CALL && !value->callee->is_exported))
+        if (value->op == LOOP_FUNCTION ||
+            (value->op == LOOP_CALL && follows_callers(value->callee)))
             limit_arguments(all, value->callee, known, value->op == LOOP_CALL ? value : NULL);
         follow_block(all, known, &value->body);
         follow_block(all, known, &value->otherwise);
@@ -68,7 +74,7 @@ int **loop_find_alignments(const struct loop_module *module)
         for (int i = 0; i < function->arguments.count; i++) {
             const struct loop_value *argument = function->arguments.at[i];
             all[id][argument->id] =
-                function->is_exported ? of_number(max64(argument->number, 1)) : MOST_ALIGNMENT;
+                follows_callers(function) ? MOST_ALIGNMENT : of_number(max64(argument->number, 1));
         }
     }
     /* A function comes after those that it calls. */

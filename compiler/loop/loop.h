@@ -55,7 +55,8 @@ struct loop_function {
     /* An exported function returns an s32, 0 at its end. Any other is a kernel: it returns nothing,
      * and what it writes through one pointer it does not reach through another. */
     bool is_exported;
-    bool is_hidden; /* it has the form of an exported function, but only its module calls it */
+    bool is_hidden;  /* it has the form of an exported function, but only its module calls it */
+    bool was_kernel; /* hidden, and its arguments are aligned as its callers show */
     bool pointers_may_overlap; /* in a kernel that is spared that rule */
     bool has_closing_call;     /* in a kernel for threads; see lower/emit/request.h */
     const struct target

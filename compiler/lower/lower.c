@@ -105,22 +105,27 @@ static struct loop_function *for_any_count(struct joiner *j, int entry, enum ent
     return batch_loop_add(j->cache.code, j->options.target, &plan, form, by_size);
 }
 
-static void export_with_named_sizes(struct joiner *j, const struct hlo_entry *entry,
-                                    const struct loop_function *steps, const char *symbol)
+static void export_typed(struct joiner *j, int index, struct loop_function *steps, int way,
+                         const char *symbol)
 {
-    int64_t end = entry_export_with_named_sizes(j->cache.code, j->options.target, entry, steps,
-                                                symbol, joined_program(j).memory.arena_bytes);
-    j->program.memory.arena_bytes = max64(j->program.memory.arena_bytes, end);
+    const struct hlo_entry *entry = j->variants->modules.at[0]->entries.at[index];
+    if (!entry->input_sizes) {
+        entry_export(steps, symbol);
+        return;
+    }
+    int64_t start = way & WAY_WITH_SCRATCH ? j->program.memory.scratch_offset : 0;
+    int64_t end =
+        entry_export_with_named_sizes(j->cache.code, j->options.target, entry, steps, symbol,
+                                      joined_program(j).memory.arena_bytes - start);
+    j->program.memory.arena_bytes = max64(j->program.memory.arena_bytes, start + end);
 }
 
 static void export_function(struct joiner *j, int index, struct loop_function *function,
                             const char *typed, const char *with_arrays)
 {
     const struct hlo_entry *entry = j->variants->modules.at[0]->entries.at[index];
-    if (typed && entry->input_sizes)
-        export_with_named_sizes(j, entry, function, typed);
-    else if (typed)
-        entry_export(function, typed);
+    if (typed)
+        export_typed(j, index, function, WAY_PLAIN, typed);
     entry_export_with_arrays(j->cache.code, j->options.target, entry, function, with_arrays);
 }
 
@@ -137,6 +142,10 @@ static void export_entry(struct joiner *j, int entry, enum entry_form form)
         export_function(j, entry, for_any_count(j, entry, form, by_size),
                         is_serial ? symbols->run_batch : NULL,
                         is_serial ? symbols->invoke_batch : symbols->invoke_batch_parallel);
+    for (int way = 0; way < WAY_COUNT && is_serial; way++)
+        if (symbols->other_runs[way])
+            export_typed(j, entry, j->lowered[0].ways[entry].functions[way], way,
+                         symbols->other_runs[way]);
 }
 
 static void export_all(struct joiner *j, const struct hlo_module *module)

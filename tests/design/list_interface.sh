@@ -25,7 +25,7 @@ header() {
     "$TFCC" "$@" -o m.o --quiet --target x86_64-linux-gnu
     declarations m.h m_ >declared
     # The arena's member and the printer's helper are the header's own business.
-    sed -E 's/_header_must_match_object_[0-9a-f]+//; /^member m_arena /d; / m_profile_column:/d' declared | sort -u >own
+    sed -E 's/_header_must_match_object_[0-9a-f]+//; /^member m_(arena|state|scratch) /d; / m_profile_column:/d' declared | sort -u >own
     grep -vxFf plain own >added
     [ -s plain ] || cp own plain
     sed "s/^/header, $title: /" added
@@ -35,6 +35,7 @@ header() {
 header "plain" "$MODELS/linear.pbtxt"
 header "--io-in-arena" "$MODELS/linear.pbtxt" --io-in-arena
 header "--batch 1,4 --threads 2" "$MODELS/linear.pbtxt" --batch 1,4 --threads 2
+header "--slice --separate-scratch" "$MODELS/linear.pbtxt" --slice 1000 --separate-scratch
 header "--profile" "$MODELS/linear.pbtxt" --profile
 header "--quantize-io" "$SOURCE/samples/digits/digits.pb" --quantize int8 --quantize-io --ranges "$MODELS/digits_v1.ranges"
 header "--stream" "$MODELS/linear.pbtxt" --stream 1=3

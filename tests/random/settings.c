@@ -121,6 +121,10 @@ const char *settings_draw(struct random *random)
     for (int i = 0; i < optional_passes.count && rarity; i++)
         if (by_chance(random, rarity))
             text_printf(&words, " %s", optional_passes.at[i]);
+    if (!strstr(text_string(&words), "threads=") && by_chance(random, 4))
+        text_printf(&words, " slice=%d", 1 << random_int(random, 5, 13));
+    if (by_chance(random, 6))
+        text_printf(&words, " separate_scratch");
     return text_string(&words);
 }
 
@@ -169,6 +173,8 @@ struct recipe settings_recipe(const char *settings)
         .options = {.target = target,
                     .small_code = word_position(settings, "small_code") >= 0,
                     .io_in_arena = word_position(settings, "io_in_arena") >= 0,
+                    .separates_scratch = word_position(settings, "separate_scratch") >= 0,
+                    .slice_work = settings_number(settings, "slice"),
                     .threads = (int)settings_number(settings, "threads"),
                     .memory_budget = settings_number(settings, "budget")},
         .skipped_passes = settings,

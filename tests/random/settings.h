@@ -4,6 +4,7 @@
  *     cross=NAME    also makes an object for that machine, and does not run it
  *     c=LEVEL       through C, with that -O, and with traps for undefined behaviour at -O0
  *     threads=N     budget=BYTES     small_code     io_in_arena
+ *     slice=WORK    separate_scratch
  *     cache=BYTES   of the second level, so that small tensors are cut into blocks and bands
  *     inputs=SEED
  *     PASS          a pass's name turns it off */

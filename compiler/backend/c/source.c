@@ -56,14 +56,20 @@ static struct c_parameter *add_parameters(struct arena *arena, const struct inte
 
 static const struct c_parameter *run_parameters(struct arena *arena,
                                                 const struct interface *interface,
-                                                const struct interface_entry *entry, bool has_count)
+                                                const struct interface_entry *entry, bool has_count,
+                                                int way)
 {
     int count = entry->inputs.count + entry->outputs.count + entry->sizes.count;
     struct c_parameter *parameters = ARENA_ARRAY(arena, struct c_parameter, 2 + count);
     parameters[0] = batch_parameters[1];
     parameters[1] = batch_parameters[2];
+    if (way & WAY_WITH_SCRATCH) {
+        parameters[0] = (struct c_parameter){"void *", "state", ""};
+        parameters[1] = (struct c_parameter){"void *", "scratch", ""};
+    }
+    int leading = has_count || (way & WAY_WITH_SCRATCH) ? 2 : 1;
     add_parameters(arena, interface, entry, false,
-                   add_parameters(arena, interface, entry, true, parameters + 1 + has_count));
+                   add_parameters(arena, interface, entry, true, parameters + leading));
     return parameters;
 }
 
@@ -86,7 +92,11 @@ static const struct c_parameter *parameters_of(struct arena *arena,
         const struct entry_symbols *symbols = &interface->symbols.entries[i];
         bool has_count = is_named(function, symbols->run_batch);
         if (is_named(function, symbols->run) || has_count)
-            return run_parameters(arena, interface, &interface->entries.at[i], has_count);
+            return run_parameters(arena, interface, &interface->entries.at[i], has_count,
+                                  WAY_PLAIN);
+        for (int way = 0; way < WAY_COUNT; way++)
+            if (is_named(function, symbols->other_runs[way]))
+                return run_parameters(arena, interface, &interface->entries.at[i], false, way);
         if (is_named(function, symbols->invoke_batch_parallel))
             return batch_parameters;
         if (is_named(function, symbols->invoke_batch))

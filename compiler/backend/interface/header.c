@@ -199,20 +199,24 @@ static void add_parameters(struct writer *writer, struct map *taken, bool is_inp
                                  parameter_name(writer, taken, entry->sizes.at[i].name, "size")));
 }
 
-static const char *run_prototype(struct writer *writer, const char *symbol, bool has_count)
+static const char *run_prototype(struct writer *writer, const char *symbol, bool has_count, int way)
 {
     struct arena *arena = writer->arena;
     struct map taken = {0};
     if (has_count)
         identifier_claim(arena, &taken, "count");
-    identifier_claim(arena, &taken, "arena");
+    identifier_claim(arena, &taken, way & WAY_WITH_SCRATCH ? "scratch" : "arena");
+    if (way & WAY_WITH_SCRATCH)
+        identifier_claim(arena, &taken, "state");
     identifier_claim(arena, &taken, text_format(arena, "%s_complex64", writer->interface->name));
     identifier_claim(arena, &taken, text_format(arena, "%s_complex128", writer->interface->name));
 
     struct text text = {.arena = arena};
     text_printf(&text, "int %s(", symbol);
     size_t indent = text.length, line_start = 0;
-    text_printf(&text, "void *arena%s", has_count ? ", size_t count" : "");
+    text_printf(&text, "%s%s",
+                way & WAY_WITH_SCRATCH ? "void *state, void *scratch" : "void *arena",
+                has_count ? ", size_t count" : "");
     string_list parameters = {0};
     add_parameters(writer, &taken, true, &parameters);
     add_parameters(writer, &taken, false, &parameters);
@@ -257,7 +261,7 @@ static void write_batch_entry(struct writer *writer, struct text *out,
         {"STEM", upper(writer, entry->stem)},
         {"size_count", number(writer, sizes->count)},
         {"sizes", text_format(writer->arena, "{%s}", joined_dims(writer, sizes))},
-        {"run_prototype", run_prototype(writer, symbols->run_batch, true)},
+        {"run_prototype", run_prototype(writer, symbols->run_batch, true, WAY_PLAIN)},
         {"invoke", symbols->invoke_batch},
         {"indent", indent_for(writer, symbols->invoke_batch)},
     };
@@ -287,6 +291,21 @@ static const char *returned_sizes(struct writer *writer)
     return text_string(&text);
 }
 
+static void write_other_runs(struct writer *writer, struct text *out,
+                             const struct entry_symbols *symbols)
+{
+    static const char *const purposes[WAY_COUNT] = {
+        [WAY_SLICE] = "The next slice of a run.",
+        [WAY_WITH_SCRATCH] = "A run, with the state and the scratch memory apart.",
+        [WAY_SLICE | WAY_WITH_SCRATCH] =
+            "The next slice of such a run. It keeps the scratch memory until its last slice.",
+    };
+    for (int way = 0; way < WAY_COUNT; way++)
+        if (symbols->other_runs[way])
+            text_printf(out, "\n/* %s */\n%s;\n", purposes[way],
+                        run_prototype(writer, symbols->other_runs[way], false, way));
+}
+
 static void write_entry(struct writer *writer, struct text *out, int index)
 {
     const struct interface_entry *entry = &writer->interface->entries.at[index];
@@ -306,7 +325,7 @@ static void write_entry(struct writer *writer, struct text *out, int index)
         {"input_count", number(writer, entry->inputs.count)},
         {"output_count", number(writer, entry->outputs.count)},
         {"tensors", text_string(&tensors)},
-        {"run_prototype", run_prototype(writer, symbols->run, false)},
+        {"run_prototype", run_prototype(writer, symbols->run, false, WAY_PLAIN)},
         {"invoke", symbols->invoke},
         {"indent", indent_for(writer, symbols->invoke)},
         {"size_bounds", size_bounds(writer)},
@@ -318,6 +337,7 @@ static void write_entry(struct writer *writer, struct text *out, int index)
                          symbols->invoke_parallel);
     if (symbols->run_batch)
         write_batch_entry(writer, out, entry, symbols);
+    write_other_runs(writer, out, symbols);
 }
 
 static const char *accessor_name(struct writer *writer, const char *verb,
@@ -440,6 +460,56 @@ static const char *stream_text(struct writer *writer, const char *macro)
     return text_string(&text);
 }
 
+/* A type as large as the macro NAME_`PART`_BYTES, which is `bytes`, but never empty. */
+static const char *memory_type(struct writer *writer, const char *part, int64_t bytes)
+{
+    struct text text = {.arena = writer->arena};
+    const char *type = text_format(writer->arena, "%s_%s", writer->interface->name, part);
+    const struct template_value values[] = {
+        {"NAME", upper(writer, writer->interface->name)},
+        {"type", type},
+        {"length", bytes ? text_format(writer->arena, "%s_BYTES", upper(writer, type)) : "1"},
+    };
+    template_fill(&text, template_memory_type, values, COUNT_OF(values));
+    return text_string(&text);
+}
+
+static const char *ways_text(struct writer *writer, const char *macro)
+{
+    const struct memory_layout *memory = writer->memory;
+    struct text text = {.arena = writer->arena};
+    int64_t scratch_bytes = memory->arena_bytes - memory->scratch_offset;
+    const struct template_value values[] = {
+        {"NAME", macro},
+        {"bytes", number(writer, scratch_bytes)},
+        {"offset", number(writer, memory->scratch_offset)},
+        {"types",
+         text_format(writer->arena, "%s%s", memory_type(writer, "state", memory->state_bytes),
+                     memory_type(writer, "scratch", scratch_bytes))},
+        {"work", number(writer, memory->slice_work)},
+    };
+    if (writer->interface->symbols.entries[0].other_runs[WAY_WITH_SCRATCH])
+        template_fill(&text, template_scratch, values, COUNT_OF(values));
+    if (memory->slice_work)
+        template_fill(&text, template_slices, values, COUNT_OF(values));
+    return text_string(&text);
+}
+
+static const char *origin_text(struct writer *writer, const char *macro)
+{
+    struct origin origin = writer->interface->origin;
+    if (!origin.source)
+        return "";
+    struct text text = {.arena = writer->arena};
+    const struct template_value values[] = {
+        {"NAME", macro},
+        {"source", quoted(writer, origin.source)},
+        {"options", quoted(writer, origin.options)},
+    };
+    template_fill(&text, template_origin, values, COUNT_OF(values));
+    return text_string(&text);
+}
+
 /* A line for each symbol, which gives it its second name. */
 static const char *renamings(struct writer *writer, const char *directive)
 {
@@ -489,7 +559,9 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"arena_align", number(&writer, memory->arena_align)},
         {"stack_bound", stack_bound_text(&writer, macro)},
         {"state_bytes", number(&writer, memory->state_bytes)},
-        {"arena_length", memory->arena_bytes ? text_format(arena, "%s_ARENA_BYTES", macro) : "1"},
+        {"arena_type", memory_type(&writer, "arena", memory->arena_bytes)},
+        {"origin", origin_text(&writer, macro)},
+        {"ways", ways_text(&writer, macro)},
         {"seed", seed_text(&writer)},
         {"stream", stream_text(&writer, macro)},
         {"cpu_choice", cpu_choice_text(&writer)},

@@ -181,6 +181,19 @@ void interface_add_batches(struct interface *interface, const struct hlo_module 
     }
 }
 
+void interface_add_ways(struct arena *arena, struct interface *interface, int ways)
+{
+    struct entry_symbols *symbols = arena_copy(arena, interface->symbols.entries,
+                                               (size_t)interface->entries.count * sizeof *symbols);
+    interface->symbols.entries = symbols;
+    for (int i = 0; i < interface->entries.count; i++)
+        for (int way = WAY_PLAIN + 1; way < WAY_COUNT; way++)
+            if ((way & ways) == way)
+                symbols[i].other_runs[way] =
+                    text_format(arena, "%s%s%s", symbols[i].run, way & WAY_SLICE ? "_slice" : "",
+                                way & WAY_WITH_SCRATCH ? "_with_scratch" : "");
+}
+
 const struct interface_size *interface_axis_size(const struct interface_entry *entry,
                                                  const struct interface_tensor *tensor, int axis)
 {
@@ -227,6 +240,9 @@ string_list interface_symbols(struct arena *arena, const struct interface *inter
         for (size_t j = 0; j < COUNT_OF(functions); j++)
             if (functions[j])
                 VEC_PUSH(arena, &symbols, functions[j]);
+        for (int way = 0; way < WAY_COUNT; way++)
+            if (entry->other_runs[way])
+                VEC_PUSH(arena, &symbols, entry->other_runs[way]);
     }
     VEC_PUSH(arena, &symbols, interface_descriptor(arena, interface));
     return symbols;

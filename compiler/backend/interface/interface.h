@@ -2,6 +2,7 @@
 #ifndef TFCC_BACKEND_INTERFACE_INTERFACE_H
 #define TFCC_BACKEND_INTERFACE_INTERFACE_H
 
+#include "backend/interface/origin.h"
 #include "hlo/entry_sizes.h"
 #include "lower/lower.h"
 #include "support/text.h"
@@ -54,6 +55,7 @@ struct interface {
     struct interface_stream stream;
     struct program_symbols symbols;
     uint64_t fingerprint;
+    struct origin origin;
 };
 
 /* Call it before the passes, which change the types of complex and 16-bit tensors. */
@@ -62,6 +64,9 @@ struct interface interface_of(const struct hlo_module *module, const char *name,
 /* Gives each entry its functions for any count. `next` is the model at the second of the sizes. */
 void interface_add_batches(struct interface *interface, const struct hlo_module *next,
                            struct dims sizes);
+
+/* Gives each entry a run in each way that those flags, of enum entry_way, combine to. */
+void interface_add_ways(struct arena *arena, struct interface *interface, int ways);
 
 /* Records which variables the module now stores quantized: those that have a scale. */
 void interface_add_state_scales(struct interface *interface, const struct hlo_module *module,

@@ -1,5 +1,6 @@
 #include "driver/command_line/parser.h"
 
+#include "driver/command_line/given_origin.h"
 #include "driver/commands/command_table.h"
 #include "driver/options/conflicts.h"
 #include "driver/options/option_table.h"
@@ -199,6 +200,8 @@ struct options options_parse(struct arena *arena, const struct command *command,
     if (command->check)
         command->check(arena, options);
     refuse_foreign_options(&parser);
+    if (options->import.model_path)
+        options->code.origin = origin_of(arena, options->import.model_path, parser.values);
     if (!options->code.name)
         options->code.name = "model";
     return *options;

@@ -1,5 +1,6 @@
 #include "driver/options/conflicts.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 void check_quantize_options(struct arena *arena, const struct quantize_choices *choices)
@@ -38,9 +39,29 @@ void refuse_lists(struct arena *arena, const struct code_options *code, const st
                    circumstance);
 }
 
+static void check_slices(struct arena *arena, const struct code_options *code,
+                         const struct target *target)
+{
+    /* A smaller slice would be mostly the work of stopping and going on. */
+    enum { LEAST_SLICE_WORK = 1000, MOST_SLICE_WORK = 1000000000 };
+    if (code->slice_work < LEAST_SLICE_WORK || code->slice_work > MOST_SLICE_WORK)
+        diag_raise(arena->diag, "--slice takes from %d to %d instructions, but found %" PRId64,
+                   LEAST_SLICE_WORK, MOST_SLICE_WORK, code->slice_work);
+    if (code->threads || code->uses_blis)
+        diag_raise(arena->diag, "--slice cannot stop the work of %s; leave one of the two out",
+                   code->threads ? "--threads" : "--blis");
+    if (code->counts_kernels)
+        diag_raise(arena->diag, "--profile would count the time between slices; leave --slice out");
+    refuse_lists(arena, code, target, "with --slice");
+}
+
 void check_variant_options(struct arena *arena, const struct code_options *code,
                            const struct target *target)
 {
+    if (code->slice_work)
+        check_slices(arena, code, target);
+    if (code->separates_scratch)
+        refuse_lists(arena, code, target, "with --separate-scratch");
     if (code->io_in_arena)
         refuse_lists(arena, code, target,
                      "with --io-in-arena, since each variant would place the tensors differently");

@@ -104,6 +104,14 @@ const struct option_row option_rows[] = {
      STORE(code.counts_kernels)},
     {"--io-in-arena", NULL, GROUP_OUTPUT, "compile",
      "keep the inputs and outputs in the arena, and reuse their memory", STORE(code.io_in_arena)},
+    {"--separate-scratch", NULL, GROUP_OUTPUT, "compile",
+     "add NAME_run_with_scratch, which takes the state and the rest of the arena apart, so that "
+     "models can share the rest",
+     STORE(code.separates_scratch)},
+    {"--slice", "N", GROUP_OUTPUT, "compile run bench",
+     "add NAME_run_slice, which returns after about N instructions at most, and goes on from there "
+     "in its next call",
+     STORE(code.slice_work)},
     {"--weights-section", "NAME", GROUP_OUTPUT, GENERATORS,
      "put the weights in that section, as for external flash", STORE(code.weights_section)},
     {"--quiet", NULL, GROUP_OUTPUT, READERS,

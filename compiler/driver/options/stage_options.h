@@ -2,6 +2,7 @@
 #ifndef TFCC_DRIVER_OPTIONS_STAGE_OPTIONS_H
 #define TFCC_DRIVER_OPTIONS_STAGE_OPTIONS_H
 
+#include "backend/interface/origin.h"
 #include "hlo/literal.h"
 #include "quantize/report.h"
 #include "support/text.h"
@@ -33,6 +34,9 @@ struct code_options {
     int64_t ram_limit;   /* 0 without --ram-limit */
     int threads;         /* 0 without --threads */
     bool counts_kernels; /* --profile */
+    int64_t slice_work;  /* 0 without --slice */
+    bool separates_scratch;
+    struct origin origin;
 };
 
 enum container { CONTAINER_NONE, CONTAINER_ARCHIVE, CONTAINER_SHARED_LIBRARY };

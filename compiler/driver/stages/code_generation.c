@@ -17,6 +17,8 @@ void lower_model(struct compilation *compiled, const struct variants *variants,
                                      .small_code = code->small_code || economy.small_code,
                                      .threads = code->threads,
                                      .io_in_arena = code->io_in_arena,
+                                     .separates_scratch = code->separates_scratch,
+                                     .slice_work = code->slice_work,
                                      .uses_blis = code->uses_blis,
                                      .may_flush_bf16 = compiled->quantization.mode == QUANTIZE_BF16,
                                      .memory_budget = economy.memory_budget,
@@ -26,6 +28,8 @@ void lower_model(struct compilation *compiled, const struct variants *variants,
     compiled->program.code->weights_section = code->weights_section;
     fingerprint_add(&compiled->program, &compiled->interface, compiled->target);
     descriptor_add(&compiled->program, &compiled->interface);
+    /* After the fingerprint, so that no file's name changes the object. */
+    compiled->interface.origin = code->origin;
 }
 
 static void dump_loops(struct compilation *compiled)

@@ -42,6 +42,9 @@ static struct interface interface_of_sizes(struct hlo_module *const *modules,
     struct interface interface = interface_of(modules[0], code->name, code->threads > 0);
     if (code->batch_sizes.count > 1)
         interface_add_batches(&interface, modules[1], code->batch_sizes);
+    interface_add_ways(modules[0]->arena, &interface,
+                       (code->slice_work ? WAY_SLICE : 0) |
+                           (code->separates_scratch ? WAY_WITH_SCRATCH : 0));
     if (code->counts_kernels)
         interface.symbols.clock = text_format(modules[0]->arena, "%s_profile_clock", code->name);
     return interface;

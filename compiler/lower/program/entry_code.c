@@ -21,6 +21,7 @@ struct writer {
 
     /* The entry point's arena, inputs and outputs. A step reaches them by buffer_pointer. */
     struct loop_value **buffers;
+    int scratch; /* the number of one more of those, where the scratch memory lies apart; else 0 */
     struct part *part; /* NULL in the entry point itself */
     struct parallel_caller caller;
 };
@@ -50,10 +51,25 @@ static struct loop_value *buffer_pointer(const struct writer *w, struct loop_bui
     return *slot;
 }
 
+/* From an offset in the arena. An empty buffer has none of its own. */
+static int64_t scratch_offset(const struct writer *w, int64_t offset)
+{
+    return w->scratch ? max64(offset - w->program->memory.scratch_offset, 0) : offset;
+}
+
+static struct loop_value *scratch_pointer(const struct writer *w, struct loop_builder *b,
+                                          int64_t offset)
+{
+    struct loop_value *base = buffer_pointer(w, b, w->scratch);
+    return loop_offset(b, base, loop_index(b, scratch_offset(w, offset)));
+}
+
 static struct loop_value *pointer_to(struct writer *w, struct loop_builder *b,
                                      struct address address)
 {
     const struct buffer *buffer = address.buffer;
+    if (buffer->kind == BUFFER_SCRATCH)
+        return scratch_pointer(w, b, buffer->offset + address.offset);
     struct loop_value *base = buffer->literal ? constant_pointer(w->cache, b, buffer->literal,
                                                                  w->program->memory.arena_align)
                                               : buffer_pointer(w, b, buffer->argument);
@@ -210,8 +226,8 @@ static void exchange_sizes(struct writer *w, struct loop_builder *b, bool of_inp
         if (!holds_sizes(entry, i) || of_inputs != (i < entry->input_names.count))
             continue;
         struct loop_value *outside = w->buffers[1 + i];
-        struct loop_value *inside = loop_offset(
-            b, w->buffers[0], loop_index(b, w->program->memory.tensor_offsets[w->entry][i]));
+        struct loop_value *inside =
+            scratch_pointer(w, b, w->program->memory.tensor_offsets[w->entry][i]);
         entry_copy_sizes(b, of_inputs ? inside : outside, of_inputs ? outside : inside,
                          hlo_count(entry_tensor(entry, i)));
     }
@@ -226,11 +242,9 @@ static void refuse_misplaced_tensors(struct writer *w, struct loop_builder *b)
             continue;
         struct loop_value *offset =
             loop_binary(b, LOOP_SUB, loop_convert(b, w->buffers[1 + i], b->index_type),
-                        loop_convert(b, w->buffers[0], b->index_type));
-        loop_if(b,
-                loop_with_int(b, LOOP_NE, offset, w->program->memory.tensor_offsets[w->entry][i]));
-        loop_return(b, entry_status(b, HLO_FAILURE_INVALID_ARGUMENT));
-        loop_end(b);
+                        loop_convert(b, w->buffers[w->scratch], b->index_type));
+        int64_t wanted = scratch_offset(w, w->program->memory.tensor_offsets[w->entry][i]);
+        entry_fail_if(b, loop_with_int(b, LOOP_NE, offset, wanted), HLO_FAILURE_INVALID_ARGUMENT);
     }
 }
 
@@ -238,10 +252,20 @@ static struct loop_function *emit_entry(struct writer *w, enum entry_form form)
 {
     const struct schedule *schedule = w->program->schedules.at[w->entry];
     const struct hlo_entry *entry = w->module->entries.at[w->entry];
-    int pointers = (int)form + 1 + entry_tensor_count(entry);
+    int tensors = entry_tensor_count(entry);
+    bool has_scratch = w->cache->options->separates_scratch && form == FORM_SERIAL;
+    int pointers = (int)form + 1 + has_scratch + tensors;
     struct loop_builder b = entry_begin(w->cache->code, w->cache->options->target, pointers);
-    w->buffers = b.function->arguments.at + form;
-    w->buffers[0]->number = w->program->memory.arena_align;
+    struct loop_value **arguments = b.function->arguments.at + form;
+    w->buffers = ARENA_ARRAY(b.arena, struct loop_value *, tensors + 2);
+    w->scratch = has_scratch ? tensors + 1 : 0;
+    w->buffers[0] = arguments[0];
+    w->buffers[w->scratch] = arguments[has_scratch];
+    for (int i = 1; i <= tensors; i++)
+        w->buffers[i] = arguments[has_scratch + i];
+    w->buffers[0]->number = w->buffers[w->scratch]->number = w->program->memory.arena_align;
+    if (has_scratch)
+        entry_refuse_misaligned(&b, w->buffers[w->scratch], w->program->memory.arena_align);
     begin_calls(w, &b, form == FORM_PARALLEL ? b.function->arguments.at[0] : NULL);
     if (entry->input_sizes)
         entry_check_sizes(&b, entry, w->buffers + 1 + entry_input_count(entry));

@@ -29,6 +29,20 @@ struct loop_value *entry_status(struct loop_builder *b, int64_t code)
     return loop_int(b, (struct loop_type){DTYPE_S32, 1}, code);
 }
 
+void entry_fail_if(struct loop_builder *b, struct loop_value *condition, enum hlo_failure failure)
+{
+    loop_if(b, condition);
+    loop_return(b, entry_status(b, failure));
+    loop_end(b);
+}
+
+void entry_refuse_misaligned(struct loop_builder *b, struct loop_value *memory, int64_t align)
+{
+    struct loop_value *excess =
+        loop_with_int(b, LOOP_AND, loop_convert(b, memory, b->index_type), align - 1);
+    entry_fail_if(b, loop_with_int(b, LOOP_NE, excess, 0), HLO_FAILURE_MISALIGNED_ARENA);
+}
+
 void entry_call(struct loop_builder *b, const struct loop_function *callee,
                 struct loop_value *const *arguments)
 {

@@ -20,6 +20,9 @@ void entry_export(struct loop_function *function, const char *symbol);
 
 struct loop_value *entry_status(struct loop_builder *b, int64_t code);
 
+void entry_fail_if(struct loop_builder *b, struct loop_value *condition, enum hlo_failure failure);
+void entry_refuse_misaligned(struct loop_builder *b, struct loop_value *memory, int64_t align);
+
 /* Calls `callee`, and returns its status unless that is 0. */
 void entry_call(struct loop_builder *b, const struct loop_function *callee,
                 struct loop_value *const *arguments);

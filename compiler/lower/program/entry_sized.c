@@ -10,18 +10,11 @@ static struct loop_value *load_size(struct loop_builder *b, struct loop_value *v
     return loop_load(b, size_type, vector, axis * SIZE_BYTES);
 }
 
-static void fail_if(struct loop_builder *b, struct loop_value *condition, enum hlo_failure failure)
-{
-    loop_if(b, condition);
-    loop_return(b, entry_status(b, failure));
-    loop_end(b);
-}
-
 static void check_bounds(struct loop_builder *b, struct loop_value *size, struct size_range range)
 {
     struct loop_value *is_short = loop_with_int(b, LOOP_LT, size, range.least);
     struct loop_value *is_long = loop_binary(b, LOOP_LT, loop_int(b, size_type, range.most), size);
-    fail_if(b, loop_binary(b, LOOP_OR, is_short, is_long), HLO_FAILURE_SIZE_OUT_OF_BOUNDS);
+    entry_fail_if(b, loop_binary(b, LOOP_OR, is_short, is_long), HLO_FAILURE_SIZE_OUT_OF_BOUNDS);
 }
 
 void entry_check_sizes(struct loop_builder *b, const struct hlo_entry *entry,
@@ -38,7 +31,7 @@ void entry_check_sizes(struct loop_builder *b, const struct hlo_entry *entry,
                 check_bounds(b, given, size_range(hlo_sizes(entry->graph), size));
             struct loop_value *wanted = place < 0 ? loop_int(b, size_type, size) : firsts[place];
             if (wanted)
-                fail_if(b, loop_binary(b, LOOP_NE, given, wanted), HLO_FAILURE_SIZE_MISMATCH);
+                entry_fail_if(b, loop_binary(b, LOOP_NE, given, wanted), HLO_FAILURE_SIZE_MISMATCH);
             else
                 firsts[place] = given;
         }
@@ -52,12 +45,13 @@ void entry_copy_sizes(struct loop_builder *b, struct loop_value *to, struct loop
 }
 
 /* Fills `arguments` with those for some tensors, and then with room for their sizes. */
-static void add_tensors(struct loop_builder *b, struct loop_value **arguments,
-                        const struct dims *shapes, int count, int64_t *free)
+static void add_tensors(struct loop_builder *b, struct loop_value *memory,
+                        struct loop_value **arguments, const struct dims *shapes, int count,
+                        int64_t *free)
 {
     for (int i = 0; i < count; i++) {
         arguments[i] = loop_argument(b, LOOP_POINTER);
-        arguments[count + i] = loop_offset(b, b->function->arguments.at[0], loop_index(b, *free));
+        arguments[count + i] = loop_offset(b, memory, loop_index(b, *free));
         *free += (int64_t)shapes[i].count * SIZE_BYTES;
     }
 }
@@ -82,17 +76,20 @@ int64_t entry_export_with_named_sizes(struct loop_module *code, const struct tar
                                       const struct loop_function *steps, const char *symbol,
                                       int64_t free)
 {
-    struct loop_builder b = entry_begin(code, target, 1);
+    int leading = steps->arguments.count - entry_tensor_count(entry);
+    struct loop_builder b = entry_begin(code, target, leading);
     entry_size_list sizes = entry_sizes(entry);
     int input_count = entry_input_count(entry), output_count = entry_output_count(entry);
     struct loop_value **arguments =
         ARENA_ARRAY(code->arena, struct loop_value *, steps->arguments.count);
-    struct loop_value **inputs = arguments + 1, **outputs = inputs + entry->input_names.count;
-    arguments[0] = b.function->arguments.at[0];
+    struct loop_value **inputs = arguments + leading, **outputs = inputs + entry->input_names.count;
+    for (int i = 0; i < leading; i++)
+        arguments[i] = b.function->arguments.at[i];
+    struct loop_value *memory = b.function->arguments.at[leading - 1];
     free = round_up(free, SIZE_BYTES);
-    add_tensors(&b, inputs, entry->input_sizes, input_count, &free);
+    add_tensors(&b, memory, inputs, entry->input_sizes, input_count, &free);
     store_input_sizes(&b, entry, sizes, inputs + input_count);
-    add_tensors(&b, outputs, entry->output_sizes, output_count, &free);
+    add_tensors(&b, memory, outputs, entry->output_sizes, output_count, &free);
 
     entry_call(&b, steps, arguments);
     for (const struct entry_size *size = sizes.at; size < sizes.at + sizes.count; size++) {

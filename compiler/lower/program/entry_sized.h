@@ -16,7 +16,7 @@ void entry_copy_sizes(struct loop_builder *b, struct loop_value *to, struct loop
 
 /* Exports `int (arena, inputs..., given sizes..., outputs..., pointers to the other sizes...)`,
  * which calls the steps. It keeps their vectors in the arena from `free` on, and returns where
- * those end. */
+ * those end. If the steps take a state and scratch memory, so does this, and `free` is in that. */
 int64_t entry_export_with_named_sizes(struct loop_module *code, const struct target *target,
                                       const struct hlo_entry *entry,
                                       const struct loop_function *steps, const char *symbol,

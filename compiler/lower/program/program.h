@@ -25,6 +25,9 @@ struct memory_layout {
     int64_t stack_bytes;        /* a bound, which only a back end can set */
     int64_t *variable_offsets;  /* for each of the module's variables */
     int64_t cpu_choice_offset;  /* in the state, with a list of CPUs: see cpu_choice.h */
+    int64_t running_offset;     /* with slices: an s32 in the state, which is 0 between runs */
+    int64_t slice_work;         /* the most that a slice does; 0 without slices */
+    int64_t scratch_offset;     /* where the scratch memory begins if it may lie apart; else 0 */
     int64_t **tensor_offsets;   /* of each entry's inputs, then outputs; NULL unless io_in_arena */
     VEC(struct peak_part) peak; /* what is in use together where most is, the largest first */
 
@@ -41,6 +44,9 @@ struct program {
     struct memory_layout memory;
 };
 
+/* How a run is called, as flags: for one slice, and with (state, scratch) in place of the arena. */
+enum entry_way { WAY_PLAIN = 0, WAY_SLICE = 1, WAY_WITH_SCRATCH = 2, WAY_COUNT = 4 };
+
 /* The names of the functions that the program exports. With run-time sizes, they take those too. */
 struct entry_symbols {
     const char *run;    /* int (void *arena, inputs..., outputs...) */
@@ -48,6 +54,8 @@ struct entry_symbols {
     const char *invoke_parallel; /* the same after a `tfcc_pool *`; only with threads */
     /* Those three with a size_t after the arena; only where the batch has several sizes. */
     const char *run_batch, *invoke_batch, *invoke_batch_parallel;
+    const char
+        *other_runs[WAY_COUNT]; /* like `run`, in each further way that the options ask for */
 };
 
 struct program_symbols {

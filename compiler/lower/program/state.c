@@ -84,16 +84,14 @@ void add_init(const struct hlo_module *module, struct kernel_cache *cache,
 {
     struct loop_builder b = entry_begin(cache->code, cache->options->target, 1);
     struct loop_value *arena = b.function->arguments.at[0];
-    struct loop_value *excess =
-        loop_with_int(&b, LOOP_AND, loop_convert(&b, arena, b.index_type), memory->arena_align - 1);
-    loop_if(&b, loop_with_int(&b, LOOP_NE, excess, 0));
-    loop_return(&b, entry_status(&b, HLO_FAILURE_MISALIGNED_ARENA));
-    loop_end(&b);
+    entry_refuse_misaligned(&b, arena, memory->arena_align);
     if (check_cpu)
         entry_call(&b, check_cpu, &arena);
     for (int i = 0; i < module->variables.count; i++)
         emit_initial_value(cache, &b, memory->variable_offsets[i], module->variables.at[i].initial,
                            memory->arena_align);
+    if (memory->slice_work)
+        loop_store(&b, entry_status(&b, 0), arena, memory->running_offset);
     if (symbols->clock) {
         struct dims bytes = DIMS(memory->state_bytes - memory->counters_offset);
         emit_initial_value(cache, &b, memory->counters_offset,

@@ -133,7 +133,8 @@ static void plan_entry(struct lowering *l, const struct hlo_entry *entry,
 {
     struct arena *arena = l->module->arena;
     struct memory_layout *memory = &l->program.memory;
-    int64_t end = plan_memory(arena, schedule, memory->state_bytes, memory->arena_align);
+    int64_t start = max64(memory->state_bytes, memory->scratch_offset);
+    int64_t end = plan_memory(arena, schedule, start, memory->arena_align);
     if (end > memory->arena_bytes) {
         memory->arena_bytes = end;
         describe_peak(arena, memory, entry, schedule);
@@ -155,11 +156,17 @@ struct variant lower_variant(const struct hlo_module *module, struct kernel_cach
         schedule_entry(&l, module->entries.at[l.entry]);
     if (symbols->clock)
         reserve_counters(&l.program);
+    reserve_for_ways(&l.program.memory, cache->options);
     for (l.entry = 0; l.entry < module->entries.count; l.entry++)
         plan_entry(&l, module->entries.at[l.entry], l.program.schedules.at[l.entry]);
 
-    struct variant variant = {
-        l.program, {write_entries(module, &l.program, cache, symbols->clock, FORM_SERIAL)}};
+    int count = module->entries.count;
+    struct loop_function **serial =
+        write_entries(module, &l.program, cache, symbols->clock, FORM_SERIAL);
+    const struct entry_ways *ways = add_entry_ways(&l.program, cache->options, serial, count);
+    for (int entry = 0; entry < count; entry++)
+        serial[entry] = ways[entry].functions[WAY_PLAIN];
+    struct variant variant = {l.program, {serial}, ways};
     if (cache->options->threads > 0)
         variant.entries[FORM_PARALLEL] =
             write_entries(module, &l.program, cache, symbols->clock, FORM_PARALLEL);
