@@ -16,6 +16,8 @@ enum { STORED_BYTES = STORED_S8 | STORED_U8, STORED_ANY = STORED_BYTES | STORED_
 #define PMADDWD(lanes) {DOT_PMADDWD, 2, STORED_S16, VECTORS(4, lanes, 2, 1)}
 #define PMADDUBSW(lanes) \
     {DOT_PMADDUBSW, 4, STORED_U8, VECTORS(4, lanes, 3, 2), .needs_small_pairs = true}
+/* Each sum takes two lanes, so that it reads weights in the order of VPDPBUSD. */
+#define PMADDWD_QUADS(lanes) {DOT_PMADDWD, 4, STORED_S16, VECTORS(2, lanes, 2, 1), .spread = 2}
 #define VPDPBUSD(lanes) {DOT_VPDPBUSD, 4, STORED_U8, VECTORS(4, lanes, 1, 1)}
 #define VDPBF16PS(time) {DOT_VDPBF16PS, 2, STORED_BF16, VECTORS(4, 16, 1, time), .latency = 6}
 #define SDOT {DOT_SDOT, 4, STORED_S8, VECTORS(2, 4, 0, 1), .takes_lane = true}
@@ -30,10 +32,10 @@ struct group {
 
 static const struct group integer_groups[] = {
     {"x86", "avx512vnni", "avx512vl", {VPDPBUSD(16), PMADDWD(8)}},
-    {"x86", "avx512bw", NULL, {PMADDWD(16), PMADDUBSW(16)}},
+    {"x86", "avx512bw", NULL, {PMADDWD(16), PMADDUBSW(16), PMADDWD_QUADS(8)}},
     {"x86", "avxvnni", NULL, {VPDPBUSD(8), PMADDWD(8)}},
-    {"x86", "avx2", NULL, {PMADDWD(8), PMADDUBSW(8)}},
-    {"x86", "sse2", NULL, {PMADDWD(4)}},
+    {"x86", "avx2", NULL, {PMADDWD(8), PMADDUBSW(8), PMADDWD_QUADS(4)}},
+    {"x86", "sse2", NULL, {PMADDWD(4), PMADDWD_QUADS(2)}},
     {"aarch64",
      "i8mm",
      "dotprod",

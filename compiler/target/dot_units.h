@@ -50,7 +50,7 @@ struct dot_unit {
 /* Times any u8, two weights of one sign that add up to no more than this give an s16. */
 enum { MOST_PAIR_WEIGHT = 128 };
 
-enum { MOST_DOT_UNITS = 2 };
+enum { MOST_DOT_UNITS = 3 };
 
 /* Whether it multiplies 16-bit weights, so that an offset can take them past 8 bits. */
 static inline bool widens_weights(const struct dot_unit *unit)

@@ -57,6 +57,32 @@ struct loop_value *emit_packed_read(struct indexer *ix, struct loop_value *memor
     return joined;
 }
 
+const struct index *strip_start(struct indexer *ix, const struct packing *strips,
+                                const struct packing *tiles, const struct index *panel, int vector,
+                                const struct index *step)
+{
+    const struct index *column =
+        index_affine(ix, panel, packing_panel_columns(tiles), vector * tiles->lanes / tiles->group);
+    struct index_division strip = index_divide(ix, column, packing_panel_columns(strips));
+    struct index_division term =
+        index_divide(ix, index_affine(ix, step, tiles->group, 0), strips->group);
+    const struct index *start = index_scale_add(ix, strip.remainder, strips->group, term.remainder);
+    start = index_scale_add(ix, term.quotient, strips->lanes, start);
+    return index_scale_add(ix, strip.quotient, packing_panel_size(strips), start);
+}
+
+const struct index *strip_lanes(struct indexer *ix, const struct packing *strips,
+                                const struct packing *tiles)
+{
+    int64_t offsets[MAX_LANES];
+    for (int lane = 0; lane < tiles->lanes; lane++) {
+        int64_t column = lane / tiles->group, term = lane % tiles->group;
+        offsets[lane] =
+            term / strips->group * strips->lanes + column * strips->group + term % strips->group;
+    }
+    return index_lanes(ix, offsets, (int)tiles->lanes);
+}
+
 struct loop_value *emit_weight_codes(struct indexer *ix, struct loop_value *memory,
                                      const struct packing *packing, const struct index *vector,
                                      const struct index *lanes)

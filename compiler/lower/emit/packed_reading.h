@@ -13,6 +13,14 @@ struct loop_value *emit_packed_read(struct indexer *ix, struct loop_value *memor
                                     const struct packed_weights *weights,
                                     const struct index *offset);
 
+/* Where a vector of the packing `tiles` starts in one matrix of `strips`, and how far its lanes lie
+ * from there. Steps count through all runs. */
+const struct index *strip_start(struct indexer *ix, const struct packing *strips,
+                                const struct packing *tiles, const struct index *panel, int vector,
+                                const struct index *step);
+const struct index *strip_lanes(struct indexer *ix, const struct packing *strips,
+                                const struct packing *tiles);
+
 /* The codes in those lanes of a vector of the packed order, as s8. */
 struct loop_value *emit_weight_codes(struct indexer *ix, struct loop_value *memory,
                                      const struct packing *packing, const struct index *vector,

@@ -29,7 +29,8 @@ struct contraction_loops {
     struct emitter *e;
     const struct contraction_plan *plan;
     struct loop_value *packed_right, *packed_left;
-    enum level split; /* among threads */
+    const struct packing *strips; /* how `packed_right` lies, if not in the plan's own panels */
+    enum level split;             /* among threads */
     const struct hlo_node *sides[2];
     /* Where limits decide them: a run's whole steps, and the bytes to prefetch in each. */
     const struct index *needed_steps, *prefetch_pace;
@@ -72,7 +73,8 @@ static int place_of(const struct packing *packing, int side, int lane)
 
 static int side_lanes(const struct contraction_plan *plan, int side)
 {
-    return (int)(side == 0 && plan->unit ? plan->packing.group : plan->packing.lanes);
+    bool unit_repeats_terms = side == 0 && plan->unit && !plan->unit->spread;
+    return (int)(unit_repeats_terms ? plan->packing.group : plan->packing.lanes);
 }
 
 /* The term in each lane. Past the end of a run, a lane repeats the last one. */
@@ -169,15 +171,23 @@ static struct loop_value *load_unpacked(const struct factors *factors, int vecto
     return zero_spare_lanes(at, 1, step, emit_at(at->e, at->sides[1], &position));
 }
 
+static const struct packing *stored_packing(const struct contraction_loops *at)
+{
+    return at->strips ? at->strips : &at->plan->packing;
+}
+
 /* Of the vector's first lane. */
 static const struct index *packed_start(const struct contraction_loops *at, int vector,
                                         const struct index *step)
 {
     const struct packing *packing = &at->plan->packing;
     struct indexer *ix = at->e->ix;
+    step = index_scale_add(ix, at->run, packing_steps(packing), step);
+    if (at->strips)
+        return index_add(ix, at->panel_base,
+                         strip_start(ix, at->strips, packing, at->panel, vector, step));
     const struct index *offset =
         index_scale_add(ix, at->panel, packing_panel_size(packing), at->panel_base);
-    step = index_scale_add(ix, at->run, packing_steps(packing), step);
     return index_scale_add(ix, index_affine(ix, step, at->vectors, vector), packing->lanes, offset);
 }
 
@@ -185,20 +195,22 @@ static const struct index *packed_offset(const struct contraction_loops *at, int
                                          const struct index *step)
 {
     const struct index *start = packed_start(at, vector, step);
-    return index_add(at->e->ix, start, index_ramp(at->e->ix, (int)at->plan->packing.lanes));
+    return index_add(at->e->ix, start,
+                     strip_lanes(at->e->ix, stored_packing(at), &at->plan->packing));
 }
 
 static struct loop_value *load_packed(const struct factors *factors, int vector,
                                       const struct index *step)
 {
     const struct contraction_loops *at = factors->context;
-    const struct packing *packing = &at->plan->packing;
+    const struct packing *packing = stored_packing(at);
     if (packing->format != WEIGHTS_AS_TYPED) {
         struct indexer *ix = at->e->ix;
-        const struct index *number =
-            index_divide(ix, packed_start(at, vector, step), packing->lanes).quotient;
-        struct loop_value *codes = emit_weight_codes(ix, at->packed_right, packing, number,
-                                                     index_ramp(ix, (int)packing->lanes));
+        struct index_division place =
+            index_divide(ix, packed_start(at, vector, step), packing->lanes);
+        struct loop_value *codes = emit_weight_codes(
+            ix, at->packed_right, packing, place.quotient,
+            index_add(ix, place.remainder, index_ramp(ix, (int)at->plan->packing.lanes)));
         return at->plan->unit ? codes
                               : loop_with_int(at->e->b, LOOP_ADD, codes,
                                               weight_formats[packing->format].offset);
@@ -509,8 +521,8 @@ static struct index_loop group_loop_begin(struct contraction_loops *at, bool is_
         return (struct index_loop){NULL, false};
     struct index_loop groups = thread_loop_begin(at->e, packing->groups, at->split == GROUPS);
     at->group = groups.counter;
-    at->panel_base =
-        index_scale_add(at->e->ix, at->group, packing_matrix_size(packing), at->panel_base);
+    at->panel_base = index_scale_add(at->e->ix, at->group, packing_matrix_size(stored_packing(at)),
+                                     at->panel_base);
     return groups;
 }
 
@@ -585,10 +597,10 @@ static void compute_matrix(struct contraction_loops at)
     index_loop_end(ix, blocks.loop);
 }
 
-static struct loop_value *packed_memory(struct emitter *e, const struct contraction_plan *plan)
+static struct loop_value *packed_memory(struct emitter *e, const struct contraction_plan *plan,
+                                        const struct packing *packing)
 {
     const struct hlo_node *right = plan->anchor->operands[1];
-    const struct packing *packing = &plan->packing;
     if (plan->right_source == RIGHT_IN_PLACE)
         return NULL;
     if (plan->right_source == RIGHT_PACKED_AHEAD) {
@@ -661,10 +673,12 @@ static struct gathered_sums plan_gathering(struct emitter *e, const struct contr
 void generate_contraction(struct emitter *e, const struct contraction_plan *plan)
 {
     struct indexer *ix = e->ix;
-    struct contraction_loops at = {.e = e,
-                                   .plan = plan,
-                                   .packed_right = packed_memory(e, plan),
-                                   .split = level_to_split(e, plan)};
+    struct contraction_loops at = {.e = e, .plan = plan, .split = level_to_split(e, plan)};
+    const struct hlo_node *right = plan->anchor->operands[1];
+    if (plan->right_source == RIGHT_PACKED_AHEAD)
+        at.strips =
+            shared_strips(e->weights, emitter_literal(e, right), right->type, &plan->packing);
+    at.packed_right = packed_memory(e, plan, stored_packing(&at));
     if (plan->left_packing.type != DTYPE_NONE)
         at.packed_left = emitter_scratch(e, plan_packed_left_bytes(plan));
     at.gathered = plan_gathering(e, plan);
@@ -677,8 +691,9 @@ void generate_contraction(struct emitter *e, const struct contraction_plan *plan
         thread_part_begin(e, extents_product(ix, &box), at.split == BATCHES);
 
     at.batch = extents_unflatten(ix, &box, batches.counter);
-    at.panel_base = index_affine(ix, position_flatten(ix, &at.batch, box.bounds),
-                                 plan->packing.groups * packing_matrix_size(&plan->packing), 0);
+    at.panel_base =
+        index_affine(ix, position_flatten(ix, &at.batch, box.bounds),
+                     plan->packing.groups * packing_matrix_size(stored_packing(&at)), 0);
     struct index_loop groups = group_loop_begin(&at, false);
     compute_matrix(at);
     index_loop_end(ix, groups);

@@ -7,6 +7,7 @@
 #include "lower/emit/arithmetic.h"
 #include "lower/emit/extent.h"
 #include "lower/emit/nest.h"
+#include "lower/emit/packed_reading.h"
 #include "lower/emit/prefetch.h"
 #include "lower/emit/thread_split.h"
 #include "lower/products/microkernel.h"
@@ -35,7 +36,8 @@ struct winograd_loops {
     const struct winograd_plan *plan;
     struct planes inputs, products;
     struct loop_value *weights;
-    struct extents patches; /* that are needed */
+    const struct packing *strips; /* how they lie, if not in the plan's own panels */
+    struct extents patches;       /* that are needed */
     const struct index *patch_count;
 
     const struct index *first_patch, *tiles; /* of the block */
@@ -295,6 +297,9 @@ static const struct index *weight_offset(const struct winograd_loops *at, const 
 {
     struct indexer *ix = at->e->ix;
     const struct packing *packing = &at->plan->packing;
+    if (at->strips)
+        return index_scale_add(ix, at->point, packing_matrix_size(at->strips),
+                               strip_start(ix, at->strips, packing, at->panel, vector, step));
     const struct index *vectors = index_affine(
         ix, index_scale_add(ix, at->point, packing_steps(packing), step), at->vectors, vector);
     return index_scale_add(ix, vectors, packing->lanes,
@@ -308,7 +313,23 @@ static struct loop_value *load_weights(const struct factors *factors, int vector
     struct indexer *ix = at->e->ix;
     return access_load(ix, at->weights, at->plan->type,
                        index_add(ix, weight_offset(at, step, vector),
-                                 index_ramp(ix, (int)at->plan->packing.lanes)));
+                                 strip_lanes(ix, at->strips ? at->strips : &at->plan->packing,
+                                             &at->plan->packing)));
+}
+
+/* The offset of the panel's weights at a later point, or past the last one, of the next panel's. */
+static const struct index *later_weights(const struct winograd_loops *at, int64_t points)
+{
+    struct indexer *ix = at->e->ix;
+    const struct packing *packing = &at->plan->packing;
+    if (!at->strips)
+        return index_affine(ix, weight_offset(at, index_constant(ix, 0), 0), 1,
+                            points * packing_steps(packing) * at->vectors * packing->lanes);
+    struct index_division later =
+        index_divide(ix, index_affine(ix, at->point, 1, points), packing->runs);
+    const struct index *within = index_affine(ix, index_add(ix, at->panel, later.quotient),
+                                              packing_panel_size(packing) / packing->runs, 0);
+    return index_scale_add(ix, later.remainder, packing_matrix_size(at->strips), within);
 }
 
 /* The tiles at one point each fetch a share of the weights of a later point. */
@@ -323,8 +344,8 @@ static void plan_prefetch(const struct winograd_loops *at, const struct index *t
         return;
     int64_t step_bytes = at->vectors * packing->lanes * element,
             point_bytes = step_bytes * packing_steps(packing);
-    const struct index *ahead = index_affine(ix, weight_offset(at, index_constant(ix, 0), 0),
-                                             element, round_up(PREFETCH_DISTANCE, point_bytes));
+    const struct index *ahead =
+        index_affine(ix, later_weights(at, ceil_div(PREFETCH_DISTANCE, point_bytes)), element, 0);
     const struct index *share = index_constant(ix, ceil_div(point_bytes, tiles));
     factors->prefetch_bytes = (double)step_bytes / (double)tiles;
     if (at->patch_count->term_count > 0) {
@@ -513,8 +534,8 @@ static void compute_panel(struct winograd_loops at, const struct index *panel, i
 void generate_winograd(struct emitter *e, const struct winograd_plan *plan)
 {
     int64_t width = packing_panel_columns(&plan->packing), columns = plan->packing.columns;
-    struct winograd_loops at = {
-        .e = e, .plan = plan, .weights = emitter_data(e, winograd_weights(e, plan))};
+    struct winograd_loops at = {.e = e, .plan = plan, .strips = winograd_strips(e, plan)};
+    at.weights = emitter_data(e, winograd_weights(e, plan, at.strips ? at.strips : &plan->packing));
     at.inputs = planes_new(e, plan, plan->type, plan->packing.span);
     at.products = planes_new(e, plan, plan->anchor->type, width);
 

@@ -248,17 +248,31 @@ static const struct literal *as_f32(struct arena *arena, const struct literal *f
     return wide;
 }
 
-const struct literal *winograd_weights(const struct emitter *e, const struct winograd_plan *plan)
+const struct packing *winograd_strips(const struct emitter *e, const struct winograd_plan *plan)
+{
+    const struct packing *strips = shared_strips(
+        e->weights, emitter_literal(e, plan->anchor->operands[1]), plan->type, &plan->packing);
+    if (!strips)
+        return NULL;
+    struct packing *by_point = arena_copy(e->b->arena, strips, sizeof *strips);
+    by_point->batches = plan->packing.runs;
+    by_point->runs = 1;
+    by_point->span = plan->packing.span;
+    return by_point;
+}
+
+const struct literal *winograd_weights(const struct emitter *e, const struct winograd_plan *plan,
+                                       const struct packing *packing)
 {
     const struct literal *filter = emitter_literal(e, plan->anchor->operands[1]);
-    const struct literal *packed = find_packed(e->weights, filter, &plan->packing);
+    const struct literal *packed = find_packed(e->weights, filter, packing);
     if (packed)
         return packed;
     struct arena scratch = {.diag = e->b->arena->diag};
     struct literal *transformed = literal_new(
         &scratch, plan->type, DIMS(plan->packing.runs, plan->packing.span, plan->packing.columns));
     transform_weights(plan, as_f32(&scratch, filter), transformed);
-    packed = pack_weights(e->weights, filter, transformed->data, &plan->packing);
+    packed = pack_weights(e->weights, filter, transformed->data, packing);
     arena_free(&scratch);
     return packed;
 }

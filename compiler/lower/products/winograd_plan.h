@@ -35,6 +35,12 @@ struct winograd_plan plan_winograd(const struct emitter *e, const struct hlo_nod
 
 struct tile_shape winograd_tile(const struct winograd_plan *plan, int rows, int64_t vectors);
 
-const struct literal *winograd_weights(const struct emitter *e, const struct winograd_plan *plan);
+/* Where several CPUs share the weights, their strips, with a matrix for each point so that a tile's
+ * weights lie together. Otherwise NULL. */
+const struct packing *winograd_strips(const struct emitter *e, const struct winograd_plan *plan);
+
+/* `packing` is the plan's own, or its strips. */
+const struct literal *winograd_weights(const struct emitter *e, const struct winograd_plan *plan,
+                                       const struct packing *packing);
 
 #endif

@@ -31,6 +31,16 @@ int64_t packing_matrix_size(const struct packing *packing)
            round_up(packing->columns * packing->group, packing->lanes);
 }
 
+struct packing packing_plainest(struct packing packing)
+{
+    if (packing.span % packing.group == 0) {
+        packing.span *= packing.runs;
+        packing.runs = 1;
+        packing.ends_at_span = false;
+    }
+    return packing;
+}
+
 /* Spreads one term's columns over the panels of a matrix. */
 static void pack_term(const struct packing *packing, char *matrix, const char *columns,
                       int64_t step, int64_t place_in_group, int64_t element)

@@ -27,6 +27,8 @@ int64_t packing_overlap(const struct packing *packing, int64_t step);
 int64_t packing_panel_columns(const struct packing *packing);
 int64_t packing_panel_size(const struct packing *packing); /* in elements, of a whole one */
 int64_t packing_matrix_size(const struct packing *packing);
+/* Runs of whole groups lie in memory as one long run would. */
+struct packing packing_plainest(struct packing packing);
 
 /* `elements` are in the order of the source. */
 struct literal *pack_elements(struct arena *arena, enum dtype type, const void *elements,

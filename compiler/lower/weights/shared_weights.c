@@ -1,9 +1,16 @@
 #include "lower/weights/shared_weights.h"
 
+#include "lower/weights/strips.h"
+
 #include <string.h>
 
 /* More than any two plans of one product should differ by. */
 static const double repacking_penalty = 1000;
+/* About two shuffles for each vector that serves six rows. */
+static const double regrouping_penalty = 1.3;
+
+/* Another copy of fewer weights is smaller than the code that reads it. */
+enum { LEAST_STRIPPED_BYTES = 2048 };
 
 static const struct literal *first_equal(struct arena *arena, struct literal_pool *pool,
                                          const struct literal *literal)
@@ -76,25 +83,39 @@ const struct literal *pack_weights(struct weight_store *store, const struct lite
     return packed;
 }
 
-/* Runs of whole groups lie in memory as one long run would. */
-static struct packing plainest(struct packing packing)
+const struct packing *shared_strips(struct weight_store *store, const struct literal *source,
+                                    enum dtype packed_type, const struct packing *tiles)
 {
-    if (packing.span % packing.group == 0) {
-        packing.span *= packing.runs;
-        packing.runs = 1;
-        packing.ends_at_span = false;
+    if (!store->pool->has_several_cpus || literal_bytes(source) < LEAST_STRIPPED_BYTES)
+        return NULL;
+    void **slot = weight_slot(store->arena, &store->pool->strips, source);
+    if (!*slot) {
+        struct packing strips = strips_for(*tiles, packed_type);
+        *slot = arena_copy(store->arena, &strips, sizeof strips);
     }
-    return packing;
+    return strips_fit(*slot, tiles) == STRIPS_UNREADABLE ? NULL : *slot;
+}
+
+static double own_layout_penalty(const struct weight_store *store, const struct literal *source,
+                                 const struct packing *packing)
+{
+    const struct packing *settled = source ? weight_find(&store->layouts, source) : NULL;
+    if (!settled)
+        return 1;
+    struct packing old = packing_plainest(*settled), wanted = packing_plainest(*packing);
+    return memcmp(&old, &wanted, sizeof old) == 0 ? 1 : repacking_penalty;
 }
 
 double layout_penalty(const struct weight_store *store, const struct literal *source,
                       const struct packing *packing)
 {
-    const struct packing *settled = source ? weight_find(&store->layouts, source) : NULL;
-    if (!settled)
-        return 1;
-    struct packing old = plainest(*settled), wanted = plainest(*packing);
-    return memcmp(&old, &wanted, sizeof old) == 0 ? 1 : repacking_penalty;
+    const struct packing *strips = source ? weight_find(&store->pool->strips, source) : NULL;
+    if (!strips)
+        return own_layout_penalty(store, source, packing);
+    enum strip_fit fit = strips_fit(strips, packing);
+    if (fit == STRIPS_UNREADABLE)
+        return repacking_penalty * own_layout_penalty(store, source, packing);
+    return fit == STRIPS_REGROUPED ? regrouping_penalty : 1;
 }
 
 bool must_stay_unpacked(const struct weight_store *store, const struct literal *source)

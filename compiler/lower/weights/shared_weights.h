@@ -12,6 +12,8 @@
 /* The literals of all CPUs. */
 struct literal_pool {
     struct map by_content, by_address;
+    bool has_several_cpus;
+    struct map strips; /* the layout that they share, by the address of a literal's elements */
 };
 
 /* A packed literal, and what it was made from. */
@@ -48,8 +50,13 @@ const struct literal *pack_weights(struct weight_store *store, const struct lite
 const struct literal *find_packed(const struct weight_store *store, const struct literal *source,
                                   const struct packing *packing);
 
-/* A factor for a plan's cycles: 1, or if it would take another copy of the weights, so much that
- * any plan which takes none is better. `source` may be NULL. */
+/* The layout that all CPUs share, which the first to ask decides. NULL if those tiles are to have
+ * panels of their own. */
+const struct packing *shared_strips(struct weight_store *store, const struct literal *source,
+                                    enum dtype packed_type, const struct packing *tiles);
+
+/* A factor for a plan's cycles: about 1, or if it would take another copy of the weights, so much
+ * that any plan which takes none is better. `source` may be NULL. */
 double layout_penalty(const struct weight_store *store, const struct literal *source,
                       const struct packing *packing);
 

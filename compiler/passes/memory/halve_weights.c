@@ -140,6 +140,8 @@ static struct hlo_node *read_narrow(struct hlo_node *node, void *context)
 void halve_weights(struct hlo_module *module, const struct pass_options *options)
 {
     const struct target *target = options->target;
+    while (target->better) /* the CPUs of a list share their weights, so the best decides */
+        target = target->better;
     if (target->is_microcontroller || target->vector_bytes == 0 || options->has_batch_list)
         return;
     struct matrices matrices = {.arena = module->arena}, *context = &matrices;
