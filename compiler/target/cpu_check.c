@@ -72,6 +72,17 @@ static int feature_count(struct arena *arena, const struct target *target)
     return count;
 }
 
+/* Among those targets, one for which tfcc uses the same instructions; or NULL. */
+static const struct target *first_alike(struct arena *arena, const struct target *targets,
+                                        int count, const struct target *target)
+{
+    for (int i = 0; i < count; i++)
+        if (needs_the_same(variant_of(arena, &targets[i], ALL_PRODUCTS).needs,
+                           variant_of(arena, target, ALL_PRODUCTS).needs))
+            return &targets[i];
+    return NULL;
+}
+
 static void require_choice(struct arena *arena, const struct target *targets, int count)
 {
     for (int i = 0; i < count; i++) {
@@ -81,13 +92,12 @@ static void require_choice(struct arena *arena, const struct target *targets, in
                        "a program can ask what its CPU has; for %s (%s), compile one object for "
                        "each CPU",
                        targets[i].triple, targets[i].cpu);
-        for (int j = 0; j < i; j++)
-            if (needs_the_same(variant_of(arena, &targets[i], ALL_PRODUCTS).needs,
-                               variant_of(arena, &targets[j], ALL_PRODUCTS).needs))
-                diag_raise(arena->diag,
-                           "--cpu lists %s and %s, for which tfcc uses the same instructions, so "
-                           "a program could not choose between them; leave one out",
-                           targets[j].cpu, targets[i].cpu);
+        const struct target *alike = first_alike(arena, targets, i, &targets[i]);
+        if (alike)
+            diag_raise(arena->diag,
+                       "--cpu lists %s and %s, for which tfcc uses the same instructions, so "
+                       "a program could not choose between them; leave one out",
+                       alike->cpu, targets[i].cpu);
     }
 }
 
@@ -105,6 +115,35 @@ struct target cpu_list_of(struct arena *arena, struct target *targets, int count
     for (int i = 1; i < count; i++)
         targets[i - 1].better = &targets[i];
     return targets[0];
+}
+
+/* Only the first two of x86 differ for floats. The others add instructions for narrow products,
+ * which is all that those of AArch64 do. */
+const char *automatic_cpus(const struct target *baseline)
+{
+    if (!can_check(baseline) || !baseline->has_operating_system)
+        return NULL;
+    if (strcmp(baseline->family, "x86-64") == 0)
+        return "x86-64-v3,x86-64-v4,alderlake,cascadelake,znver4";
+    return strcmp(baseline->family, "aarch64") == 0 ? "neoverse-n1,neoverse-v2" : NULL;
+}
+
+struct target automatic_list_of(struct arena *arena, struct target *targets, int count)
+{
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        if (first_alike(arena, targets, kept, &targets[i]) == NULL)
+            targets[kept++] = targets[i];
+    struct target list = cpu_list_of(arena, targets, kept);
+    list.is_automatic = true;
+    return list;
+}
+
+const struct target *first_cpu_alone(struct arena *arena, const struct target *target)
+{
+    struct target *first = arena_copy(arena, target, sizeof *target);
+    first->better = NULL;
+    return first;
 }
 
 const char *cpu_list_text(struct arena *arena, const struct target *target)
@@ -125,13 +164,15 @@ struct cpu_plan cpu_plan_for(struct arena *arena, const struct target *target, u
     struct target baseline = target_describe(target->triple, target->cpu,
                                              harmless_features(arena, target->features).bytes);
     plan.baseline = arena_copy(arena, &baseline, sizeof baseline);
-    for (; target; target = target->better) {
-        struct cpu_variant variant = variant_of(arena, target, products);
+    for (const struct target *cpu = target; cpu; cpu = cpu->better) {
+        struct cpu_variant variant = variant_of(arena, cpu, products);
+        variant.target.better = cpu->better;
         bool is_new = true;
         for (int i = 0; i < plan.variants.count; i++)
             is_new = is_new && !needs_the_same(plan.variants.at[i].needs, variant.needs);
         if (is_new)
             VEC_PUSH(arena, &plan.variants, variant);
     }
+    plan.chooses &= !target->is_automatic || plan.variants.count > 1;
     return plan;
 }

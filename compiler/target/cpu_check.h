@@ -22,12 +22,21 @@ struct cpu_variant {
 struct cpu_plan {
     VEC(struct cpu_variant) variants; /* the one that needs least comes first */
     const struct target *baseline;    /* for code that runs anywhere; NULL where none can check */
-    bool chooses;                     /* the target was a list */
+    bool chooses;                     /* the target was a list, and was kept */
 };
 
 /* Links the targets by `better`, and returns the first. Raises an error if a program could not
  * choose among them. */
 struct target cpu_list_of(struct arena *arena, struct target *targets, int count);
+
+/* The CPUs that `--cpu auto` adds to that baseline, with commas between them; or NULL. */
+const char *automatic_cpus(const struct target *baseline);
+
+/* As cpu_list_of, but leaves out a CPU that adds nothing to an earlier one. */
+struct target automatic_list_of(struct arena *arena, struct target *targets, int count);
+
+/* The first CPU of a list, without the others. */
+const struct target *first_cpu_alone(struct arena *arena, const struct target *target);
 
 /* The CPUs of a list, with commas between them. */
 const char *cpu_list_text(struct arena *arena, const struct target *target);

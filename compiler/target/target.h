@@ -40,6 +40,7 @@ struct target {
     int64_t l1_bytes, l2_bytes; /* of data, for one core */
 
     const struct target *better; /* the next CPU of a list, or NULL */
+    bool is_automatic; /* tfcc chose that list, and drops it where it would not work or not gain */
 };
 
 /* `triple` is normalized, and has an architecture.

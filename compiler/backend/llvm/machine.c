@@ -204,8 +204,34 @@ static struct target machine_of_one_cpu(struct arena *arena, struct machine_name
     return resolve(arena, names);
 }
 
+/* A feature that is turned off is one that the user does not want, on any CPU. */
+static bool removes_a_feature(const char *features)
+{
+    return features && (*features == '-' || strstr(features, ",-") || strstr(features, " -"));
+}
+
+static struct target machine_for_any_cpu(struct arena *arena, struct machine_names names)
+{
+    names.cpu = NULL;
+    names.triple = triple_meant(arena, names);
+    struct target baseline = resolve(arena, names);
+    const char *others = automatic_cpus(&baseline);
+    if (!others || removes_a_feature(names.features))
+        return baseline;
+    VEC(struct target) targets = {0};
+    VEC_PUSH(arena, &targets, baseline);
+    string_list cpus = text_items(arena, others);
+    for (int i = 0; i < cpus.count; i++) {
+        names.cpu = cpus.at[i];
+        VEC_PUSH(arena, &targets, resolve(arena, names));
+    }
+    return automatic_list_of(arena, targets.at, targets.count);
+}
+
 struct target machine_named(struct arena *arena, struct machine_names names)
 {
+    if (names.cpu && strcmp(names.cpu, "auto") == 0)
+        return machine_for_any_cpu(arena, names);
     if (!names.cpu || !strchr(names.cpu, ','))
         return machine_of_one_cpu(arena, names);
     VEC(struct target) targets = {0};

@@ -25,9 +25,35 @@ static void check_weights_section(struct arena *arena, const char *name,
                        name);
 }
 
+struct list_trial {
+    struct arena *arena;
+    const struct code_options *code;
+    const struct target *target;
+};
+
+static void try_list(void *context)
+{
+    const struct list_trial *trial = context;
+    check_variant_options(trial->arena, trial->code, trial->target);
+}
+
+/* Variants add code, and a few bytes of arena, so they are not for those who are short of either.
+ */
+static bool welcomes_list(const struct code_options *code, const struct target *target)
+{
+    struct diag diag = {0};
+    struct arena arena = {.diag = &diag};
+    bool is_allowed = diag_try(&diag, try_list, &(struct list_trial){&arena, code, target});
+    arena_free(&arena);
+    diag_free(&diag);
+    return is_allowed && !code->small_code && !code->ram_limit;
+}
+
 struct target options_target(struct arena *arena, const struct options *options)
 {
     struct target target = machine_named(arena, options->machine);
+    if (target.is_automatic && !welcomes_list(&options->code, &target))
+        target.better = NULL;
     check_variant_options(arena, &options->code, &target);
     if (options->code.emits_c)
         target = target_portable(options->machine.triple || options->machine.cpu ? &target : NULL);

@@ -1,7 +1,11 @@
 #include "lower/program/cpu_choice.h"
 
-/* The word for the first variant. Neither zeros nor any one repeated byte pass for a choice. */
-enum { FIRST_CHOICE = 0x75706300 };
+#include "support/map.h"
+
+/* The word for a choice has the variant's number, a hash of what it needs, and this mark. So
+ * neither zeros nor any one repeated byte pass for a choice. Nor does that of another model which
+ * has used the arena, unless it means the same instructions. */
+enum { CHOICE_MARK = 0x75000000, NEEDS_HASH_MASK = 0x00ffff00 };
 
 static const struct loop_type word_type = {DTYPE_U32, 1};
 
@@ -9,6 +13,13 @@ static const struct loop_type word_type = {DTYPE_U32, 1};
 struct answers {
     struct loop_value *words[QUERY_COUNT][QUERY_WORDS];
 };
+
+static uint32_t choice_word(const struct cpu_plan *plan, int number)
+{
+    const struct cpu_needs *needs = &plan->variants.at[number].needs;
+    return CHOICE_MARK | ((uint32_t)hash_bytes(needs, sizeof *needs) & NEEDS_HASH_MASK) |
+           (uint32_t)number;
+}
 
 static struct loop_value *has_bits(struct loop_builder *b, struct loop_value *local, uint32_t bits)
 {
@@ -77,8 +88,8 @@ void cpu_choice_add_check(struct cpu_choice *choice)
     for (int i = plan->variants.count - 1; i >= 0; i--) {
         loop_if(&b, suits(&b, &answers, &plan->variants.at[i].needs));
         if (plan->chooses)
-            loop_store(&b, loop_int(&b, word_type, FIRST_CHOICE + i), b.function->arguments.at[0],
-                       choice->offset);
+            loop_store(&b, loop_int(&b, word_type, choice_word(plan, i)),
+                       b.function->arguments.at[0], choice->offset);
         loop_return(&b, entry_status(&b, 0));
         loop_end(&b);
     }
@@ -86,10 +97,11 @@ void cpu_choice_add_check(struct cpu_choice *choice)
     choice->check = entry_end(choice->code, &b, "check_cpu");
 }
 
-static struct loop_value *chosen(struct loop_builder *b, const struct cpu_choice *choice,
-                                 struct loop_value *arena)
+static struct loop_value *has_chosen(struct loop_builder *b, const struct cpu_choice *choice,
+                                     struct loop_value *arena, int number)
 {
-    return loop_with_int(b, LOOP_SUB, loop_load(b, word_type, arena, choice->offset), FIRST_CHOICE);
+    return loop_with_int(b, LOOP_EQ, loop_load(b, word_type, arena, choice->offset),
+                         choice_word(choice->plan, number));
 }
 
 struct loop_function *cpu_choice_add_switch(const struct cpu_choice *choice, enum entry_form form,
@@ -102,14 +114,17 @@ struct loop_function *cpu_choice_add_switch(const struct cpu_choice *choice, enu
         entry_begin(choice->code, choice->plan->baseline, variants[0]->arguments.count);
     struct loop_value **arguments = b.function->arguments.at, *arena = arguments[form];
 
-    /* As after an `init` that failed. */
-    loop_if(&b, loop_binary(&b, LOOP_LT, loop_int(&b, word_type, last), chosen(&b, choice, arena)));
+    /* There is no choice after an `init` that failed, or where the program has used the arena for
+     * something else. */
+    struct loop_value *has_choice = has_chosen(&b, choice, arena, 0);
+    for (int i = 1; i <= last; i++)
+        has_choice = loop_binary(&b, LOOP_OR, has_choice, has_chosen(&b, choice, arena, i));
+    loop_if(&b, loop_with_int(&b, LOOP_EQ, has_choice, 0));
     entry_call(&b, choice->check, &arena);
     loop_end(&b);
 
-    struct loop_value *number = chosen(&b, choice, arena);
     for (int i = last; i > 0; i--) {
-        loop_if(&b, loop_with_int(&b, LOOP_EQ, number, i));
+        loop_if(&b, has_chosen(&b, choice, arena, i));
         loop_return(&b, loop_call(&b, variants[i], arguments));
         loop_end(&b);
     }
