@@ -5,6 +5,13 @@
 
 enum { MOST_NODES = 12, MOST_LAYERS = 3 };
 
+static const char *narrow_kind(enum quantize_mode mode)
+{
+    if (mode == QUANTIZE_BF16)
+        return "in bfloat16";
+    return mode == QUANTIZE_FP16 ? "with float16 weights" : "with int8 weights";
+}
+
 static void add_products(struct text *out, const struct quantize_report *report)
 {
     const struct {
@@ -14,9 +21,7 @@ static void add_products(struct text *out, const struct quantize_report *report)
         {report->fixed_products - report->wide_products, "in int8"},
         {report->wide_products, "in int16 with int8 weights"},
         {report->dynamic_products, "in int8 with ranges taken at run time"},
-        {report->narrow_products, report->mode == QUANTIZE_BF16   ? "in bfloat16"
-                                  : report->mode == QUANTIZE_FP16 ? "with float16 weights"
-                                                                  : "with int8 weights"},
+        {report->narrow_products, narrow_kind(report->mode)},
         {report->float_products, "in float"},
     };
     struct text line = {.arena = out->arena};

@@ -1,4 +1,5 @@
-/* Winograd's method on integers, which must keep every bit, and the price of its larger weights. */
+/* Winograd's method on integers, which must keep every bit, the price of its larger weights, and
+ * its transforms on AArch64. */
 #include "backend/llvm/machine.h"
 #include "harness/random_layer.h"
 #include "hlo/builder.h"
