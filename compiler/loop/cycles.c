@@ -116,9 +116,10 @@ static void find_equals(struct meter *m, const loop_value_list *list)
         for (int j = 0; j < value->operand_count; j++)
             if (is_constant(value->operands[j]))
                 m->facts[value->operands[j]->id].same = first_equal(m, value->operands[j], NULL);
-        m->facts[value->id].same = !is_pure(value)         ? value
-                                   : is_its_operand(value) ? operand(m, value, 0)
-                                                           : first_equal(m, value, list);
+        m->facts[value->id].same = value;
+        if (is_pure(value))
+            m->facts[value->id].same =
+                is_its_operand(value) ? operand(m, value, 0) : first_equal(m, value, list);
         find_equals(m, &value->body);
         find_equals(m, &value->otherwise);
     }
@@ -211,7 +212,7 @@ static double float_cycles(const struct meter *m, const struct loop_value *value
 
 static double integer_cycles(const struct meter *m, const struct loop_value *value)
 {
-    enum { RECIPROCAL_INSTRUCTIONS = 4, SELECT_INSTRUCTIONS = 1, DOT_INSTRUCTIONS = 4 };
+    enum { RECIPROCAL_INSTRUCTIONS = 4, DOT_INSTRUCTIONS = 4 };
     const struct core_timings *t = m->timings;
     switch (value->op) {
     case LOOP_CONVERT: /* loads extend, and stores cut */
@@ -229,9 +230,7 @@ static double integer_cycles(const struct meter *m, const struct loop_value *val
                    ? t->divide
                    : RECIPROCAL_INSTRUCTIONS * t->simple;
     case LOOP_SELECT:
-        return m->facts[operand(m, value, 0)->id].is_joined ? t->simple
-               : t->has_compound_instructions               ? SELECT_INSTRUCTIONS * t->simple
-                                                            : t->branch;
+        return t->has_compound_instructions ? t->simple : t->branch;
     case LOOP_DOT:
         return value->unit->instruction == DOT_SMLAD ? DOT_INSTRUCTIONS * t->simple : t->vector;
     default:

@@ -124,7 +124,7 @@ static int64_t evaluate(const struct study *s, const struct loop_value *value, i
         return loaded_number(s, value);
     if (value->op == LOOP_OFFSET || value->op == LOOP_CURSOR)
         s->tables[value->id] = s->tables[value->operands[0]->id];
-    int64_t operands[3];
+    int64_t operands[3] = {0};
     if (value->op == LOOP_GET || value->operand_count == 0 || value->operand_count > 3)
         return unknown;
     for (int i = 0; i < value->operand_count; i++) {
@@ -188,7 +188,8 @@ static void follow_branch(struct walk *walk, struct study *s, const struct loop_
                           struct share share)
 {
     int64_t condition = number_of(s, branch->operands[0]);
-    double chance = condition != unknown ? condition != 0 : branch->otherwise.count > 0 ? 0.5 : 0;
+    double guess = branch->otherwise.count > 0 ? 0.5 : 0;
+    double chance = condition == unknown ? guess : condition != 0;
     s->counts.bodies[branch->id] += share.runs * chance;
     if (chance > 0)
         follow(walk, s, &branch->body, (struct share){.runs = share.runs * chance, share.samples});

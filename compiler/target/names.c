@@ -236,7 +236,8 @@ static struct machine_names complete_arm(struct arena *arena, struct machine_nam
         diag_raise(arena->diag, "a %s cannot have the FPU '%s'; it %s %s", core->cpu, names.fpu,
                    core->fpu ? "usually has" : "has", core->fpu ? core->fpu : "none");
     struct text features = {.arena = arena};
-    text_printf(&features, "%s", is_architecture ? "-dsp" : core ? core->features : "");
+    if (core)
+        text_printf(&features, "%s", is_architecture ? "-dsp" : core->features);
     if (names.fpu || is(names.float_abi, "soft"))
         text_printf(&features, "," NO_FPU);
     else if (names.cpu && word_position(neon_cpus, names.cpu) >= 0)

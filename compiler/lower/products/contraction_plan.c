@@ -233,7 +233,8 @@ struct assembly_tile plan_assembly_tile(const struct emitter *e,
         return tile;
     const struct packing *packing = &plan->packing;
     struct tile_counts counts = tiling_counts(&plan->tiling, plan->rows);
-    int64_t tiles = is_lone ? 1 : rows > counts.narrow_rows ? counts.wide : counts.narrow;
+    int64_t alike = rows > counts.narrow_rows ? counts.wide : counts.narrow,
+            tiles = is_lone ? 1 : alike;
     int64_t panels = columns == packing->vectors ? packing->columns / packing->vectors : 1;
     double runs = (double)(tiles * tiling_repeats(&plan->tiling)) *
                   (double)(panels * packing->runs * packing->groups * packing->batches);
@@ -248,14 +249,21 @@ bool plan_sums_across(const struct emitter *e, const struct contraction_plan *pl
            e->target->vector_bytes > 0;
 }
 
+static bool meets_padding(const struct tiling *tiling)
+{
+    for (int axis = 0; axis < tiling->axis_count; axis++)
+        if (window_is_padded(tiling->windows[axis]))
+            return true;
+    return false;
+}
+
 /* A step with one vector to load on either side needs two registers, and any other three. */
 int plan_held_terms(const struct emitter *e, const struct contraction_plan *plan, int rows)
 {
     const struct packing *packing = &plan->packing;
     int64_t steps = packing_steps(packing), whole = packing->span / packing->group;
     if (!plan_sums_across(e, plan) || packing->runs > 1 || e->request->options->small_code ||
-        packing->columns < 2 * packing->vectors ||
-        window_is_padded(plan->tiling.windows[plan->tiling.last]) ||
+        packing->columns < 2 * packing->vectors || meets_padding(&plan->tiling) ||
         real_term_count(plan->anchor, hlo_rank(plan->anchor) - 1) ||
         unroll_in_flash(plan_tile(plan, rows, packing->vectors), 0, whole) < whole)
         return 0;

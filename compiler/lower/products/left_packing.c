@@ -126,10 +126,11 @@ static void copy_as_pairs(const struct stretch *stretch)
     struct indexer *ix = stretch->e->ix;
     const struct index *skew = index_divide(ix, stretch->destination, WORD_TERMS).remainder;
     int64_t words = skew->high == 0 ? stretch->length / WORD_TERMS : 0;
-    bool is_short = words <= MOST_UNROLLED_WORDS && !stretch->is_padding;
-    int64_t unroll = is_short                                          ? max64(words, 1)
-                     : words % (2 * FEW_PIECES) || stretch->is_padding ? FEW_PIECES
-                                                                       : 2 * FEW_PIECES;
+    int64_t unroll = FEW_PIECES;
+    if (!stretch->is_padding && words <= MOST_UNROLLED_WORDS)
+        unroll = max64(words, 1);
+    else if (!stretch->is_padding && words % (2 * unroll) == 0)
+        unroll *= 2;
     if (stretch->e->request->options->small_code)
         unroll = 1;
     if (words >= unroll) {

@@ -105,8 +105,8 @@ struct hlo_node *clamp_after_converting(struct hlo_node *node, void *context)
         dtype_bytes(node->type) > 2)
         return NULL;
     struct hlo_node *x = node->operands[0];
-    struct hlo_node *codes = x->type == DTYPE_S32   ? from_clamped_floats(x)
-                             : x->type == DTYPE_F32 ? from_rounded_floats(x, node->type)
-                                                    : NULL;
+    struct hlo_node *codes = x->type == DTYPE_S32 ? from_clamped_floats(x) : NULL;
+    if (x->type == DTYPE_F32)
+        codes = from_rounded_floats(x, node->type);
     return codes ? hlo_convert(node->graph, codes, node->type) : NULL;
 }
