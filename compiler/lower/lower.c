@@ -55,13 +55,14 @@ static void lower_for_all_cpus(struct joiner *j, struct memory_layout state)
     struct arena *arena = j->cache.code->arena;
     int cpus = j->variants->cpus.variants.count;
     struct literal_pool *pool = ARENA_NEW(arena, struct literal_pool);
+    pool->has_several_cpus = cpus > 1;
     j->stores = ARENA_ARRAY(arena, struct weight_store, cpus);
     for (int cpu = 0; cpu < cpus; cpu++)
         j->stores[cpu] = (struct weight_store){
             arena, pool, .keeps_first_layout = j->variants->batch_sizes.count > 1};
     for (;;) {
         bool has_new_rules = false;
-        for (int cpu = 0; cpu < cpus; cpu++)
+        for (int cpu = cpus - 1; cpu >= 0; cpu--) /* the best chooses the layout that all share */
             has_new_rules |= lower_for_cpu(j, cpu, state);
         if (!has_new_rules)
             return;
