@@ -1,5 +1,6 @@
 #include "quantize/product.h"
 
+#include "passes/anchor.h"
 #include "quantize/weights.h"
 #include "support/integer.h"
 
@@ -30,10 +31,16 @@ static double *find_reach(const struct product *product)
  */
 static bool wants_small_pairs(const struct hlo_node *node, struct quantized_tensor input)
 {
-    enum { LEAST_SIDE = 256 };
+    enum { LEAST_SIDE = 256, LEAST_PICTURE_PRODUCTS = 1 << 22 };
     int64_t terms = hlo_dim(node->operands[1], -2);
-    return node->op == HLO_DOT && !input.grid.is_wide && terms % 2 == 0 && terms >= LEAST_SIDE &&
-           hlo_dim(node, -1) >= LEAST_SIDE;
+    if (input.grid.is_wide || terms % 2 != 0)
+        return false;
+    if (node->op == HLO_DOT)
+        return terms >= LEAST_SIDE && hlo_dim(node, -1) >= LEAST_SIDE;
+    /* A filter with several taps has Winograd's method instead. */
+    return anchor_terms(node) == terms &&
+           terms * dims_product(dims_slice(node->dims, 1, hlo_rank(node))) >=
+               LEAST_PICTURE_PRODUCTS;
 }
 
 struct product *product_new(const struct hlo_node *node, struct quantized_tensor input,

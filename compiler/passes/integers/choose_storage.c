@@ -101,8 +101,9 @@ static bool is_padded(const struct hlo_node *layer)
 static enum dtype wanted_storage(const struct target *target, const struct hlo_node *layer)
 {
     enum { FEWEST_PAIRED_TERMS = 64 }; /* with fewer, the correction could cost what is gained */
-    if (layer->op == HLO_DOT && anchor_terms(layer) >= FEWEST_PAIRED_TERMS &&
-        takes_small_pairs(target, hlo_known_value(layer->operands[1])))
+    bool gains = layer->op == HLO_DOT ? anchor_terms(layer) >= FEWEST_PAIRED_TERMS
+                                      : anchor_terms(layer) == hlo_dim(layer->operands[0], -1);
+    if (gains && takes_small_pairs(target, hlo_known_value(layer->operands[1])))
         return DTYPE_U8;
     return is_channelwise(layer) ? DTYPE_NONE : product_storage(target);
 }
