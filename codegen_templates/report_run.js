@@ -6,6 +6,7 @@ const GENERATORS = new Map([
   ["winograd", ["Convolution", "product", "Winograd's method, which needs fewer products"]],
   ["dot", ["Matrix product", "product", "computed in tiles of registers"]],
   ["sparse", ["Pruned layer", "product", "multiplies only by the weights that are not zero"]],
+  ["planar", ["Convolution", "product", "has few channels, so its vectors run along the lines"]],
   ["banded", ["Matrix product", "product", "multiplies only by the band that is not zero"]],
   ["blis", ["Matrix product", "product", "handed to BLIS"]],
   ["depthwise", ["Depthwise convolution", "window", "a window over each channel by itself"]],

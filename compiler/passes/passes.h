@@ -59,6 +59,9 @@ void split_transposed_convolutions(struct hlo_module *module, const struct pass_
 /* Marks the convolutions whose users and filters can bear the rounding of Winograd's method. */
 void allow_winograd(struct hlo_module *module, const struct pass_options *options);
 
+/* Copies the input of a convolution of very few channels, with a row for each channel of a line. */
+void separate_planes(struct hlo_module *module, const struct pass_options *options);
+
 /* Removes the channels between layers that are constant, or that no result depends on. */
 void remove_dead_channels(struct hlo_module *module, const struct pass_options *options);
 

@@ -7,6 +7,10 @@
 enum {
     FEWEST_CHANNELS = 4,     /* with fewer, most lanes of a vector of channels would be idle */
     MOST_UNROLLED_TAPS = 32, /* a channelwise tile has code for every tap along its axis */
+    /* With more, separating the input's channels and joining the result's costs what is gained. */
+    MOST_PLANES = 7,
+    MOST_PLANES_FOR_ONE = 3,   /* of the input, where the result has one channel */
+    FEWEST_PLANAR_VECTORS = 2, /* in a line, so that most of them are whole */
 };
 
 int native_lanes(const struct target *target, enum dtype type)
@@ -34,6 +38,20 @@ bool suits_tiles(const struct hlo_node *anchor, const struct target *target)
         return false;
     int64_t columns = hlo_dim(anchor, -1) / max64(anchor->attrs->groups, 1);
     return columns * hlo_dim(anchor->operands[1], -2) >= enough;
+}
+
+bool suits_planes(const struct hlo_node *node, const struct target *target)
+{
+    if (node->op != HLO_CONVOLUTION || node->type != DTYPE_F32 ||
+        node->operands[0]->type != DTYPE_F32 || hlo_rank(node) < 3 || node->attrs->groups > 1 ||
+        !dims_all(node->attrs->input_dilations, 1) || target->is_microcontroller)
+        return false;
+    int64_t lanes = native_lanes(target, node->type), depth = hlo_dim(node->operands[0], -1);
+    struct window_axis line = hlo_window_axis(node, hlo_rank(node) - 2);
+    return line.taps > 1 && line.stride == 1 &&
+           hlo_dim(node, -2) >= FEWEST_PLANAR_VECTORS * lanes &&
+           hlo_dim(node, -1) <= min64(lanes - 1, MOST_PLANES) &&
+           depth <= (hlo_dim(node, -1) > 1 ? MOST_PLANES : MOST_PLANES_FOR_ONE);
 }
 
 unsigned stored_as(enum dtype type)

@@ -13,6 +13,9 @@ int native_lanes(const struct target *target, enum dtype type);
  * in the lanes. */
 bool suits_tiles(const struct hlo_node *anchor, const struct target *target);
 
+/* Whether it is a convolution that is quicker with the positions of a line in the lanes. */
+bool suits_planes(const struct hlo_node *node, const struct target *target);
+
 /* The axis along which its tiles lie: the last with several positions, from `first` on. */
 int tiled_axis(const struct hlo_node *anchor, int first);
 

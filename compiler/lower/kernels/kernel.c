@@ -12,6 +12,7 @@
 #include "lower/products/banded.h"
 #include "lower/products/blis.h"
 #include "lower/products/contraction.h"
+#include "lower/products/planar.h"
 #include "lower/products/sparse.h"
 #include "lower/products/winograd.h"
 #include "passes/anchor.h"
@@ -110,6 +111,8 @@ static const char *generate_root(struct emitter *e)
     if (generate_attention(e))
         return "attention";
     const struct hlo_node *anchor = fusion_anchor(e->request->body);
+    if (anchor && generate_planar(e, anchor))
+        return "planar";
     const char *kind = anchor && suits_tiles(anchor, e->target) ? generate_tiles(e, anchor) : NULL;
     if (kind)
         return kind;

@@ -131,6 +131,13 @@ static void read_view_operand(struct fusion_planner *p, const struct hlo_node *n
         read_as(p, node->operands[0], through_view(p, node, reading));
 }
 
+/* Whether the axis before its last is the last of its operand. */
+static bool reads_along_rows(const struct hlo_node *transpose)
+{
+    int last = hlo_rank(transpose) - 1;
+    return transpose->attrs->axes.at[last - 1] == last;
+}
+
 /* A tile reads its operands many times, so they are views of memory. A dot's sums stop where its
  * masks begin, but a window reads them like any element. */
 static void read_anchor_operands(struct fusion_planner *p, const struct hlo_node *anchor)
@@ -149,6 +156,11 @@ static void read_anchor_operands(struct fusion_planner *p, const struct hlo_node
     if (anchor->op == HLO_DOT && right->op == HLO_BROADCAST &&
         right->operands[0]->op == HLO_TRANSPOSE && !right->is_known)
         p->demands[right->operands[0]->id].needs_dense_rows = true;
+    /* It reads the planes behind this view. */
+    if (suits_planes(anchor, p->target) && input->op == HLO_TRANSPOSE && reads_along_rows(input)) {
+        p->demands[input->operands[0]->id].needs_dense_rows = true;
+        return;
+    }
     bool stays_near =
         hlo_bytes(input) <= p->target->l1_bytes ||
         hlo_dim(anchor, -1) <= ONE_PANEL_VECTORS * (int64_t)native_lanes(p->target, anchor->type);
