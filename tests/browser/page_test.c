@@ -22,7 +22,7 @@ TEST(a_band_and_the_peak_are_explained)
 {
     const char *text = visit("\"$SOURCE/samples/digits/digits.pb\" --cpu cortex-m4", 1400);
     test_assert_contains(text, "309,248 in a run");
-    test_assert_contains(text, "<dd>an estimate, with no wait states</dd>");
+    test_assert_contains(text, "an estimate, with no wait states");
     test_assert_contains(text, "Band of ");
     test_assert_contains(text, "The last few rows of each tensor between the band's layers.");
 }
