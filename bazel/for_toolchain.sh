@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # usage: for_toolchain.sh TFCC COMMAND TRIPLE_FLAG FEATURES_FLAG COMPILER... --end-of-compiler WORD...
-# Runs tfcc for the machine that the compiler, under its flags, says that it compiles for.
+# Runs tfcc for the machine that the compiler, under its flags, says that it compiles for. Where
+# neither those flags nor the words name a CPU, the model chooses among several at run time.
 set -eo pipefail
 tfcc=$1 command=$2 triple_flag=$3 features_flag=$4
 shift 4
@@ -36,6 +37,10 @@ if [ -n "$triple_flag" ]; then
     done
     if [ -n "$features_flag" ]; then
         machine+=("$features_flag=$features")
+        names_cpu=' -m(arch=|cpu=|no-(s+e|avx|fma|f16c)|general-regs-only)'
+        if ! [[ " ${compiler[*]}" =~ $names_cpu || " $*" =~ \ ${features_flag}[\ =] ]]; then
+            machine+=("${features_flag%features}cpu=auto")
+        fi
     fi
 fi
 exec "$tfcc" ${command:+"$command"} "${machine[@]}" "$@"

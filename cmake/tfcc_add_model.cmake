@@ -1,9 +1,10 @@
 # tfcc_add_model(NAME MODEL path [CONFIG path] [DEPENDS file...] [OPTIONS option...])
 #
 # Adds NAME, a static library of the compiled model, whose users include "NAME.h". The code is for
-# the C compiler's target unless OPTIONS say otherwise. Relative paths start at the current source
-# folder. TFCC_EXECUTABLE, where it is set, names the tfcc to run. tfcc itself lists the files that
-# it reads, so DEPENDS is only for those that the build makes first.
+# the C compiler's target unless OPTIONS say otherwise. Where neither names a CPU, the model chooses
+# among several at run time. Relative paths start at the current source folder. TFCC_EXECUTABLE,
+# where it is set, names the tfcc to run. tfcc itself lists the files that it reads, so DEPENDS is
+# only for those that the build makes first.
 
 # The functions keep these policies, whatever the version that their caller asks for.
 cmake_policy(VERSION 3.21)
@@ -31,10 +32,13 @@ function(tfcc_add_model name)
   if(";${arg_OPTIONS}" MATCHES ".*;--emit[;=]([a-z]+)" AND CMAKE_MATCH_1 STREQUAL "c")
     set(suffix c)
   elseif(NOT ";${arg_OPTIONS}" MATCHES ";--target[;=]|;--cpu[;=](cortex-m|sifive-e|generic-rv32)")
-    _tfcc_compiler_target(machine features ${name})
+    _tfcc_compiler_target(machine features is_cpu_open ${name})
     list(APPEND options ${machine})
     if(features AND NOT ";${arg_OPTIONS}" MATCHES ";--cpu[;=]")
       list(APPEND options --features ${features})
+    endif()
+    if(is_cpu_open AND NOT _tfcc_is_for_one_board AND NOT ";${arg_OPTIONS}" MATCHES ";--(cpu|features)[;=]")
+      list(APPEND options --cpu auto)
     endif()
   endif()
 
@@ -112,8 +116,9 @@ function(_tfcc_language result)
 endfunction()
 
 # Asks the compiler, under the project's flags, for the options that name its machine, and for the
-# features that it may use. Stops where they leave the core or the float ABI open.
-function(_tfcc_compiler_target machine_result features_result name)
+# features that it may use. Also says whether the flags leave the CPU to be chosen at run time.
+# Stops where they leave a microcontroller's core or the float ABI open.
+function(_tfcc_compiler_target machine_result features_result is_cpu_open_result name)
   _tfcc_language(language)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
   separate_arguments(flags NATIVE_COMMAND
@@ -171,6 +176,11 @@ function(_tfcc_compiler_target machine_result features_result name)
   endif()
   if(macros MATCHES "define __arm__ " AND macros MATCHES "define __ARM_NEON ")
     list(APPEND features +neon)
+  endif()
+  set(${is_cpu_open_result} OFF PARENT_SCOPE)
+  if(machine STREQUAL "--target;${triple}" AND
+     NOT ";${flags}" MATCHES ";-m(arch=|cpu=|no-(s+e|avx|fma|f16c)|general-regs-only)")
+    set(${is_cpu_open_result} ON PARENT_SCOPE)
   endif()
   list(JOIN features "," features)
   set(${machine_result} ${machine} PARENT_SCOPE)

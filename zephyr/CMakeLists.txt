@@ -12,6 +12,7 @@ target_link_libraries(tfcc_rt PRIVATE zephyr_interface)
 function(tfcc_add_zephyr_model name)
   # Zephyr keeps the board's flags on a target, where tfcc_add_model would not look.
   get_property(_tfcc_board_flags TARGET zephyr_interface PROPERTY INTERFACE_COMPILE_OPTIONS)
+  set(_tfcc_is_for_one_board ON) # so there is no CPU to choose at run time
   # Elsewhere a thread may be denied vector registers, which only the C compiler's flags say.
   set(form "")
   if(NOT (CONFIG_CPU_CORTEX_M OR CONFIG_ARCH_POSIX OR (CONFIG_RISCV AND NOT CONFIG_64BIT))

@@ -80,6 +80,29 @@ TEST_EACH(a_cross_build_runs_the_hosts_tfcc_and_builds_the_runtime, COUNT_OF(way
     test_assert_contains(out, "success 18");
 }
 
+#ifdef __x86_64__
+static const struct {
+    const char *flags, *models_that_choose;
+} cpu_flags[] = {{"-O1", "plain\n"}, {"-march=x86-64", ""}, {"-mno-avx", ""}};
+
+TEST_EACH(the_cpu_is_chosen_at_run_time_unless_one_is_named, COUNT_OF(cpu_flags))
+{
+    shell_write("CMakeLists.txt", PROJECT "include($ENV{SOURCE}/cmake/tfcc_add_model.cmake)\n"
+                                          "set(model MODEL $ENV{MODELS}/linear.pbtxt OPTIONS)\n"
+                                          "tfcc_add_model(plain ${model} --batch 1,4)\n"
+                                          "tfcc_add_model(cpu ${model} --cpu=x86-64-v2)\n"
+                                          "tfcc_add_model(features ${model} --features +avx2)\n"
+                                          "tfcc_add_model(inside ${model} --io-in-arena)\n");
+    ck_assert_str_eq(
+        shell(text_format(test_arena,
+                          "\"$CMAKE\" -B out -DTFCC_EXECUTABLE=\"$TFCC\" -DCMAKE_C_FLAGS=%s >log\n"
+                          "\"$CMAKE\" --build out >log\n"
+                          "sed -n 's/.*\\*\\(.*\\)_cpu(.*/\\1/p' out/tfcc_models/*/*.h",
+                          cpu_flags[_i].flags)),
+        cpu_flags[_i].models_that_choose);
+}
+#endif
+
 TEST(a_cross_build_with_no_tfcc_says_what_to_set)
 {
     shell_write("CMakeLists.txt", PROJECT "add_subdirectory($ENV{SOURCE} tfcc)\n"

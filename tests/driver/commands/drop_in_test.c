@@ -126,7 +126,9 @@ TEST(the_links_have_help)
 TEST(bazel_compiles_for_the_c_compilers_target)
 {
     ck_assert_str_eq(shell(FOR_TOOLCHAIN("--target=aarch64-linux-gnu")),
-                     "--target=aarch64-unknown-linux-gnu --features= model.pb\n");
+                     "--target=aarch64-unknown-linux-gnu --features= --cpu=auto model.pb\n");
+    test_assert_contains(shell(FOR_TOOLCHAIN("--target=x86_64-linux-gnu -mno-avx")),
+                         " --features= model.pb");
     test_assert_contains(shell(FOR_TOOLCHAIN("--target=x86_64-linux-gnu -march=x86-64-v2")),
                          "+sse3,+ssse3,+sse4.1,+sse4.2 model.pb");
     test_assert_contains(shell_try(FOR_TOOLCHAIN("--target=arm-none-eabi")).err,
