@@ -24,8 +24,8 @@ enum {
 static const double transform_cycles = 1.7;
 
 /* What each byte that a layer adds to the object must save in a run, beyond a size that no one on a
- * host would notice. That is about 80 microseconds for each megabyte. */
-static const double cycles_per_added_byte = 0.25;
+ * host would notice. That is about 120 microseconds for each megabyte. */
+static const double cycles_per_added_byte = 0.4;
 static const int64_t free_added_bytes = 1 << 20;
 
 /* The weights grow, which neither small code nor a microcontroller can afford. */
