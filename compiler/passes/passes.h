@@ -86,6 +86,9 @@ void offset_weights(struct hlo_module *module, const struct pass_options *option
 /* Where the target multiplies only s16, gives a convolution its bytes widened ahead. */
 void widen_inputs(struct hlo_module *module, const struct pass_options *options);
 
+/* Runs a 1x1 convolution before the upsampling that it reads. */
+void upsample_late(struct hlo_module *module, const struct pass_options *options);
+
 /* Gives each reader of widened integers a conversion of its own, so that they are stored narrow. */
 void repeat_widenings(struct hlo_module *module, const struct pass_options *options);
 
