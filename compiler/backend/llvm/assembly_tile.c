@@ -252,8 +252,11 @@ void llvm_translate_tile(const struct llvm_unit *unit, LLVMBuilderRef builder,
     LLVMValueRef all =
         thumb_assembly(builder, result, text_string(&w.text), constraints(&w, sums, count, results),
                        inputs + first, count - first, true);
-    for (int i = 0; i < sums; i++)
-        LLVMBuildStore(builder,
-                       results > 1 ? LLVMBuildExtractValue(builder, all, (unsigned)i, "") : all,
-                       values[value->operands[i]->id]);
+    for (int i = 0; i < sums; i++) {
+        LLVMValueRef sum = results > 1 ? LLVMBuildExtractValue(builder, all, (unsigned)i, "") : all;
+        /* LLVM 19 would store it from a high register by an STM, which Thumb-1 cannot encode. */
+        if (tile.method == TILE_BY_BYTES)
+            sum = thumb_assembly(builder, types[i], "", "=l,0", &sum, 1, false);
+        LLVMBuildStore(builder, sum, values[value->operands[i]->id]);
+    }
 }
