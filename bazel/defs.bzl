@@ -65,7 +65,8 @@ def tfcc_library(name, model, config = None, options = [], data = [], deps = [],
         data = data + _as_list(config),
         outs = [code, name + ".h"],
         arguments = ["{model}", "--quiet", "-o", "$(location %s)" % code] +
-                    (["--config", "$(location %s)" % config] if config else []) + options,
+                    (["--config", "$(location %s)" % config] if config else []) +
+                    (["--inline-weights"] if emits_c else []) + options,
         triple_flag = "" if names_machine else "--target",
         features_flag = "" if cpu else "--features",
         **_shared(kwargs)

@@ -13,6 +13,8 @@ static const char *const status_texts[] = {
     [TFCC_ERROR_NO_ENTROPY] = "the operating system gave no seed for the random ops",
     [TFCC_ERROR_SIZE_OUT_OF_BOUNDS] = "a size was outside its bounds",
     [TFCC_ERROR_SIZE_MISMATCH] = "sizes that must be equal were not",
+    [TFCC_ERROR_DAMAGED_WEIGHTS] = "the weights do not match their checksum",
+    [TFCC_ERROR_WRONG_ANSWER] = "the self-test did not give its known answer",
 };
 
 static const char *const type_names[] = {
@@ -25,7 +27,7 @@ static const char *const type_names[] = {
 
 const char *tfcc_status_text(int status)
 {
-    if (status < TFCC_OK || status > TFCC_ERROR_SIZE_MISMATCH)
+    if (status < TFCC_OK || status > TFCC_ERROR_WRONG_ANSWER)
         return "unknown status";
     return status_texts[status];
 }

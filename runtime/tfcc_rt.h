@@ -38,7 +38,9 @@ enum tfcc_status {
     TFCC_ERROR_UNSUPPORTED_CPU = 7,
     TFCC_ERROR_NO_ENTROPY = 8,
     TFCC_ERROR_SIZE_OUT_OF_BOUNDS = 9, /* one that was given, or that the data decided */
-    TFCC_ERROR_SIZE_MISMATCH = 10      /* sizes that must be equal were not */
+    TFCC_ERROR_SIZE_MISMATCH = 10,     /* sizes that must be equal were not */
+    TFCC_ERROR_DAMAGED_WEIGHTS = 11,   /* these two are from a self-test */
+    TFCC_ERROR_WRONG_ANSWER = 12
 };
 
 enum tfcc_type {

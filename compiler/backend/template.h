@@ -12,6 +12,8 @@ extern const char template_size[], template_size_errors[];
 extern const char template_seed[], template_stream[], template_coded_accessors[],
     template_entropy[];
 extern const char template_origin[], template_memory_type[], template_scratch[], template_slices[];
+extern const char template_self_test[], template_load[], template_store[], template_large_array[],
+    template_weights[];
 extern const char template_class[], template_class_members[], template_class_parallel[];
 extern const char template_tfcc_rt[], template_xla_compiled_cpu_function[]; /* the runtime's */
 

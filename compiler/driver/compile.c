@@ -2,6 +2,7 @@
 
 #include "backend/interface/header.h"
 #include "driver/options/conflicts.h"
+#include "driver/outputs/implied_files.h"
 #include "driver/outputs/outputs.h"
 #include "driver/quantizing/quantizing.h"
 #include "driver/quantizing/verdict.h"
@@ -60,6 +61,11 @@ static void write_files(struct arena *arena, const struct compilation *compiled,
         header_text(arena, &compiled->interface, &compiled->program.memory, compiled->target);
     output_list outputs = outputs_of(arena, output, &compiled->options, compiled->target,
                                      compiled->program.code, object, header);
+    if (compiled->weights_source.data) {
+        implied_file_check(arena, output->weights_path, IMPLIED_HEADER, "-o");
+        VEC_PUSH(arena, &outputs,
+                 ((struct output_file){output->weights_path, compiled->weights_source}));
+    }
     if (ranges_path)
         VEC_PUSH(arena, &outputs,
                  ((struct output_file){ranges_path, ranges_text(arena, compiled->ranges)}));
@@ -95,7 +101,7 @@ static struct compilation run_stages(struct arena *arena, const struct job *job)
     if (job->stops_at_loops)
         return compiled;
 
-    piece_list object = run_back_end(&compiled, options->output.header_path);
+    piece_list object = run_back_end(&compiled, &options->output);
     write_files(arena, &compiled, object, &options->output, options->quantize.saved_ranges_path);
     return compiled;
 }
@@ -107,6 +113,7 @@ static struct memory_layout try_economy(struct arena *arena, struct economy econ
     const struct job *job = context;
     struct options options = *job->options;
     options.dump_folder = NULL;
+    options.code.tests_itself = false;
     struct job trial = {&options,    job->target,        NULL,
                         job->ranges, .economy = economy, .stops_at_loops = true};
     return run_stages(arena, &trial).program.memory;

@@ -24,11 +24,9 @@ enum { KNOWN_WORK_FOR_ANY_MODULE = 1 << 20, KNOWN_WORK_FOR_EACH_BYTE = 256 };
 enum { KNOWN_WORK_FOR_ANY_MODULE = 1 << 30, KNOWN_WORK_FOR_EACH_BYTE = 256 };
 #endif
 
-enum { OUT_OF_WORK = -1 };
-
 struct interpreter {
     int64_t work_left;
-    int failure; /* 0, an hlo_failure or OUT_OF_WORK; once it is set, no value means anything */
+    int failure; /* 0, an hlo_failure or HLO_OUT_OF_WORK; once it is set, no value means anything */
 };
 
 static const struct literal *evaluate_node(struct interpreter *interpreter, struct arena *arena,
@@ -96,7 +94,7 @@ static void run_graph(struct interpreter *interpreter, struct arena *arena,
             operands[j] = values[node->operands[j]->id];
         interpreter->work_left -= work_of(node);
         if (interpreter->work_left < 0)
-            interpreter->failure = OUT_OF_WORK;
+            interpreter->failure = HLO_OUT_OF_WORK;
         else if (node->op == HLO_PARAMETER)
             values[i] = arguments[node->attrs->index];
         else
@@ -209,12 +207,19 @@ static const struct literal *evaluate_node(struct interpreter *interpreter, stru
     return result;
 }
 
+int hlo_evaluate_within(struct arena *arena, const struct hlo_graph *graph,
+                        const struct literal *const *arguments, const struct literal **results,
+                        int64_t most_work)
+{
+    struct interpreter interpreter = {.work_left = most_work};
+    run_graph(&interpreter, arena, graph, arguments, results);
+    return interpreter.failure;
+}
+
 int hlo_evaluate_in(struct arena *arena, const struct hlo_graph *graph,
                     const struct literal *const *arguments, const struct literal **results)
 {
-    struct interpreter interpreter = {.work_left = INT64_MAX};
-    run_graph(&interpreter, arena, graph, arguments, results);
-    return interpreter.failure;
+    return hlo_evaluate_within(arena, graph, arguments, results, INT64_MAX);
 }
 
 int hlo_evaluate(const struct hlo_graph *graph, const struct literal *const *arguments,

@@ -14,6 +14,13 @@ int hlo_evaluate(const struct hlo_graph *graph, const struct literal *const *arg
 int hlo_evaluate_in(struct arena *arena, const struct hlo_graph *graph,
                     const struct literal *const *arguments, const struct literal **results);
 
+enum { HLO_OUT_OF_WORK = -1 };
+
+/* The same, but it returns HLO_OUT_OF_WORK after that much. A unit is a few nanoseconds. */
+int hlo_evaluate_within(struct arena *arena, const struct hlo_graph *graph,
+                        const struct literal *const *arguments, const struct literal **results,
+                        int64_t most_work);
+
 /* The value of a node that `is_known`, computed once. NULL for any other node, where a check fails,
  * and where it takes more work than the module has left. Small values are always within reach. */
 const struct literal *hlo_known_value(struct hlo_node *node);

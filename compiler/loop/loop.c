@@ -35,7 +35,14 @@ static const struct loop_data *add_data(struct loop_module *module, struct loop_
 const struct loop_data *loop_add_literal(struct loop_module *module, const struct literal *literal,
                                          int align)
 {
-    return add_data(module, (struct loop_data){.literal = literal, .align = align});
+    return loop_add_named(module, literal, align, NULL);
+}
+
+const struct loop_data *loop_add_named(struct loop_module *module, const struct literal *literal,
+                                       int align, const char *source)
+{
+    return add_data(module,
+                    (struct loop_data){.literal = literal, .source = source, .align = align});
 }
 
 const struct loop_data *loop_add_string(struct loop_module *module, const char *string)

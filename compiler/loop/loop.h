@@ -57,6 +57,7 @@ struct loop_function {
     bool is_exported;
     bool is_hidden;  /* it has the form of an exported function, but only its module calls it */
     bool was_kernel; /* hidden, and its arguments are aligned as its callers show */
+    bool rereads_constants;    /* it checks memory, so no compiler may take a constant on trust */
     bool pointers_may_overlap; /* in a kernel that is spared that rule */
     bool has_closing_call;     /* in a kernel for threads; see lower/emit/request.h */
     const struct target
@@ -79,6 +80,7 @@ struct loop_field {
 struct loop_data {
     const char *symbol; /* NULL unless it is exported */
     const struct literal *literal;
+    const char *source; /* the model's node that a literal is for, in any characters; may be NULL */
     /* A record's struct in tfcc_rt.h, or, for an array of pointers, the type of each. */
     const char *c_type;
     const struct loop_field *fields;
@@ -103,6 +105,8 @@ const struct loop_function *loop_find_function(const struct loop_module *module,
 
 const struct loop_data *loop_add_literal(struct loop_module *module, const struct literal *literal,
                                          int align);
+const struct loop_data *loop_add_named(struct loop_module *module, const struct literal *literal,
+                                       int align, const char *source);
 const struct loop_data *loop_add_string(struct loop_module *module, const char *string);
 /* `fields` is copied. */
 const struct loop_data *loop_add_record(struct loop_module *module, const char *symbol,

@@ -36,6 +36,7 @@ header "plain" "$MODELS/linear.pbtxt"
 header "--io-in-arena" "$MODELS/linear.pbtxt" --io-in-arena
 header "--batch 1,4 --threads 2" "$MODELS/linear.pbtxt" --batch 1,4 --threads 2
 header "--slice --separate-scratch" "$MODELS/linear.pbtxt" --slice 1000 --separate-scratch
+header "--self-test" "$MODELS/linear.pbtxt" --self-test
 header "--profile" "$MODELS/linear.pbtxt" --profile
 header "--quantize-io" "$SOURCE/samples/digits/digits.pb" --quantize int8 --quantize-io --ranges "$MODELS/digits_v1.ranges"
 header "--stream" "$MODELS/linear.pbtxt" --stream 1=3

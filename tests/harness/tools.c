@@ -14,7 +14,7 @@ static const char *const optional_tools[] = {
     /* From LLVM. */
     "clang-19", "clang++-19", "llvm-*-19", "ld*.lld-19", "lld-link-19", "wasm-ld-19",
     /* Those that read what tfcc writes or installs. */
-    "cargo", "chromium", "mandoc", "meson", "ninja", "python3", "zsh"};
+    "cargo", "chromium", "cppcheck", "mandoc", "meson", "ninja", "python3", "zsh"};
 
 static bool is_optional(const char *word)
 {

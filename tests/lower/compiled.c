@@ -122,7 +122,7 @@ static void write_files(const struct program *program, struct interface *interfa
     const struct output_file files[] = {
         {scratch_path("m.h"), header_text(test_arena, interface, &program->memory, target)},
         {scratch_path(emits_c ? "m.c" : "m.o"),
-         emits_c ? c_source_text(program->code, interface, "m.h")
+         emits_c ? c_source_of(program->code, interface, "m.h", NULL).code
                  : backend_emit_object(program->code, target, NULL)},
     };
     file_write_all(test_arena, files, (int)COUNT_OF(files));

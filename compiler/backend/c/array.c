@@ -5,8 +5,10 @@
 #include "support/integer.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
+    LONGEST_SOURCE = 48, /* in a name, of which C99 tells 63 characters apart */
     BYTES_IN_A_LINE = 32,
     LEAST_STRING_BYTES = 1 << 16,
     LONGEST_LINE = sizeof "\n    \"\"" + BYTES_IN_A_LINE * sizeof "0xff",
@@ -14,7 +16,15 @@ enum {
 
 const char *c_data_name(struct arena *arena, const struct loop_data *data)
 {
-    return data->symbol ? data->symbol : text_format(arena, "data%d", data->id);
+    if (data->symbol)
+        return data->symbol;
+    if (!data->source)
+        return text_format(arena, "data%d", data->id);
+    /* The end of a long path tells most. The number keeps it clear of every other name. */
+    const char *words = identifier_words(arena, data->source, "node");
+    while (strlen(words) > LONGEST_SOURCE && strchr(words, '_'))
+        words = strchr(words, '_') + 1;
+    return text_format(arena, "data%d_%.*s", data->id, LONGEST_SOURCE, words);
 }
 
 /* Unsigned integers keep the bits of every float in either byte order. */
@@ -27,7 +37,7 @@ static struct literal as_bits(const struct literal *literal)
 }
 
 /* Compilers read a string many times faster than a list, but a string has a byte order. */
-static bool has_string(const struct loop_data *data)
+bool c_is_large_array(const struct loop_data *data)
 {
     return literal_bytes(data->literal) >= LEAST_STRING_BYTES;
 }
@@ -36,10 +46,11 @@ static const char *declaration(struct arena *arena, const struct loop_data *data
                                const char *section)
 {
     struct literal bits = as_bits(data->literal);
-    const char *text = text_format(
-        arena,
-        has_string(data) ? "LARGE_ARRAY(%s, %s, %" PRId64 ")" : "static const %s %s[%" PRId64 "]",
-        c_type_name(arena, bits.type), c_data_name(arena, data), max64(bits.count, 1));
+    const char *text =
+        text_format(arena,
+                    c_is_large_array(data) ? "LARGE_ARRAY(%s, %s, %" PRId64 ")"
+                                           : "static const %s %s[%" PRId64 "]",
+                    c_type_name(arena, bits.type), c_data_name(arena, data), max64(bits.count, 1));
     return section ? text_format(arena, "%s __attribute__((section(\"%s\")))", text,
                                  comment_text(arena, section))
                    : text;
@@ -108,12 +119,12 @@ void c_define_array(struct text *out, const struct loop_data *data, const char *
 {
     struct literal bits = as_bits(data->literal);
     text_printf(out, "%s = ", declaration(out->arena, data, section));
-    if (has_string(data)) {
+    if (c_is_large_array(data)) {
         text_printf(out, "\n#ifdef LARGE_ARRAYS_ARE_STRINGS");
         write_string(out, bits.data, (int64_t)literal_bytes(&bits));
         text_printf(out, "#else\n");
     }
     write_list(out, &bits);
-    if (has_string(data))
+    if (c_is_large_array(data))
         text_printf(out, "#endif\n");
 }

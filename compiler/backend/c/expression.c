@@ -5,6 +5,7 @@
  * from warning of comparisons that are always true. */
 #include "backend/c/writer.h"
 
+#include "backend/template.h"
 #include "support/integer.h"
 
 #include <inttypes.h>
@@ -34,6 +35,13 @@ const char *c_type_name(struct arena *arena, enum dtype type)
     if (type == DTYPE_NONE)
         return "int32_t";
     return text_format(arena, "%s_t", dtype_long_name(type == DTYPE_BOOL ? DTYPE_U8 : type));
+}
+
+const char *c_pointer_type(struct arena *arena, struct c_pointee pointee)
+{
+    return text_format(arena, "%s%s *", pointee.is_written ? "" : "const ",
+                       pointee.is_mixed || !pointee.type ? "void"
+                                                         : c_type_name(arena, pointee.type));
 }
 
 struct c_expression c_atom(const char *text)
@@ -198,7 +206,7 @@ static struct c_expression convert(struct c_file *file, enum dtype from, enum dt
     struct arena *arena = file->arena;
     const char *result = c_type_name(arena, to);
     if (from == DTYPE_NONE)
-        x = c_atom(text_format(arena, "(uintptr_t)%s", c_pointer(file, x)));
+        x = c_atom(text_format(arena, "(uintptr_t)%s", c_pointer(file, x, false)));
     if (!dtype_is(from, TYPES_FLOAT) || dtype_is(to, TYPES_FLOAT))
         return prefix(file, text_format(arena, "(%s)", result), x);
 
@@ -214,11 +222,12 @@ static struct c_expression convert(struct c_file *file, enum dtype from, enum dt
     return call(file, name, &x, 1);
 }
 
-static struct c_expression choose(struct c_file *file, const struct c_expression *operands)
+static struct c_expression choose(struct c_file *file, const struct c_expression *operands,
+                                  bool is_written)
 {
     const char *parts[3];
     for (int i = 0; i < 3; i++)
-        parts[i] = operands[i].base ? c_pointer(file, operands[i])
+        parts[i] = operands[i].base ? c_pointer(file, operands[i], is_written)
                                     : tighter_than(file, C_LOOSE, operands[i]);
     const char *text = text_format(file->arena, "%s ? %s : %s", parts[0], parts[1], parts[2]);
     if (operands[1].base)
@@ -243,7 +252,7 @@ struct c_expression c_operation(struct c_file *file, const struct loop_value *va
     case LOOP_LIBRARY:
         return call(file, value->name, operands, value->operand_count);
     case LOOP_SELECT:
-        return choose(file, operands);
+        return choose(file, operands, file->own[value->id].is_written);
     case LOOP_CONVERT:
         return convert(file, from, to, operands[0]);
     case LOOP_BITCAST:
@@ -272,31 +281,62 @@ struct c_expression c_offset(struct c_file *file, struct c_expression pointer,
     return moved;
 }
 
-const char *c_pointer(struct c_file *file, struct c_expression pointer)
+static void define_once(struct c_file *file, const char *name, const char *definition)
+{
+    if (is_new_helper(file, name))
+        text_printf(&file->helpers, "%s", definition);
+}
+
+static const char *offset_macro(struct c_file *file, bool is_written)
+{
+    const char *name = is_written ? "AT" : "CONST_AT", *qualifier = is_written ? "" : "const ";
+    if (is_new_helper(file, name))
+        text_printf(&file->helpers,
+                    "#define %s(base, offset) ((%svoid *)((%sunsigned char *)(base) + (offset)))\n",
+                    name, qualifier, qualifier);
+    return name;
+}
+
+const char *c_pointer(struct c_file *file, struct c_expression pointer, bool is_written)
 {
     if (!pointer.text)
-        return text_format(file->arena, "(void *)%s", pointer.base);
-    return text_format(file->arena, "AT(%s, %s)", pointer.base, pointer.text);
+        return text_format(file->arena, "(%svoid *)%s", is_written ? "" : "const ", pointer.base);
+    return text_format(file->arena, "%s(%s, %s)", offset_macro(file, is_written), pointer.base,
+                       pointer.text);
 }
 
-/* As "load_f32(p0, 16". The macros are in the source's template. */
-static const char *open_access(struct c_file *file, bool stores, enum dtype type,
+/* As "load_f32(p0, 16". `element` is what a load or a store moves. */
+static const char *open_access(struct c_file *file, bool stores, struct c_pointee element,
                                struct c_expression pointer)
 {
-    const char *name = text_format(file->arena, "%s_%s", stores ? "store" : "load",
-                                   type == DTYPE_NONE ? "pointer" : dtype_name(type));
-    if (is_new_helper(file, name))
-        text_printf(&file->helpers, "DEFINE_%s(%s, %s)\n", stores ? "STORE" : "LOAD", name,
-                    type == DTYPE_NONE ? "pointer" : c_type_name(file->arena, type));
+    struct arena *arena = file->arena;
     const char *offset = pointer.text ? pointer.text : "0";
-    if (type == DTYPE_NONE) /* the loop IR counts four bytes for a pointer */
-        offset = text_format(file->arena, "SLOT(%s)", offset);
-    return text_format(file->arena, "%s(%s, %s", name, pointer.base, offset);
+    const char *type = c_type_name(arena, element.type), *suffix = dtype_name(element.type);
+    if (element.type == DTYPE_NONE) {
+        type = suffix = element.is_written ? "pointer" : "const_pointer";
+        define_once(file, type,
+                    text_format(arena, "typedef %s%s;\n", c_pointer_type(arena, element), type));
+        define_once(file, "SLOT",
+                    "/* In a table of pointers, offsets count four bytes for each. */\n"
+                    "#define SLOT(offset) ((offset) / 4 * (int32_t)sizeof(void *))\n");
+        offset = text_format(arena, "SLOT(%s)", offset);
+    }
+    const char *name = text_format(arena, "%s_%s", stores ? "store" : "load", suffix);
+    if (is_new_helper(file, name)) {
+        const char *macro = stores ? "DEFINE_STORE" : "DEFINE_LOAD";
+        offset_macro(file, stores);
+        define_once(file, macro, stores ? template_store : template_load);
+        text_printf(&file->helpers, "%s(%s, %s)\n", macro, name, type);
+    }
+    return text_format(arena, "%s(%s, %s", name, pointer.base, offset);
 }
 
-struct c_expression c_load(struct c_file *file, enum dtype type, struct c_expression pointer)
+struct c_expression c_load(struct c_file *file, const struct loop_value *load,
+                           struct c_expression pointer)
 {
-    const char *text = text_format(file->arena, "%s)", open_access(file, false, type, pointer));
+    enum dtype type = load->type.element;
+    struct c_pointee element = {.type = type, .is_written = file->own[load->id].is_written};
+    const char *text = text_format(file->arena, "%s)", open_access(file, false, element, pointer));
     if (type == DTYPE_NONE)
         return (struct c_expression){.base = text};
     return type == DTYPE_BOOL ? infix(file, c_atom(text), "!=", C_LOOSE, c_atom("0"))
@@ -306,6 +346,7 @@ struct c_expression c_load(struct c_file *file, enum dtype type, struct c_expres
 const char *c_store(struct c_file *file, enum dtype type, struct c_expression pointer,
                     struct c_expression value)
 {
-    return text_format(file->arena, "%s, %s)", open_access(file, true, type, pointer),
-                       type == DTYPE_NONE ? c_pointer(file, value) : value.text);
+    const char *opening = open_access(file, true, (struct c_pointee){.type = type}, pointer);
+    return text_format(file->arena, "%s, %s)", opening,
+                       type == DTYPE_NONE ? c_pointer(file, value, false) : value.text);
 }

@@ -54,6 +54,12 @@ static const char *new_name(struct writer *w, const char *stem)
     return text_format(w->arena, "%s%d", stem, w->name_count++);
 }
 
+/* Of a variable that holds the pointer's base. */
+static const char *base_type(const struct writer *w, const struct loop_value *pointer)
+{
+    return w->file->own[pointer->id].is_written ? "void *" : "const void *";
+}
+
 static struct c_expression lane_of(struct writer *w, const struct loop_value *value, int lane)
 {
     if (value->op == LOOP_CONSTANT)
@@ -83,8 +89,7 @@ static struct c_expression compute(struct writer *w, const struct loop_value *va
     case LOOP_OFFSET:
         return c_offset(w->file, operand(w, value, 0), operand(w, value, 1));
     case LOOP_LOAD:
-        return c_load(w->file, value->type.element,
-                      lane_address(w, value, value->type.element, lane));
+        return c_load(w->file, value, lane_address(w, value, value->type.element, lane));
     case LOOP_GET:
     case LOOP_SPLAT:
         return lane_of(w, from[0], lane);
@@ -121,7 +126,7 @@ static void define_scalar(struct writer *w, const struct loop_value *value)
     bool is_movable = w->usage[value->id].is_movable;
     if (x.base && value->op != LOOP_OFFSET && !is_movable) {
         const char *name = new_name(w, "base");
-        LINE(w, "void *%s = %s;", name, x.base);
+        LINE(w, "%s%s = %s;", base_type(w, value), name, x.base);
         x.base = name;
     }
     if (x.text && (!is_movable || strlen(x.text) > LONGEST_UNNAMED)) {
@@ -141,7 +146,7 @@ static void write_set(struct writer *w, const struct loop_value *set)
         struct c_expression to = lane_of(w, set->operands[0], lane),
                             from = lane_of(w, set->operands[1], lane);
         if (to.base && strcmp(to.base, from.base) != 0)
-            LINE(w, "%s = (void *)%s;", to.base, from.base);
+            LINE(w, "%s = (%s)%s;", to.base, base_type(w, set->operands[0]), from.base);
         if (!from.text || strcmp(to.text, from.text) != 0)
             LINE(w, "%s = %s;", to.text, from.text ? from.text : "0");
     }
@@ -161,7 +166,8 @@ static void write_call(struct writer *w, const struct loop_value *call, const ch
     const char **arguments = ARENA_ARRAY(w->arena, const char *, call->operand_count);
     for (int i = 0; i < call->operand_count; i++) {
         struct c_expression x = operand(w, call, i);
-        arguments[i] = x.base ? c_pointer(w->file, x) : x.text;
+        arguments[i] =
+            x.base ? c_pointer(w->file, x, c_passed_as(w->file, call, i).is_written) : x.text;
     }
     const char *opening = text_format(w->arena, "%s(", callee);
     if (w->usage[call->id].uses > 0) {
@@ -248,8 +254,8 @@ static void write_value(struct writer *w, const struct loop_value *value)
         break;
     case LOOP_COPY:
         if (value->number > 0)
-            LINE(w, "memcpy(%s, %s, %" PRId64 ");", c_pointer(w->file, operand(w, value, 0)),
-                 c_pointer(w->file, operand(w, value, 1)), value->number);
+            LINE(w, "memcpy(%s, %s, %" PRId64 ");", c_pointer(w->file, operand(w, value, 0), true),
+                 c_pointer(w->file, operand(w, value, 1), false), value->number);
         break;
     case LOOP_FOR:
         write_for(w, value);
@@ -267,6 +273,7 @@ static void write_value(struct writer *w, const struct loop_value *value)
         write_call(w, value, value->callee->name);
         break;
     case LOOP_EXTERNAL:
+        VEC_PUSH(w->arena, &w->file->externals, value->name);
         write_call(w, value, value->name);
         break;
     case LOOP_RETURN:
@@ -315,7 +322,7 @@ static void declare_local(struct writer *w, const struct loop_value *local)
         LINE(w, "%s %s = 0;", type, own->text);
     if (local->type.element == DTYPE_NONE) {
         own->base = new_name(w, "base");
-        LINE(w, "void *%s = 0;", own->base);
+        LINE(w, "%s%s = 0;", base_type(w, local), own->base);
     }
 }
 
@@ -328,6 +335,7 @@ void c_write_function(struct c_file *file, struct text *out, const struct loop_f
                        .out = out,
                        .usage = c_usage_of(arena, function),
                        .values = ARENA_ARRAY(arena, struct c_expression, function->value_count)};
+    file->own = file->pointees[function->id];
     write_heading(&w, function, parameters);
     w.depth = 1;
     for (int i = 0; i < function->arguments.count; i++) {

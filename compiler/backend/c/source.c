@@ -8,8 +8,11 @@
 #include "support/progress.h"
 
 #include <assert.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
+
+enum { LEAST_SEPARATE_WEIGHTS = 64 << 10 }; /* in bytes; as text, they are thousands of lines */
 
 static const struct c_parameter invoke_parameters[] = {
     {"tfcc_pool *", "pool", ""},
@@ -35,6 +38,13 @@ static const struct c_parameter sized_parameters[] = {
 
 static const struct c_parameter seed_parameters[] = {{"void *", "arena", ""},
                                                      {"uint64_t ", "seed", ""}};
+
+static const struct c_parameter self_test_parameters[] = {
+    {"void *", "arena", ""}, {"void *const ", "inputs", "[]"}, {"void *const ", "outputs", "[]"}};
+
+/* Of a tfcc_task, as lower/program/parallel.c writes and names it. */
+static const struct c_parameter task_parameters[] = {{"void *", "context", ""},
+                                                     {"size_t ", "task", ""}};
 
 /* For the inputs or the outputs: the tensors, and then their run-time sizes. Returns the end. */
 static struct c_parameter *add_parameters(struct arena *arena, const struct interface *interface,
@@ -78,11 +88,15 @@ static bool is_named(const struct loop_function *function, const char *symbol)
     return symbol && strcmp(function->name, symbol) == 0;
 }
 
-/* An exported function's are the header's. An index is a size_t, as in a tfcc_task. */
-static const struct c_parameter *parameters_of(struct arena *arena,
-                                               const struct interface *interface,
-                                               const struct loop_function *function)
+/* Those that a header gives it, or NULL. */
+static const struct c_parameter *declared_parameters(struct arena *arena,
+                                                     const struct interface *interface,
+                                                     const struct loop_function *function)
 {
+    if (!function->is_exported)
+        return fnmatch("*_task", function->name, 0) == 0 ? task_parameters : NULL;
+    if (is_named(function, interface->symbols.self_test))
+        return self_test_parameters;
     if (is_named(function, interface->symbols.seed))
         return seed_parameters;
     if (is_named(function, interface->symbols.init) ||
@@ -108,18 +122,44 @@ static const struct c_parameter *parameters_of(struct arena *arena,
         if (is_named(function, symbols->invoke))
             return with_arrays + 1;
     }
-    struct c_parameter *parameters =
-        ARENA_ARRAY(arena, struct c_parameter, function->arguments.count);
+    return NULL;
+}
+
+static const char *own_parameter_type(const struct c_file *file,
+                                      const struct loop_function *function,
+                                      const struct loop_value *argument)
+{
+    struct arena *arena = file->arena;
+    enum dtype type = argument->type.element;
+    if (type != DTYPE_NONE)
+        return type == DTYPE_S32 ? "size_t " : text_format(arena, "%s ", c_type_name(arena, type));
+    const char *qualifier =
+        function->is_exported || function->pointers_may_overlap ? "" : "restrict ";
+    return text_format(arena, "%s%s",
+                       c_pointer_type(arena, file->pointees[function->id][argument->id]),
+                       function->rereads_constants ? "volatile " : qualifier);
+}
+
+/* Also records what the function does with its pointers, for its callers. */
+static const struct c_parameter *parameters_of(struct c_file *file,
+                                               const struct interface *interface,
+                                               const struct loop_function *function)
+{
+    struct arena *arena = file->arena;
+    struct c_pointee *pointees = file->pointees[function->id] = c_find_pointees(file, function);
+    const struct c_parameter *declared = declared_parameters(arena, interface, function);
+    struct c_parameter *own = ARENA_ARRAY(arena, struct c_parameter, function->arguments.count);
     for (int i = 0; i < function->arguments.count; i++) {
-        enum dtype type = function->arguments.at[i]->type.element;
-        parameters[i] = (struct c_parameter){
-            function->is_exported || function->pointers_may_overlap ? "void *" : "void *restrict ",
-            text_format(arena, "p%d", i), ""};
-        if (type != DTYPE_NONE)
-            parameters[i].type =
-                type == DTYPE_S32 ? "size_t " : text_format(arena, "%s ", c_type_name(arena, type));
+        const struct loop_value *argument = function->arguments.at[i];
+        if (declared)
+            pointees[argument->id] = (struct c_pointee){
+                .is_mixed = true,
+                .is_written = strstr(declared[i].type, "const ") != declared[i].type};
+        else
+            own[i] = (struct c_parameter){own_parameter_type(file, function, argument),
+                                          text_format(arena, "p%d", i), ""};
     }
-    return parameters;
+    return declared ? declared : own;
 }
 
 static bool is_array(const struct loop_data *data)
@@ -175,9 +215,11 @@ static void write_wrapper(struct text *out, const struct loop_function *function
                     parameters[i].name, parameters[i].suffix);
         text_printf(&passed, "%s%s", i ? ",\n        " : "", parameters[i].name);
     }
+    if (function->arguments.count == 0)
+        text_printf(&declared, "void");
     const char *name = function->name;
     text_printf(out, "#undef %s\nint %s(%s);\nint %s(%s)\n{\n    return %s%s(%s);\n}\n", name, name,
-                declared.bytes, name, declared.bytes, name, suffix, passed.bytes);
+                declared.bytes, name, declared.bytes, name, suffix, text_string(&passed));
 }
 
 /* For compilers that have no aliases: a call of each function, and a copy of the descriptor. */
@@ -187,7 +229,7 @@ static const char *wrappers_text(const struct loop_module *code, const struct in
     for (int i = 0; i < code->functions.count; i++) {
         const struct loop_function *function = code->functions.at[i];
         if (function->is_exported && !function->is_hidden)
-            write_wrapper(&out, function, parameters_of(code->arena, interface, function),
+            write_wrapper(&out, function, declared_parameters(code->arena, interface, function),
                           code->alias_suffix);
     }
     for (int i = 0; i < code->data.count; i++) {
@@ -201,20 +243,72 @@ static const char *wrappers_text(const struct loop_module *code, const struct in
     return text_string(&out);
 }
 
-struct bytes c_source_text(const struct loop_module *code, const struct interface *interface,
-                           const char *header_name)
+/* Of the runtime's header: the types, and the functions that the code calls. */
+static const char *runtime_text(const struct c_file *file)
+{
+    struct text out = {.arena = file->arena};
+    text_printf(&out, "/* From tfcc_rt.h. */\n#ifndef TFCC_RT_H\n");
+    for (const char *at = strstr(template_tfcc_rt, "\n\n") + 2, *end; (end = strstr(at, "\n\n"));
+         at = end + 2) {
+        /* A record has empty lines of its own. */
+        const char *record = strstr(at - 1, "\ntypedef struct");
+        if (record && record < end)
+            end = strstr(strstr(record, "\n}"), "\n\n");
+        const char *paragraph = arena_copy(file->arena, at - 1, (size_t)(end - at) + 1);
+        bool is_used = strstr(paragraph, "\ntypedef ") != NULL;
+        for (int i = 0; i < file->externals.count; i++)
+            is_used |=
+                strstr(paragraph, text_format(file->arena, " %s(", file->externals.at[i])) != NULL;
+        if (is_used)
+            text_printf(&out, "%s\n", paragraph);
+    }
+    text_printf(&out, "#endif\n");
+    return text_string(&out);
+}
+
+static void define_arrays(struct text *out, const struct loop_module *code, bool weights)
+{
+    const bool *is_weight = loop_find_weights(code);
+    for (int i = 0; i < code->data.count; i++)
+        if (code->data.at[i]->literal && is_weight[i] == weights)
+            c_define_array(out, code->data.at[i], weights ? code->weights_section : NULL);
+}
+
+/* Adds the lines that include it to `out`. */
+static struct bytes weights_file(struct text *out, const struct loop_module *code,
+                                 const struct interface *interface, const char *name)
+{
+    struct text weights = {.arena = code->arena};
+    const char *guard =
+        text_format(code->arena, "TFCC_WEIGHTS_%016" PRIX64, interface->fingerprint);
+    const struct template_value values[] = {
+        {"name", interface->name}, {"version", TFCC_VERSION}, {"guard", guard}};
+    template_fill(&weights, template_weights, values, COUNT_OF(values));
+    define_arrays(&weights, code, true);
+    text_printf(out, "\n#define %s\n#include \"%s\"\n", guard, name);
+    return (struct bytes){weights.bytes, weights.length};
+}
+
+struct c_source c_source_of(const struct loop_module *code, const struct interface *interface,
+                            const char *header_name, const char *weights_name)
 {
     assert(code->index_type == DTYPE_S32 && code->alias_suffix);
     struct arena *arena = code->arena;
-    struct c_file file = {.arena = arena, .code = code, .helpers.arena = arena};
+    struct c_file file = {.arena = arena,
+                          .code = code,
+                          .helpers.arena = arena,
+                          .pointees =
+                              ARENA_ARRAY(arena, struct c_pointee *, code->functions.count)};
     struct text functions = {.arena = arena}, declarations = {.arena = arena},
                 records = {.arena = arena}, out = {.arena = arena};
     progress_report(arena->diag, "writing C", 0, 0);
     for (int i = 0; i < code->functions.count; i++)
         c_write_function(&file, &functions, code->functions.at[i],
-                         parameters_of(arena, interface, code->functions.at[i]));
+                         parameters_of(&file, interface, code->functions.at[i]));
     const bool *is_weight = loop_find_weights(code);
+    bool has_large_array = false;
     for (int i = 0; i < code->data.count; i++) {
+        has_large_array |= code->data.at[i]->literal && c_is_large_array(code->data.at[i]);
         if (code->data.at[i]->literal)
             c_declare_array(&declarations, code->data.at[i],
                             is_weight[i] ? code->weights_section : NULL);
@@ -227,7 +321,8 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
         {"fingerprint", fingerprint_text(arena, interface)},
         {"version", TFCC_VERSION},
         {"header", header_name},
-        {"runtime", template_tfcc_rt},
+        {"runtime", runtime_text(&file)},
+        {"large_arrays", has_large_array ? template_large_array : ""},
         {"helpers", text_string(&file.helpers)},
         {"entropy", interface->symbols.seed ? template_entropy : ""},
         {"declarations", text_string(&declarations)},
@@ -237,8 +332,11 @@ struct bytes c_source_text(const struct loop_module *code, const struct interfac
         {"wrappers", wrappers_text(code, interface)},
     };
     template_fill(&out, template_source, values, COUNT_OF(values));
-    for (int i = 0; i < code->data.count; i++)
-        if (code->data.at[i]->literal)
-            c_define_array(&out, code->data.at[i], is_weight[i] ? code->weights_section : NULL);
-    return (struct bytes){out.bytes, out.length};
+    define_arrays(&out, code, false);
+    struct bytes weights = {0};
+    if (weights_name && loop_weight_bytes(code) >= LEAST_SEPARATE_WEIGHTS)
+        weights = weights_file(&out, code, interface, weights_name);
+    else
+        define_arrays(&out, code, true);
+    return (struct c_source){{out.bytes, out.length}, weights};
 }

@@ -60,6 +60,15 @@ static bool is_needed(const struct survey *s, const struct loop_value *value)
     return c_has_effect(value) || s->usage[value->id].uses > 0;
 }
 
+/* A shuffle may take no lane from one of its operands. */
+static bool reads_operand(const struct loop_value *user, int index)
+{
+    for (int lane = 0; user->op == LOOP_SHUFFLE && lane < user->type.lanes; lane++)
+        if (user->order[lane] / user->operands[0]->type.lanes == index)
+            return true;
+    return user->op != LOOP_SHUFFLE;
+}
+
 const struct c_usage *c_usage_of(struct arena *arena, const struct loop_function *function)
 {
     struct survey s = {.arena = arena,
@@ -77,6 +86,8 @@ const struct c_usage *c_usage_of(struct arena *arena, const struct loop_function
                 continue;
             is_counted[user->id] = has_changed = true;
             for (int i = 0; i < user->operand_count; i++) {
+                if (!reads_operand(user, i))
+                    continue;
                 struct c_usage *usage = &s.usage[user->operands[i]->id];
                 usage->is_movable = ++usage->uses == 1 && can_move(&s, user->operands[i], user);
             }

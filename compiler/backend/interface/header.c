@@ -495,6 +495,19 @@ static const char *ways_text(struct writer *writer, const char *macro)
     return text_string(&text);
 }
 
+static const char *self_test_text(struct writer *writer, const char *macro)
+{
+    struct text text = {.arena = writer->arena};
+    const struct template_value values[] = {
+        {"name", writer->interface->name},
+        {"NAME", macro},
+        {"run", writer->interface->symbols.entries[0].run},
+    };
+    if (writer->interface->symbols.self_test)
+        template_fill(&text, template_self_test, values, COUNT_OF(values));
+    return text_string(&text);
+}
+
 static const char *origin_text(struct writer *writer, const char *macro)
 {
     struct origin origin = writer->interface->origin;
@@ -561,6 +574,7 @@ struct bytes header_text(struct arena *arena, const struct interface *interface,
         {"state_bytes", number(&writer, memory->state_bytes)},
         {"arena_type", memory_type(&writer, "arena", memory->arena_bytes)},
         {"origin", origin_text(&writer, macro)},
+        {"self_test", self_test_text(&writer, macro)},
         {"ways", ways_text(&writer, macro)},
         {"seed", seed_text(&writer)},
         {"stream", stream_text(&writer, macro)},

@@ -232,6 +232,10 @@ string_list interface_symbols(struct arena *arena, const struct interface *inter
     VEC_PUSH(arena, &symbols, interface->symbols.init);
     if (interface->symbols.seed)
         VEC_PUSH(arena, &symbols, interface->symbols.seed);
+    if (interface->symbols.self_test) {
+        VEC_PUSH(arena, &symbols, interface->symbols.check_weights);
+        VEC_PUSH(arena, &symbols, interface->symbols.self_test);
+    }
     for (int i = 0; i < interface->entries.count; i++) {
         const struct entry_symbols *entry = &interface->symbols.entries[i];
         const char *const functions[] = {

@@ -15,6 +15,7 @@ static void check_collisions(struct arena *arena, const struct options *options)
     } outputs[] = {
         {options->output.object_path, NULL},
         {options->output.header_path, NULL},
+        {options->output.weights_path, NULL},
         {options->output.depfile_path, "give --depfile a name such as model.d"},
         {options->output.report_path, "give --report a name such as model.html"},
         {options->quantize.saved_ranges_path, "give --save-ranges a name such as model.ranges"},
@@ -68,6 +69,9 @@ void outputs_name(struct arena *arena, struct options *options)
 
     options->output.container = container_of(suffix);
     options->output.header_path = text_format(arena, "%.*s.h", (int)(suffix - path), path);
+    if (options->code.emits_c && !options->code.inlines_weights)
+        options->output.weights_path =
+            text_format(arena, "%.*s.weights.inc", (int)(suffix - path), path);
     if (!options->code.name)
         options->code.name = default_name(arena, arena_copy(arena, file, (size_t)(suffix - file)));
     if (!identifier_is_valid(options->code.name))

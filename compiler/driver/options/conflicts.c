@@ -60,6 +60,9 @@ void check_variant_options(struct arena *arena, const struct code_options *code,
 {
     if (code->slice_work)
         check_slices(arena, code, target);
+    if (code->inlines_weights && !code->emits_c)
+        diag_raise(arena->diag,
+                   "--inline-weights needs --emit c; an object always holds its weights");
     if (code->separates_scratch)
         refuse_lists(arena, code, target, "with --separate-scratch");
     if (code->io_in_arena)

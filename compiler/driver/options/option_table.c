@@ -112,6 +112,9 @@ const struct option_row option_rows[] = {
      "add NAME_run_slice, which returns after about N instructions at most, and goes on from there "
      "in its next call",
      STORE(code.slice_work)},
+    {"--self-test", NULL, GROUP_OUTPUT, "compile",
+     "add NAME_self_test, which checks the weights and one known answer on the device",
+     STORE(code.tests_itself)},
     {"--weights-section", "NAME", GROUP_OUTPUT, GENERATORS,
      "put the weights in that section, as for external flash", STORE(code.weights_section)},
     {"--quiet", NULL, GROUP_OUTPUT, READERS,
@@ -121,6 +124,10 @@ const struct option_row option_rows[] = {
     {"--emit", "c", GROUP_OUTPUT, "compile",
      "write portable C99, as -o OUT.c. Default: --emit object", STORE_BY(read_form, code.emits_c),
      .choices = "object c", .implied = "object"},
+    {"--inline-weights", NULL, GROUP_OUTPUT, "compile",
+     "with --emit c, keep large weights in OUT.c too. Default: it includes them from "
+     "OUT.weights.inc",
+     STORE(code.inlines_weights)},
     {"--ram-limit", "SIZE", GROUP_OUTPUT, GENERATORS,
      "the fastest code whose arena fits, as in 65536, 64K or 1.5MiB",
      STORE_BY(read_size, code.ram_limit)},

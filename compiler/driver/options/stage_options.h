@@ -35,7 +35,7 @@ struct code_options {
     int threads;         /* 0 without --threads */
     bool counts_kernels; /* --profile */
     int64_t slice_work;  /* 0 without --slice */
-    bool separates_scratch;
+    bool separates_scratch, tests_itself, inlines_weights;
     struct origin origin;
 };
 
@@ -44,6 +44,7 @@ enum container { CONTAINER_NONE, CONTAINER_ARCHIVE, CONTAINER_SHARED_LIBRARY };
 struct output_options {
     const char *object_path, *header_path;
     enum container container; /* what the object is put in, by the ending of its path */
+    const char *weights_path; /* where C would have large weights; or NULL */
     const char *depfile_path; /* or NULL */
     const char *report_path;  /* or NULL */
     const char *program;      /* the process's argv[0], which leads to the runtime's sources */

@@ -3,6 +3,7 @@
 #include "backend/c/source.h"
 #include "backend/interface/descriptor.h"
 #include "backend/interface/fingerprint.h"
+#include "backend/interface/self_test.h"
 #include "backend/llvm/object.h"
 #include "loop/print.h"
 
@@ -26,6 +27,8 @@ void lower_model(struct compilation *compiled, const struct variants *variants,
     compiled->program = lower_variants(variants, &compiled->interface.symbols, &lowering);
     compiled->program.code->small_code = lowering.small_code;
     compiled->program.code->weights_section = code->weights_section;
+    if (code->tests_itself)
+        self_test_add(&compiled->program, &compiled->interface, compiled->module, compiled->target);
     fingerprint_add(&compiled->program, &compiled->interface, compiled->target);
     descriptor_add(&compiled->program, &compiled->interface);
     /* After the fingerprint, so that no file's name changes the object. */
@@ -38,10 +41,14 @@ static void dump_loops(struct compilation *compiled)
         dump_text(&compiled->dump, "lower", "loop", loop_module_text(compiled->program.code));
 }
 
-static struct bytes emit_source(struct compilation *compiled, const char *header_path)
+static struct bytes emit_source(struct compilation *compiled, const struct output_options *output)
 {
     dump_loops(compiled);
-    return c_source_text(compiled->program.code, &compiled->interface, file_name(header_path));
+    struct c_source source =
+        c_source_of(compiled->program.code, &compiled->interface, file_name(output->header_path),
+                    output->weights_path ? file_name(output->weights_path) : NULL);
+    compiled->weights_source = source.weights;
+    return source.code;
 }
 
 static piece_list emit_pieces(struct compilation *compiled)
@@ -62,9 +69,9 @@ struct bytes emit_object(struct compilation *compiled)
     return pieces_joined(compiled->module->arena, emit_pieces(compiled));
 }
 
-piece_list run_back_end(struct compilation *compiled, const char *header_path)
+piece_list run_back_end(struct compilation *compiled, const struct output_options *output)
 {
     if (compiled->options.emits_c)
-        return one_piece(compiled->module->arena, emit_source(compiled, header_path));
+        return one_piece(compiled->module->arena, emit_source(compiled, output));
     return emit_pieces(compiled);
 }

@@ -12,7 +12,7 @@ void lower_model(struct compilation *compiled, const struct variants *variants,
                  struct economy economy, const char *trace_hook);
 
 /* The object, or with --emit c the source, which includes that header. */
-piece_list run_back_end(struct compilation *compiled, const char *header_path);
+piece_list run_back_end(struct compilation *compiled, const struct output_options *output);
 
 /* The object in one piece, for a caller that loads it or writes it by itself. */
 struct bytes emit_object(struct compilation *compiled);

@@ -6,6 +6,7 @@
 #include "driver/options/stage_options.h"
 #include "driver/stages/dump.h"
 #include "quantize/ranges.h"
+#include "support/file.h"
 
 struct compilation {
     const char *model_path;
@@ -18,7 +19,8 @@ struct compilation {
     struct ranges *ranges; /* or NULL */
     struct quantize_report quantization;
     struct program program;
-    int64_t code_bytes; /* once it is an object */
+    int64_t code_bytes;          /* once it is an object */
+    struct bytes weights_source; /* once it is C, if its weights have a file of their own */
 };
 
 #endif

@@ -19,7 +19,8 @@ struct kernel_cache {
     struct loop_module *code;
     const struct lower_options *options;
     struct map by_text, tasks;
-    struct map data; /* the code's, by its elements' address */
+    struct map data;    /* the code's, by its elements' address */
+    struct map sources; /* the name of the node that each constant is for, likewise */
     struct weight_store *weights;
 };
 

@@ -7,7 +7,9 @@
 #include "lower/emit/arithmetic.h"
 #include "lower/emit/extent.h"
 #include "lower/emit/thread_split.h"
+#include "lower/kernels/description.h"
 #include "lower/kernels/kernel.h"
+#include "lower/kernels/kernel_cache.h"
 #include "passes/memory/band_form.h"
 #include "support/integer.h"
 
@@ -80,6 +82,9 @@ static void call_stage(const struct band *band, const struct hlo_node *stage,
     arguments[0] = index_value(e->ix, row);
     for (int i = 0; i < kernel.arguments.count; i++) {
         const struct kernel_argument *argument = &kernel.arguments.at[i];
+        if (argument->kind == ARGUMENT_DATA && !request.is_trial)
+            kernel_cache_name(request.cache, argument->literal,
+                              kernel_first_source(e->b->arena, request.body));
         if (argument->kind == ARGUMENT_SCRATCH)
             arguments[i + 1] = stage_scratch(band, kernel.scratch_bytes);
         else if (argument->kind == ARGUMENT_TOTALS)

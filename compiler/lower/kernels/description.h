@@ -23,4 +23,11 @@ typedef VEC(const char *) source_list;
 source_list kernel_sources(struct arena *arena, const struct hlo_graph *body);
 const char *kernel_sources_text(struct arena *arena, const struct hlo_graph *body, int most);
 
+/* NULL if it has none. */
+static inline const char *kernel_first_source(struct arena *arena, const struct hlo_graph *body)
+{
+    source_list sources = kernel_sources(arena, body);
+    return sources.count > 0 ? sources.at[0] : NULL;
+}
+
 #endif

@@ -4,6 +4,8 @@
 #include "lower/kernels/description.h"
 #include "support/text.h"
 
+#include <string.h>
+
 enum { NAMED_SOURCES = 4 }; /* of the model's nodes, in the comment above a kernel */
 
 struct loop_function *kernel_cache_intern(struct kernel_cache *cache, struct arena *home,
@@ -22,4 +24,12 @@ struct loop_function *kernel_cache_intern(struct kernel_cache *cache, struct are
     }
     arena_free(&text_arena);
     return known ? known : function;
+}
+
+void kernel_cache_name(struct kernel_cache *cache, const struct literal *literal,
+                       const char *source)
+{
+    void **slot = weight_slot(cache->code->arena, &cache->sources, literal);
+    if (!*slot && source)
+        *slot = arena_copy(cache->code->arena, source, strlen(source) + 1);
 }

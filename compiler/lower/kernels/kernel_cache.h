@@ -10,4 +10,8 @@ struct loop_function *kernel_cache_intern(struct kernel_cache *cache, struct are
                                           struct loop_function *function,
                                           const struct hlo_graph *body);
 
+/* Records which node a constant is for, unless that is known already. `source` may be NULL. */
+void kernel_cache_name(struct kernel_cache *cache, const struct literal *literal,
+                       const char *source);
+
 #endif

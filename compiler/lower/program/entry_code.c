@@ -1,6 +1,7 @@
 #include "lower/program/entry_code.h"
 
 #include "hlo/entry_sizes.h"
+#include "lower/kernels/description.h"
 #include "lower/program/constants.h"
 #include "lower/program/counters.h"
 #include "lower/program/entry_sized.h"
@@ -17,7 +18,8 @@ struct writer {
     struct kernel_cache *cache;
     const char *clock;
     int entry;
-    int call; /* the next, among the program's */
+    const char *reader; /* the node of the step being written, or NULL */
+    int call;           /* the next, among the program's */
 
     /* The entry point's arena, inputs and outputs. A step reaches them by buffer_pointer. */
     struct loop_value **buffers;
@@ -70,9 +72,10 @@ static struct loop_value *pointer_to(struct writer *w, struct loop_builder *b,
     const struct buffer *buffer = address.buffer;
     if (buffer->kind == BUFFER_SCRATCH)
         return scratch_pointer(w, b, buffer->offset + address.offset);
-    struct loop_value *base = buffer->literal ? constant_pointer(w->cache, b, buffer->literal,
-                                                                 w->program->memory.arena_align)
-                                              : buffer_pointer(w, b, buffer->argument);
+    struct loop_value *base = buffer->literal
+                                  ? constant_pointer(w->cache, b, buffer->literal,
+                                                     w->program->memory.arena_align, w->reader)
+                                  : buffer_pointer(w, b, buffer->argument);
     return loop_offset(b, base, loop_index(b, buffer->offset + address.offset));
 }
 
@@ -111,6 +114,7 @@ static void emit_call(struct writer *w, struct loop_builder *b, const struct sch
 
 static void emit_step(struct writer *w, struct loop_builder *b, const struct schedule_step *step)
 {
+    w->reader = step->body ? kernel_first_source(b->arena, step->body) : NULL;
     struct loop_value **pointers = ARENA_ARRAY(b->arena, struct loop_value *, step->address_count);
     for (int i = 0; i < step->address_count; i++)
         pointers[i] = pointer_to(w, b, step->addresses[i]);

@@ -64,6 +64,7 @@ struct program_symbols {
     const char *clock;   /* uint32_t (void), which the program defines; NULL without --profile */
     const char *seed;    /* int (void *arena, uint64_t); NULL unless a variable takes the seed */
     const char *refusal; /* a hidden `invoke` that fails; NULL unless an entry takes sizes */
+    const char *check_weights, *self_test; /* see self_test.h; NULL without --self-test */
 };
 
 #endif

@@ -43,16 +43,16 @@ static int64_t pattern_bytes(const char *bytes, int64_t count)
 }
 
 static void emit_copies(struct kernel_cache *cache, struct loop_builder *b, struct loop_value *to,
-                        const struct literal *initial, int64_t most_align)
+                        const struct literal *initial, int64_t most_align, const char *name)
 {
     int64_t count = (int64_t)literal_bytes(initial), length = pattern_bytes(initial->data, count);
     if (length == 0) {
-        loop_copy(b, to, constant_pointer(cache, b, initial, most_align), count);
+        loop_copy(b, to, constant_pointer(cache, b, initial, most_align, name), count);
         return;
     }
     struct literal *pattern = literal_new(cache->code->arena, DTYPE_U8, DIMS(length));
     memcpy(pattern->data, initial->data, (size_t)length);
-    struct loop_value *from = constant_pointer(cache, b, pattern, most_align);
+    struct loop_value *from = constant_pointer(cache, b, pattern, most_align, name);
     struct loop_value *at = loop_for(b, loop_index(b, 0), loop_index(b, count), length);
     loop_copy(b, loop_offset(b, to, at), from, length);
     loop_end(b);
@@ -60,14 +60,14 @@ static void emit_copies(struct kernel_cache *cache, struct loop_builder *b, stru
 
 /* Zeros take no room among the weights, and a pattern takes it once. */
 static void emit_initial_value(struct kernel_cache *cache, struct loop_builder *b, int64_t offset,
-                               const struct literal *initial, int64_t most_align)
+                               const struct literal *initial, int64_t most_align, const char *name)
 {
     struct loop_value *to = loop_offset(b, b->function->arguments.at[0], loop_index(b, offset));
     struct literal bytes = {DTYPE_U8, .count = (int64_t)literal_bytes(initial),
                             .data = initial->data};
     int64_t cleared = literal_is_uniform(&bytes) && literal_int(&bytes, 0) == 0 ? bytes.count : 0;
     if (cleared < CLEARED_AT_ONCE) {
-        emit_copies(cache, b, to, initial, most_align);
+        emit_copies(cache, b, to, initial, most_align, name);
         return;
     }
     struct loop_value *zeros = loop_int(b, (struct loop_type){DTYPE_U8, CLEARED_AT_ONCE}, 0);
@@ -89,13 +89,13 @@ void add_init(const struct hlo_module *module, struct kernel_cache *cache,
         entry_call(&b, check_cpu, &arena);
     for (int i = 0; i < module->variables.count; i++)
         emit_initial_value(cache, &b, memory->variable_offsets[i], module->variables.at[i].initial,
-                           memory->arena_align);
+                           memory->arena_align, module->variables.at[i].name);
     if (memory->slice_work)
         loop_store(&b, entry_status(&b, 0), arena, memory->running_offset);
     if (symbols->clock) {
         struct dims bytes = DIMS(memory->state_bytes - memory->counters_offset);
         emit_initial_value(cache, &b, memory->counters_offset,
-                           literal_new(b.arena, DTYPE_U8, bytes), memory->arena_align);
+                           literal_new(b.arena, DTYPE_U8, bytes), memory->arena_align, NULL);
     }
     if (symbols->seed)
         emit_drawn_seed(&b, module, memory);

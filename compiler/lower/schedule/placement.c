@@ -5,6 +5,7 @@
  * Nothing writes the state until the last check has passed, so a failed run leaves it as it was. */
 #include "lower/schedule/placement.h"
 
+#include "lower/kernels/kernel_cache.h"
 #include "passes/fusion/fusion_form.h"
 #include "passes/memory/band_form.h"
 #include "support/progress.h"
@@ -320,6 +321,8 @@ static void place_node(struct placer *p, const struct hlo_node *node)
         return;
     case HLO_CONSTANT:
         bind(p, node, constant_place(p->s, node->attrs->literal));
+        kernel_cache_name(p->s->cache, p->values[node->id].place.address.buffer->literal,
+                          node->source);
         break;
     case HLO_FUSION:
         place_fusion(p, node);

@@ -84,7 +84,7 @@ TEST(portable_c_refuses_a_stale_header)
     struct outcome stale = shell_try(LINEAR "--emit c -o m.c; mv m.h old.h\n" LINEAR
                                             "--emit c -Os -o m.c; mv old.h m.h; \"$CC\" -c m.c");
     ck_assert_int_ne(stale.status, 0);
-    test_assert_contains(stale.err, "The header is stale");
+    test_assert_contains(stale.err, "the_header_is_stale");
 }
 
 static const char *const forms[] = {
