@@ -37,8 +37,8 @@ static void try_list(void *context)
     check_variant_options(trial->arena, trial->code, trial->target);
 }
 
-/* Variants add code, and a few bytes of arena, so they are not for those who are short of either.
- */
+/* Variants add code and a few bytes of arena, so they are not for those who are short of either.
+ * Whether they can share a stream's state shows only once all are compiled. */
 static bool welcomes_list(const struct code_options *code, const struct target *target)
 {
     struct diag diag = {0};
@@ -46,7 +46,7 @@ static bool welcomes_list(const struct code_options *code, const struct target *
     bool is_allowed = diag_try(&diag, try_list, &(struct list_trial){&arena, code, target});
     arena_free(&arena);
     diag_free(&diag);
-    return is_allowed && !code->small_code && !code->ram_limit;
+    return is_allowed && !code->small_code && !code->ram_limit && code->stream.step == 0;
 }
 
 struct target options_target(struct arena *arena, const struct options *options)

@@ -93,17 +93,6 @@ static void settle_tensors(struct hlo_module *module, const struct pass_options 
     choose_storage(module, passes);
 }
 
-/* CPUs may want integers stored in different ways, and a list that nobody asked for must not fail.
- */
-static void drop_list_for_integer_state(struct compilation *compiled)
-{
-    const struct hlo_module *module = compiled->module;
-    for (int i = 0; i < module->variables.count && compiled->target->is_automatic; i++)
-        if (dtype_bytes(module->variables.at[i].initial->type) < dtype_bytes(DTYPE_S32) &&
-            dtype_is(module->variables.at[i].initial->type, TYPES_INTEGER))
-            compiled->target = first_cpu_alone(module->arena, compiled->target);
-}
-
 void stream_model(struct compilation *compiled, struct hlo_module *module,
                   const struct pass_options *passes)
 {
@@ -116,10 +105,8 @@ void stream_model(struct compilation *compiled, struct hlo_module *module,
                                                   compiled->target->better != NULL});
     if (passes->observe)
         passes->observe(passes->context, "stream", module);
-    if (module != compiled->module) {
+    if (module == compiled->module)
+        interface_add_stream(&compiled->interface, module);
+    else
         check_same_state(compiled->module, module);
-        return;
-    }
-    interface_add_stream(&compiled->interface, module);
-    drop_list_for_integer_state(compiled);
 }
