@@ -182,8 +182,8 @@ struct winograd_plan plan_winograd(const struct emitter *e, const struct hlo_nod
                      tile_most_rows(e->target, winograd_tile(&plan, 0, packing->vectors)),
                      MOST_ROWS);
                  plan.rows > 0; plan.rows--) {
-                double penalty =
-                    layout_penalty(e->weights, emitter_literal(e, anchor->operands[1]), packing);
+                double penalty = layout_penalty_as(
+                    e->weights, emitter_literal(e, anchor->operands[1]), plan.type, packing);
                 double rank = rank_of(e, plan) * penalty;
                 if (rank >= best_rank)
                     continue;

@@ -8,6 +8,9 @@
 static const double repacking_penalty = 1000;
 /* About two shuffles for each vector that serves six rows. */
 static const double regrouping_penalty = 1.3;
+/* A CPU with an instruction for narrow weights reads them as they are. Another may be twice as fast
+ * with Winograd's wider form, which is worth keeping too unless the gain is small. */
+static const double second_form_penalty = 1.2;
 
 /* Another copy of fewer weights is smaller than the code that reads it. */
 enum { LEAST_STRIPPED_BYTES = 2048 };
@@ -88,7 +91,8 @@ const struct packing *shared_strips(struct weight_store *store, const struct lit
 {
     if (!store->pool->has_several_cpus || literal_bytes(source) < LEAST_STRIPPED_BYTES)
         return NULL;
-    void **slot = weight_slot(store->arena, &store->pool->strips, source);
+    void **slot =
+        weight_slot(store->arena, &store->pool->strips[packed_type != source->type], source);
     if (!*slot) {
         struct packing strips = strips_for(*tiles, packed_type);
         *slot = arena_copy(store->arena, &strips, sizeof strips);
@@ -99,23 +103,31 @@ const struct packing *shared_strips(struct weight_store *store, const struct lit
 static double own_layout_penalty(const struct weight_store *store, const struct literal *source,
                                  const struct packing *packing)
 {
-    const struct packing *settled = source ? weight_find(&store->layouts, source) : NULL;
+    const struct packing *settled = weight_find(&store->layouts, source);
     if (!settled)
         return 1;
     struct packing old = packing_plainest(*settled), wanted = packing_plainest(*packing);
     return memcmp(&old, &wanted, sizeof old) == 0 ? 1 : repacking_penalty;
 }
 
-double layout_penalty(const struct weight_store *store, const struct literal *source,
-                      const struct packing *packing)
+double layout_penalty_as(const struct weight_store *store, const struct literal *source,
+                         enum dtype packed_type, const struct packing *packing)
 {
-    const struct packing *strips = source ? weight_find(&store->pool->strips, source) : NULL;
+    bool is_widened = packed_type != source->type;
+    const struct packing *strips = weight_find(&store->pool->strips[is_widened], source);
     if (!strips)
-        return own_layout_penalty(store, source, packing);
+        return own_layout_penalty(store, source, packing) *
+               (weight_find(&store->pool->strips[!is_widened], source) ? second_form_penalty : 1);
     enum strip_fit fit = strips_fit(strips, packing);
     if (fit == STRIPS_UNREADABLE)
         return repacking_penalty * own_layout_penalty(store, source, packing);
     return fit == STRIPS_REGROUPED ? regrouping_penalty : 1;
+}
+
+double layout_penalty(const struct weight_store *store, const struct literal *source,
+                      const struct packing *packing)
+{
+    return source ? layout_penalty_as(store, source, source->type, packing) : 1;
 }
 
 bool must_stay_unpacked(const struct weight_store *store, const struct literal *source)

@@ -13,7 +13,9 @@
 struct literal_pool {
     struct map by_content, by_address;
     bool has_several_cpus;
-    struct map strips; /* the layout that they share, by the address of a literal's elements */
+    /* The layout that they share, by the address of a literal's elements: in its own type, and
+     * transformed into a wider one. */
+    struct map strips[2];
 };
 
 /* A packed literal, and what it was made from. */
@@ -59,6 +61,10 @@ const struct packing *shared_strips(struct weight_store *store, const struct lit
  * that any plan which takes none is better. `source` may be NULL. */
 double layout_penalty(const struct weight_store *store, const struct literal *source,
                       const struct packing *packing);
+
+/* The same for weights that are transformed into that type. */
+double layout_penalty_as(const struct weight_store *store, const struct literal *source,
+                         enum dtype packed_type, const struct packing *packing);
 
 bool must_stay_unpacked(const struct weight_store *store, const struct literal *source);
 
