@@ -28,7 +28,7 @@ TEST_EACH(slices_keep_to_their_work_and_give_the_same_bits, COUNT_OF(cases))
         test_arena,
         MAKE_ROOMY_SCRIPT "set -- %s --cpu %s --separate-scratch --quiet\n"
                           "\"$TFCC\" \"$@\" -o whole.o; \"$TFCC\" \"$@\" -o cut.o --slice %d\n"
-                          "%s -O1 -I. \"$SOURCE/tests/cross/programs/slices.c\" whole.o cut.o -lm "
+                          "%s -O1 -I. \"$SOURCE/tests/programs/time_slices.c\" whole.o cut.o -lm "
                           "-o slices\n" BOARD("mps2-an386") " slices -icount 3",
         cases[_i].model, cases[_i].cpu, cases[_i].work, cases[_i].compiler);
     char *rest = NULL;

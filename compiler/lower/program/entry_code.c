@@ -114,7 +114,8 @@ static void emit_call(struct writer *w, struct loop_builder *b, const struct sch
 
 static void emit_step(struct writer *w, struct loop_builder *b, const struct schedule_step *step)
 {
-    w->reader = step->body ? kernel_first_source(b->arena, step->body) : NULL;
+    bool is_call = step->kind == STEP_CALL || step->kind == STEP_SPLIT_CALL;
+    w->reader = is_call ? kernel_first_source(b->arena, step->body) : NULL;
     struct loop_value **pointers = ARENA_ARRAY(b->arena, struct loop_value *, step->address_count);
     for (int i = 0; i < step->address_count; i++)
         pointers[i] = pointer_to(w, b, step->addresses[i]);

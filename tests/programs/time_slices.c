@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SYSTICK_MASK = 0xFFFFFF, SYSTICK_ON_CORE_CLOCK = 5, IDLE_ROUNDS = 100000, RUNS = 2 };
+enum { SYSTICK_MASK = 0xFFFFFF, SYSTICK_ON_CORE_CLOCK = 5, IDLE_INSTRUCTIONS = 20000, RUNS = 2 };
 
 static volatile struct {
     uint32_t control, reload, current;
@@ -27,11 +27,16 @@ static uint32_t ticks_since(uint32_t start)
     return (start - systick->current) & SYSTICK_MASK;
 }
 
-static uint32_t instructions(uint32_t ticks)
+__attribute__((noinline)) static void idle(void)
 {
-    uint32_t rounds = IDLE_ROUNDS, start = systick->current;
-    __asm__ volatile(".syntax unified\n1: subs %0, #1\n bne 1b" : "+l"(rounds) : : "cc");
-    return (uint32_t)((uint64_t)ticks * 2 * IDLE_ROUNDS / ticks_since(start));
+    __asm__ volatile(".rept %c0\n nop\n .endr" : : "i"(IDLE_INSTRUCTIONS));
+}
+
+static unsigned long instructions(uint32_t ticks)
+{
+    uint32_t start = systick->current;
+    idle();
+    return (unsigned long)((uint64_t)ticks * IDLE_INSTRUCTIONS / ticks_since(start));
 }
 
 int main(void)
@@ -59,10 +64,10 @@ int main(void)
             total += ticks;
             slices++;
         } while (status == CUT_UNFINISHED);
-        if (status != CUT_OK || memcmp(found, wanted, sizeof found) != 0)
+        if (status != CUT_OK || memcmp((char *)found, (char *)wanted, sizeof found) != 0)
             return 3;
     }
-    printf("%lu %lu %lu %lu\n", slices, instructions(longest), instructions(total),
+    printf("%lu %lu %lu %lu\n", (unsigned long)slices, instructions(longest), instructions(total),
            instructions(uncut));
     return 0;
 }
