@@ -78,6 +78,9 @@ static void print_tile(struct text *text, const struct assembly_tile *tile)
 
 static void print_detail(struct text *text, const struct loop_value *value)
 {
+    /* Kernels with the same text are shared, and two instructions may take the same types. */
+    if (value->op == LOOP_DOT)
+        put_number(text, " by instruction ", value->unit->instruction);
     if (value->op == LOOP_ADDRESS)
         text_printf(text, " data%d", value->data->id);
     else if (value->op == LOOP_CALL || value->op == LOOP_FUNCTION)

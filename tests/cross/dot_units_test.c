@@ -164,6 +164,19 @@ TEST_EACH(a_cores_tiles_match_the_evaluator, COUNT_OF(cores))
     check_on(&cores[_i], layer, full_range_arguments(&layer));
 }
 
+/* Two products of -128 and -128 overflow the 16 bits in which the quicker instruction adds them. */
+TEST(layers_share_no_kernel_across_instructions)
+{
+    struct layer layer = layer_new(0);
+    layer.module = hlo_parse(test_arena, "entry(x: s8[8,64], y: s8[8,64], z: s8[8,64]) { return "
+                                         "s32 dot(and(x, -128), s8[64,16] {-127}), "
+                                         "s32 dot(and(y, -128), s8[64,16] {-128}), "
+                                         "s32 dot(and(z, -128), s8[64,16] {127}) }");
+    layer.entry = layer.module->entries.at[0];
+    layer.graph = layer.entry->graph;
+    check_on(&(struct machine)AARCH64("cortex-a53", DTYPE_S8), layer, full_range_arguments(&layer));
+}
+
 /* The forms of --quantize, of ONNX and of TensorFlow Lite, and plain conversions. */
 static const char quantizations[] =
     "entry(x: f32[24]) { return "
