@@ -95,6 +95,30 @@ TEST_EACH(the_tiles_of_another_machine_match_the_evaluator, 16 * COUNT_OF(shapes
     assert_close(found, wanted, 0, "the result");
 }
 
+/* Helium loads a pointwise layer's terms once for all panels. A line of padding has none to load,
+ * and the input lies against a guard page. */
+TEST_EACH(held_terms_never_come_from_padding, 4)
+{
+    struct target target =
+        imitation(test_arena, test_machine(0).target,
+                  machine_named(test_arena, (struct machine_names){.cpu = "cortex-m55"}));
+    struct layer layer = layer_new(_i);
+    layer.type = DTYPE_S8;
+    int64_t depth = _i < 2 ? 16 : 32;
+    struct hlo_node *x = layer_input(&layer, DIMS(1, 3, 8, depth));
+    const struct literal *filter =
+        random_literal_in(&layer.random, DTYPE_S8, DIMS(1, 1, depth, 32), INT8_MIN, INT8_MAX);
+    struct hlo_attrs window = {.low = DIMS(_i % 2, 0), .high = DIMS(1 - _i % 2, 0), .groups = 1};
+    layer_output(&layer, hlo_convolution_as(layer.graph, DTYPE_S32, x,
+                                            hlo_constant(layer.graph, filter), &window));
+    const struct literal **inputs = full_range_arguments(&layer), *found = NULL;
+    const struct literal *wanted = evaluated(layer.graph, inputs)[0];
+    ck_assert_int_eq(
+        run_compiled(layer.module, (struct lower_options){.target = &target}, inputs, 1, &found),
+        0);
+    assert_close(found, wanted, 0, "the result");
+}
+
 TEST_EACH(narrow_weights_are_widened_as_they_are_loaded, 36)
 {
     static const enum dtype types[] = {DTYPE_S8, DTYPE_F16, DTYPE_BF16};
