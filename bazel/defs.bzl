@@ -1,6 +1,7 @@
 """Macros that compile a model into a cc_library, whose header is NAME.h.
 
-The code is for the target of the C toolchain, unless the options name another.
+The code is for the target of the C toolchain, unless the options name another. Where neither names
+a CPU, the model chooses among several at run time.
 """
 
 load("@rules_cc//cc:defs.bzl", "cc_library")

@@ -47,11 +47,15 @@ static void record_quantizing(struct compilation *compiled, const struct hlo_mod
 static void keep_state_quantized(struct compilation *compiled, struct hlo_module *module,
                                  enum quantize_mode mode)
 {
-    if (compiled->target->better || compiled->options.batch_sizes.count > 1 ||
+    bool may_drop_list = compiled->target->is_automatic && module == compiled->module;
+    if ((compiled->target->better && !may_drop_list) || compiled->options.batch_sizes.count > 1 ||
         module->supplied.count > 0)
         return;
-    interface_add_state_scales(&compiled->interface, module,
-                               narrow_state(module, mode != QUANTIZE_NONE));
+    hlo_scale_list scales = narrow_state(module, mode != QUANTIZE_NONE);
+    interface_add_state_scales(&compiled->interface, module, scales);
+    for (int i = 0; i < scales.count; i++)
+        if (scales.at[i].scale != 0)
+            compiled->target = first_cpu_alone(module->arena, compiled->target);
 }
 
 static void write_files(struct arena *arena, const struct compilation *compiled, piece_list object,

@@ -35,11 +35,15 @@ static const struct {
     {DIGITS "--cpu x86-64-v4,x86-64-v2,x86-64-v3", "qemu64 Nehalem Haswell,-xsave Haswell",
      "refused x86-64-v2 x86-64-v2 x86-64-v3 "},
     {INTEGERS "--cpu x86-64,alderlake,haswell", "qemu64 Haswell", "x86-64 haswell "},
+    {DIGITS "--cpu auto", "qemu64 Nehalem Haswell", "x86-64 x86-64 x86-64-v3 "},
+    {INTEGERS "--cpu auto --features +sse4.2", "qemu64 Nehalem Haswell",
+     "refused x86-64 x86-64-v3 "},
 };
 
 TEST_EACH(x86_runs_or_refuses, COUNT_OF(on_x86))
 {
-    const char *flag = strchr(strstr(on_x86[_i].command, "--cpu"), ',') ? "-DCHOOSES" : "";
+    const char *cpu = strstr(on_x86[_i].command, "--cpu");
+    const char *flag = strchr(cpu, ',') || strstr(cpu, "auto") ? "-DCHOOSES" : "";
     ck_assert_str_eq(answers(on_x86[_i].command, text_format(test_arena, "\"$CC\" %s", flag),
                              "qemu-x86_64", on_x86[_i].cpus),
                      on_x86[_i].answers);
@@ -55,6 +59,22 @@ TEST(a_list_adds_no_writable_global_and_no_undefined_symbol)
     shell("\"$CC\" -shared -Wl,-z,text,-z,defs m.o -lm -o m.so");
     /* One function asks, for two leaves. */
     ck_assert_str_eq(shell("objdump -d m.o | grep -cw cpuid"), "2\n");
+}
+
+/* The second variant of the one is for AVX2, and that of the other for AVX-512. */
+TEST(models_without_variables_can_share_an_arena)
+{
+    shell_write("app.c",
+                "#include \"a.h\"\n#include \"b.h\"\n#include <stdio.h>\n"
+                "static union { a_arena a; b_arena b; } arena;\n"
+                "static float x[A_INPUT0_COUNT], y[A_OUTPUT0_COUNT];\n"
+                "int main(void) {\n"
+                "    if (b_init(&arena) || a_init(&arena) || b_run(&arena, x, y)) return 1;\n"
+                "    printf(\"%s\", b_cpu(&arena));\n}\n");
+    ck_assert_str_eq(
+        shell(DIGITS "--cpu x86-64,x86-64-v3 -o a.o\n" DIGITS "--cpu x86-64,x86-64-v4 -o b.o\n"
+                     "\"$CC\" app.c a.o b.o -lm; qemu-x86_64 -cpu Haswell ./a.out 2>log"),
+        "x86-64");
 }
 
 TEST(the_check_can_be_left_out)
@@ -78,6 +98,43 @@ TEST(aarch64_checks_and_chooses_for_integer_products)
                              "--target aarch64-linux-gnu --cpu neoverse-v2,cortex-a53,neoverse-n1",
                              "aarch64-linux-gnu-gcc -static -DCHOOSES", "qemu-aarch64", cpus),
                      "cortex-a53 neoverse-n1 neoverse-v2 ");
+    ck_assert_str_eq(answers(INTEGERS "--target aarch64-linux-gnu --cpu auto",
+                             "aarch64-linux-gnu-gcc -static -DCHOOSES", "qemu-aarch64", cpus),
+                     "generic neoverse-n1 neoverse-v2 ");
+}
+
+#define X86 "--target x86_64-linux-gnu "
+
+static const char *const without_choice[] = {
+    X86 "--io-in-arena",
+    X86 "--profile",
+    X86 "--no-cpu-check",
+    X86 "--ram-limit 1M",
+    X86 "-Os",
+    X86 "--features +fma,-avx512f",
+    X86 "--emit c -o m.c",
+    "--target x86_64-none-elf",
+    "--target i686-linux-gnu",
+    "--target aarch64-linux-gnu", /* where only narrow products gain */
+    "--target aarch64-linux-android",
+    "--target arm64-apple-macos",
+    "--target riscv64-linux-gnu",
+};
+
+TEST_EACH(auto_is_the_baseline_where_a_list_would_not_serve, COUNT_OF(without_choice))
+{
+    shell(text_format(test_arena,
+                      LINEAR "%s; grep -v M_OPTIONS m.h >baseline.h\n" LINEAR
+                             "%s --cpu auto; grep -v M_OPTIONS m.h | cmp - baseline.h",
+                      without_choice[_i], without_choice[_i]));
+}
+
+TEST(auto_leaves_a_stream_as_it_is)
+{
+    shell("compile() { \"$TFCC\" \"$SOURCE/samples/firmware/tflite/digits.tflite\" "
+          "--stream 1=2 " X86 "-o m.o \"$@\"; }\n"
+          "compile; grep STATE_BYTES m.h >baseline\n"
+          "compile --cpu auto; grep STATE_BYTES m.h | cmp - baseline");
 }
 
 TEST(aarch64_checks_for_bf16_only_where_a_product_uses_it)

@@ -89,6 +89,19 @@ static void verify(void *context, const char *pass, const struct hlo_module *mod
     module->diag->subject = NULL;
 }
 
+/* Nothing chooses among the CPUs, so the first one's code runs. */
+static struct program lowered_for_list(const struct hlo_module *module,
+                                       const struct program_symbols *symbols,
+                                       const struct lower_options *options)
+{
+    struct variants variants = {.batch_sizes = DIMS(1)};
+    for (const struct target *cpu = options->target; cpu; cpu = cpu->better) {
+        VEC_PUSH(module->arena, &variants.cpus.variants, (struct cpu_variant){.target = *cpu});
+        VEC_PUSH(module->arena, &variants.modules, module);
+    }
+    return lower_variants(&variants, symbols, options);
+}
+
 static struct program lowered_as(struct hlo_module *module, const struct recipe *recipe,
                                  const struct program_symbols *symbols)
 {
@@ -99,7 +112,8 @@ static struct program lowered_as(struct hlo_module *module, const struct recipe 
                                               .memory_budget = options->memory_budget,
                                               .skipped = recipe->skipped_passes,
                                               .observe = verify});
-    struct program program = lower_module(module, symbols, options);
+    struct program program = options->target->better ? lowered_for_list(module, symbols, options)
+                                                     : lower_module(module, symbols, options);
     program.code->small_code = options->small_code;
     return program;
 }

@@ -196,9 +196,10 @@ const struct option_row option_rows[] = {
          "aarch64-linux-android arm64-apple-macos x86_64-windows-msvc wasm32-unknown-unknown"},
     {"--cpu", "CPU[,CPU...]", GROUP_MACHINE, GENERATORS,
      "such as x86-64-v3, znver4, cortex-m4 or native. A microcontroller's core needs no --target. "
-     "With a list, the model's init picks the best that the machine has",
+     "With a list, the model's init picks the best that the machine has; auto is the usual "
+     "list for the target",
      STORE(machine.cpu),
-     .choices = "native x86-64-v2 x86-64-v3 x86-64-v4 cortex-m0 cortex-m3 cortex-m4 cortex-m7 "
+     .choices = "native auto x86-64-v2 x86-64-v3 x86-64-v4 cortex-m0 cortex-m3 cortex-m4 cortex-m7 "
                 "cortex-m33 cortex-m55 cortex-m85"},
     {"--no-cpu-check", NULL, GROUP_MACHINE, GENERATORS,
      "the model's init does not ask what the CPU has, as where that is forbidden",

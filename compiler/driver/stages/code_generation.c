@@ -14,6 +14,8 @@ void lower_model(struct compilation *compiled, const struct variants *variants,
 {
     const struct code_options *code = &compiled->options;
     assert(compiled->module->variables.count == compiled->interface.variables.count);
+    if (!variants->cpus.chooses) /* --cpu auto may have had nothing to offer this model */
+        compiled->target = first_cpu_alone(compiled->module->arena, compiled->target);
     struct lower_options lowering = {.target = compiled->target,
                                      .small_code = code->small_code || economy.small_code,
                                      .threads = code->threads,
