@@ -58,15 +58,59 @@ static const enum logging *find_logged(const struct study *study)
     return logged;
 }
 
+/* Whether that node of the model multiplies two computed matrices in one of the node's graphs. */
+static bool multiplies_within(const struct hlo_node *node, const char *source)
+{
+    for (int i = 0; i < node->attrs->graph_count; i++) {
+        const struct hlo_graph *graph = node->attrs->graphs[i];
+        for (int id = 0; id < graph->nodes.count; id++) {
+            const struct hlo_node *inner = graph->nodes.at[id];
+            if (!inner->source || strcmp(inner->source, source) != 0)
+                continue;
+            bool is_unweighted = inner->op == HLO_DOT && !inner->operands[0]->is_known &&
+                                 !inner->operands[1]->is_known;
+            if (is_unweighted || multiplies_within(inner, source))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* By id: what a solver or a factorization reads or is made of. Such a node of the model became a
+ * loop of products that have no weights. It would magnify their rounding, by up to the square of
+ * its condition number. */
+static const bool *find_solved(const struct study *study)
+{
+    const struct hlo_graph *graph = study->graph;
+    struct arena *arena = graph->module->arena;
+    struct map solvers = {0}; /* by name */
+    for (int id = 0; id < study->node_count; id++) {
+        struct hlo_node *node = graph->nodes.at[id];
+        if (node->op == HLO_WHILE && node->source && multiplies_within(node, node->source))
+            map_put(arena, &solvers, node->source, node);
+    }
+    bool *is_solved = ARENA_ARRAY(arena, bool, study->node_count);
+    for (int id = study->node_count - 1; id >= 0; id--) {
+        const struct hlo_node *node = graph->nodes.at[id];
+        bool is_own = node->source && map_get(&solvers, node->source);
+        is_solved[id] |= is_own;
+        if (is_own || (is_solved[id] && hlo_class_of(node) == HLO_CLASS_MOVEMENT))
+            for (int i = 0; i < node->operand_count; i++)
+                is_solved[node->operands[i]->id] = true;
+    }
+    return is_solved;
+}
+
 bool *find_exemptions(const struct study *study, string_list patterns)
 {
     bool *is_exempt = ARENA_ARRAY(study->graph->module->arena, bool, study->node_count);
     const enum logging *logged = find_logged(study);
+    const bool *is_solved = find_solved(study);
     for (int id = study->node_count - 1; id >= 0; id--) {
         const struct hlo_node *node = study->graph->nodes.at[id];
         const struct form *form = &study->forms[id];
         if (form->kind == FORM_PRODUCT)
-            is_exempt[id] |= logged[id] != UNLOGGED;
+            is_exempt[id] |= logged[id] != UNLOGGED || is_solved[id];
         for (int i = 0; i < patterns.count; i++)
             is_exempt[id] |= matches(study->graph->module->arena, patterns.at[i], node->source);
         bool ends_layer =

@@ -1,5 +1,6 @@
-/* The nodes that stay float whatever their form: those that --keep-float names, and the front end
- * of a model of sound, whose faint parts matter as much as its loud ones. */
+/* The nodes that stay float whatever their form: those that --keep-float names, the front end of a
+ * model of sound, whose faint parts matter as much as its loud ones, and the products of solvers.
+ */
 #ifndef TFCC_QUANTIZE_EXEMPTIONS_H
 #define TFCC_QUANTIZE_EXEMPTIONS_H
 
