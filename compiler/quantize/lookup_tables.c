@@ -8,6 +8,9 @@
 
 enum {
     SURVEY_STRIDE = 16, /* between the codes that show where a function is flat */
+    /* Wide grids and lines end at powers of two, so a periodic function could look straight at all
+     * the probes of a line. The codes that are this far apart fall anywhere in it. */
+    CHECK_STRIDE = 17,
     FEWEST_LINES = 16,
     MOST_LINES = 1024,
     PROBES_IN_LINE = 4,
@@ -91,8 +94,29 @@ static struct lines without_flat_ends(const struct curve *curve)
                           .last = INT16_MIN + last * SURVEY_STRIDE};
 }
 
+static double height_at(const struct lines *lines, int64_t code)
+{
+    int64_t along = min64(max64(code, lines->first), lines->last) - lines->first;
+    int64_t line = along >> lines->bits;
+    double start = literal_float(lines->ends, line),
+           end = literal_float(lines->ends, min64(line + 1, lines->ends->count - 1));
+    return start + (end - start) * (ldexp((double)along, -lines->bits) - (double)line);
+}
+
+/* Against the curve's values at the codes from `first` on, `stride` apart. */
+static double largest_error(const struct curve *curve, const struct lines *lines,
+                            const struct literal *values, int first, int stride)
+{
+    double error = 0;
+    for (int64_t i = 0; i < values->count; i++)
+        error =
+            fmax(error, fabs(height_at(lines, first + i * stride) - entry_for(curve, values, i)));
+    return error;
+}
+
 /* A line ends at zero, where many functions have a corner. */
-static struct lines lines_of(const struct curve *curve, struct lines span, int bits)
+static struct lines lines_of(const struct curve *curve, struct lines span, int bits,
+                             const struct literal *checks)
 {
     int length = 1 << bits, probes = (int)min64(length, PROBES_IN_LINE);
     struct lines lines = {
@@ -103,23 +127,22 @@ static struct lines lines_of(const struct curve *curve, struct lines span, int b
     lines.ends = literal_new(curve->node->graph->module->arena, DTYPE_S16, DIMS(count + 1));
     for (int64_t i = 0; i <= count; i++)
         literal_set_float(lines.ends, i, round(entry_for(curve, values, i * probes)));
-    for (int64_t i = 0; i + 1 < values->count; i++) {
-        double start = literal_float(lines.ends, i / probes),
-               rise = literal_float(lines.ends, i / probes + 1) - start;
-        lines.error = fmax(lines.error, fabs(start + rise * (double)(i % probes) / probes -
-                                             entry_for(curve, values, i)));
-    }
+    lines.error = fmax(largest_error(curve, &lines, values, lines.first, length / probes),
+                       largest_error(curve, &lines, checks, INT16_MIN, CHECK_STRIDE));
     return lines;
 }
 
 static struct lines fit_lines(const struct curve *curve)
 {
     struct lines span = without_flat_ends(curve);
+    const struct literal *checks = values_at(curve->node, curve->root, curve->from, INT16_MIN,
+                                             CHECK_STRIDE, UINT16_MAX / CHECK_STRIDE + 1);
     int codes = span.last - span.first;
     double wanted = curve->to.is_wide ? WANTED_ERROR : MOST_ERROR / 4;
-    struct lines lines = lines_of(curve, span, ilogb(fmax((double)codes / FEWEST_LINES, 1)));
+    struct lines lines =
+        lines_of(curve, span, ilogb(fmax((double)codes / FEWEST_LINES, 1)), checks);
     while (lines.error > wanted && lines.bits > 0 && codes >> (lines.bits - 1) <= MOST_LINES)
-        lines = lines_of(curve, span, lines.bits - 1);
+        lines = lines_of(curve, span, lines.bits - 1, checks);
     return lines;
 }
 

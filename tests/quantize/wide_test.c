@@ -26,6 +26,9 @@ static const struct {
     {"select(lt(x, 0.5), -1, 1)", 70, true},
     {"floor(mul(x, 3))", 70, false},
     {"sin(mul(x, 200))", 35, false},
+    /* Their periods divide the grid's range, which ends at a power of two. */
+    {"sin(mul(x, 25.132))", 35, false},
+    {"add(x, cos(mul(x, 50.264)))", 35, false},
 };
 
 TEST_EACH(a_curve_is_followed_closely_or_stays_float, COUNT_OF(curves))
