@@ -232,10 +232,11 @@ static double coarsest_unit(const struct affine *x, int64_t c)
 
 struct hlo_node *affine_in_units(const struct affine *expression, double unit)
 {
-    const struct affine uniform = in_one_length(expression, false), *x = &uniform;
+    bool overflows = false;
+    for (int64_t c = 0; c < expression->channels && !has_long_term(expression); c++)
+        overflows |= coarsest_unit(expression, c) > unit;
+    const struct affine uniform = in_one_length(expression, overflows), *x = &uniform;
     struct scaling scaling = scaling_new(x);
-    for (int64_t c = 0; c < x->channels && !has_long_term(x); c++)
-        unit = fmax(unit, coarsest_unit(x, c));
     for (int64_t c = 0; c < x->channels; c++) {
         scaling.units[c] = unit;
         scaling.offsets[c] = x->offsets[c] / unit;

@@ -11,7 +11,7 @@
 struct quantized_tensor requantize(const struct affine *expression, struct quant_params grid,
                                    enum dtype type, bool saves_flash);
 
-/* As s32, within 2^30 of zero. The unit grows if that is too little. */
+/* As s32, saturating within 2^30 of zero. */
 struct hlo_node *affine_in_units(const struct affine *expression, double unit);
 
 struct hlo_node *affine_as_floats(const struct affine *expression);

@@ -57,6 +57,24 @@ TEST_EACH(a_long_total_saturates_and_does_not_wrap, 2)
     ck_assert_double_eq_tol(literal_float(trial.output, 0), _i ? 4 : -4, 0.001);
 }
 
+/* In the logits' unit, such a bias is more than an s32 holds. */
+TEST_EACH(a_class_that_is_masked_out_leaves_the_others_their_shares, 2)
+{
+    const char *text = "entry(x: f32[40,8], w: f32[8,4]) {\n"
+                       "  mask = f32[4] {0, -1e9, 0.5, 0}\n"
+                       "  logits = add(dot(x, w), f32[40,4] broadcast(mask, axes=[1]))\n"
+                       "  most = reduce(logits, combiner=max, axes=[1])\n"
+                       "  powers = exp(sub(logits, f32[40,4] broadcast(most, axes=[0])))\n"
+                       "  total = reduce(powers, combiner=add, axes=[1])\n"
+                       "  return div(powers, f32[40,4] broadcast(total, axes=[0]))\n}";
+    struct trial trial =
+        try_quantizing(text, network_input(text),
+                       (struct quantize_options){.mode = _i ? QUANTIZE_INT16 : QUANTIZE_INT8,
+                                                 .quantizes_io = true});
+    ck_assert_int_eq(count_float_nodes(trial.module->entries.at[0]->graph), 0);
+    ck_assert_double_ge(decibels_of(&trial), 30);
+}
+
 TEST(joined_parts_keep_their_own_scales_without_floats)
 {
     struct trial trial = in_int16("entry(x: f32[6,8], w: f32[8,5], v: f32[8,5]) {\n"
