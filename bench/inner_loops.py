@@ -147,9 +147,9 @@ def compile_layer(folder: Path, cpu: str, precision: str) -> dict[int, str]:
     for address, text in lines:
         base += last + 1 if int(address, 16) <= last else 0
         last = int(address, 16)
-        code[base + last] = re.sub(
-            r"0x([0-9a-f]+) <.*", lambda found, base=base: f"@{base + int(found[1], 16)}", text
-        )
+        if jump := re.search(r"0x([0-9a-f]+) <.*", text):
+            text = f"{text[: jump.start()]}@{base + int(jump[1], 16)}"
+        code[base + last] = text
     return code
 
 
