@@ -106,16 +106,6 @@ TEST_EACH(weights_shrink_and_shared_ones_stay_one, COUNT_OF(modes) * COUNT_OF(na
                      modes[mode].mode == QUANTIZE_DYNAMIC && trial.input->type == DTYPE_F32);
 }
 
-static struct hlo_module *simplified_random_module(int seed)
-{
-    static const enum graph_style styles[] = {STYLE_LAYERS, STYLE_WIDE, STYLE_FLOATS, STYLE_MIXED};
-    struct hlo_module *module =
-        random_module(&(struct random){(uint64_t)seed}, styles[seed % COUNT_OF(styles)], 12);
-    run_simplifications(
-        module, &(struct pass_options){.target = test_machine(0).target, .is_quantizing = true});
-    return module;
-}
-
 TEST_EACH(any_graph_can_be_quantized_and_its_storage_changes_nothing, 80)
 {
     struct hlo_module *module = simplified_random_module(_i);

@@ -1,5 +1,6 @@
 #include "quantize/network.h"
 
+#include "harness/random_graph.h"
 #include "hlo/builder.h"
 #include "hlo/parse.h"
 #include "hlo/rewrite.h"
@@ -121,4 +122,14 @@ int count_float_nodes(const struct hlo_graph *graph)
     for (int id = 0; id < graph->nodes.count; id++)
         count += dtype_is(graph->nodes.at[id]->type, TYPES_FLOAT);
     return count;
+}
+
+struct hlo_module *simplified_random_module(int seed)
+{
+    static const enum graph_style styles[] = {STYLE_LAYERS, STYLE_WIDE, STYLE_FLOATS, STYLE_MIXED};
+    struct hlo_module *module =
+        random_module(&(struct random){(uint64_t)seed}, styles[seed % COUNT_OF(styles)], 12);
+    run_simplifications(
+        module, &(struct pass_options){.target = test_machine(0).target, .is_quantizing = true});
+    return module;
 }

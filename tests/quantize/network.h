@@ -31,4 +31,7 @@ double decibels_of(const struct trial *trial);
 
 int count_float_nodes(const struct hlo_graph *graph);
 
+/* A random graph, as the quantizer would be given it. */
+struct hlo_module *simplified_random_module(int seed);
+
 #endif

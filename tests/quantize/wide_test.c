@@ -136,16 +136,6 @@ TEST_EACH(any_layers_of_an_int8_model_can_be_wide, 1 << COUNT_OF(layers))
     check_compiled(trial.module, _i, &trial.input, 0);
 }
 
-static struct hlo_module *simplified_random_module(int seed)
-{
-    static const enum graph_style styles[] = {STYLE_LAYERS, STYLE_WIDE, STYLE_FLOATS, STYLE_MIXED};
-    struct hlo_module *module =
-        random_module(&(struct random){(uint64_t)seed}, styles[seed % COUNT_OF(styles)], 12);
-    run_simplifications(
-        module, &(struct pass_options){.target = test_machine(0).target, .is_quantizing = true});
-    return module;
-}
-
 TEST_EACH(any_graph_can_be_wide, 60)
 {
     struct hlo_module *module = simplified_random_module(_i);
