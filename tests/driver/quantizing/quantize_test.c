@@ -47,11 +47,12 @@ TEST(the_summary_and_the_header_say_what_was_done)
 
 TEST(saved_ranges_give_the_same_bytes_with_no_data)
 {
-    const char *out =
-        shell(INT8 "--calibration " SAMPLES "--save-ranges m.ranges --quiet --depfile m.d\n"
-                   "mv m.o first.o; mv m.h first.h; cat m.d\n" INT8
-                   "--ranges m.ranges --quiet; cmp m.o first.o; cmp m.h first.h\n" INT8
-                   "--ranges m.ranges --keep-float 'dense*' -Os --cpu cortex-m4 2>&1");
+    const char *out = shell(
+        INT8 "--calibration " SAMPLES "--save-ranges m.ranges --quiet --depfile m.d\n"
+             "mv m.o first.o; mv m.h first.h; cat m.d\n" INT8
+             "--ranges m.ranges --quiet; cmp m.o first.o\n"
+             "sed 's/--calibration calibration.npy/--ranges m.ranges/' first.h | cmp m.h\n" INT8
+             "--ranges m.ranges --keep-float 'dense*' -Os --cpu cortex-m4 2>&1");
     test_assert_contains(out, "calibration.npy");
     test_assert_contains(out, "2 in int8, 1 in float\n  stays float ");
     ck_assert_ptr_null(strstr(out, "no range"));
