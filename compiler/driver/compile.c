@@ -86,6 +86,7 @@ static struct compilation run_stages(struct arena *arena, const struct job *job)
                                    .dump = {arena, options->dump_folder, 0}, .ranges = job->ranges};
     struct quantize_request quantizing = {&options->import, &options->quantize, job->ranges};
     struct pass_options passes = pass_options_of(&compiled, job->economy);
+    passes.keeps_integer_widths = options->quantize.mode == QUANTIZE_NONE;
 
     struct variant_queue queue = import_variants(arena, &options->import, &compiled);
     choose_stream(&compiled);

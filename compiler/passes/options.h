@@ -11,7 +11,8 @@ struct pass_options {
     bool io_in_arena;
     bool has_batch_list; /* so modules for other batch sizes will share its weights */
     bool is_quantizing;  /* so a layer's input must keep its value, whose range may be on file */
-    bool has_no_nans;    /* its layers will read integers, so a weight of zero may stand for none */
+    bool keeps_integer_widths; /* any integer weights are the file's, and must not grow */
+    bool has_no_nans; /* its layers will read integers, so a weight of zero may stand for none */
     int64_t
         memory_budget; /* as in lower/options.h. With 0, a microcontroller gets the least memory */
     bool is_austere;   /* even slow kernels and repeated work are better than a larger arena */

@@ -138,7 +138,7 @@ static struct uses *find_uses(const struct hlo_graph *graph)
 struct permissions {
     const struct uses *uses; /* by id */
     const struct target *target;
-    struct integer_ranges *ranges; /* NULL where no convolution needs them */
+    struct integer_ranges *ranges; /* NULL where no integer convolution may use the method */
 };
 
 static bool tolerates_rounding(const struct hlo_node *node, const struct permissions *permissions)
@@ -165,7 +165,7 @@ static bool lies_within(struct integer_range range, int64_t largest)
 static bool stays_exact(const struct hlo_node *node, const struct permissions *permissions)
 {
     int64_t padding = node->attrs->padding_value;
-    return suits_integers(node, permissions->target) &&
+    return permissions->ranges && suits_integers(node, permissions->target) &&
            lies_within((struct integer_range){padding, padding}, LARGEST_INPUT) &&
            lies_within(integer_range_of(permissions->ranges, node->operands[0]), LARGEST_INPUT) &&
            lies_within(integer_range_of(permissions->ranges, node), LARGEST_SUM);
@@ -183,14 +183,15 @@ static struct hlo_node *allow(struct hlo_node *node, void *context)
 
 static void allow_in_graph(struct hlo_graph *graph, const void *context)
 {
-    struct permissions permissions = {find_uses(graph), context, NULL};
+    const struct pass_options *options = context;
+    struct permissions permissions = {find_uses(graph), options->target, NULL};
     for (int id = 0; id < graph->nodes.count && !permissions.ranges; id++)
-        if (suits_integers(graph->nodes.at[id], context))
+        if (!options->keeps_integer_widths && suits_integers(graph->nodes.at[id], options->target))
             permissions.ranges = find_integer_ranges(graph);
     hlo_rewrite(graph, allow, &permissions);
 }
 
 void allow_winograd(struct hlo_module *module, const struct pass_options *options)
 {
-    visit_graphs(module, allow_in_graph, options->target);
+    visit_graphs(module, allow_in_graph, options);
 }

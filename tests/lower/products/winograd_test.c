@@ -4,6 +4,7 @@
 #include "harness/random_layer.h"
 #include "hlo/builder.h"
 #include "lower/compiled.h"
+#include "passes/passes.h"
 
 #include <string.h>
 
@@ -68,6 +69,20 @@ TEST_EACH(integer_patches_match_the_evaluator, 12)
     struct dims dims = DIMS(taps[_i / 2][0], taps[_i / 2][1], depth, 22 + edgy_size(&layer, 20));
     const struct literal *filter = random_literal_in(&layer.random, DTYPE_S8, dims, -128, 127);
     ck_assert(check_exactly(&layer, x, filter, window, _i));
+}
+
+TEST_EACH(the_integers_of_a_quantized_file_stay_as_narrow_as_they_are, 2)
+{
+    struct layer layer = layer_new(0);
+    layer.type = DTYPE_U8;
+    struct hlo_node *filter =
+        hlo_constant(layer.graph, random_literal(&layer.random, DTYPE_S8, DIMS(3, 3, 32, 32)));
+    layer_output(&layer, hlo_convolution_as(layer.graph, DTYPE_S32,
+                                            layer_input(&layer, DIMS(1, 18, 18, 32)), filter,
+                                            &(struct hlo_attrs){0}));
+    allow_winograd(layer.module,
+                   &(struct pass_options){.target = machine(0).target, .keeps_integer_widths = _i});
+    ck_assert_int_eq(layer.graph->results.at[0]->attrs->allows_winograd, !_i);
 }
 
 /* 114 channels take a sum just within what the method can hold, and 116 just beyond. The stripes
