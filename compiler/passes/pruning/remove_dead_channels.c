@@ -214,17 +214,18 @@ static struct hlo_node *join_share(struct hlo_node *node, void *context)
     if (node->op != HLO_ADD || hlo_rank(node) == 0)
         return NULL;
     struct hlo_graph *graph = node->graph;
-    struct hlo_node *scaled = is_sole(node->operands[0], HLO_MUL) ? node->operands[0] : NULL;
-    struct hlo_node *inner = scaled ? scaled->operands[0] : node->operands[0];
+    struct hlo_node *outer = node->operands[0];
+    bool is_scaled = is_sole(outer, HLO_MUL);
+    struct hlo_node *inner = is_scaled ? outer->operands[0] : outer;
     if (!is_sole(inner, HLO_ADD) || !is_dense_layer(inner->operands[0]))
         return NULL;
     struct hlo_node *sums = inner->operands[0], *share = channel_vector(inner->operands[1]);
     struct hlo_node *bias = channel_vector(node->operands[1]);
-    struct hlo_node *scale = scaled ? channel_vector(scaled->operands[1]) : NULL;
-    if (!share || !bias || (scaled && !scale))
+    struct hlo_node *scale = is_scaled ? channel_vector(outer->operands[1]) : NULL;
+    if (!share || !bias || (is_scaled && !scale))
         return NULL;
-    bias = hlo_add(graph, bias, scaled ? hlo_mul(graph, share, scale) : share);
-    return hlo_add(graph, scaled ? hlo_mul(graph, sums, scaled->operands[1]) : sums,
+    bias = hlo_add(graph, bias, is_scaled ? hlo_mul(graph, share, scale) : share);
+    return hlo_add(graph, is_scaled ? hlo_mul(graph, sums, outer->operands[1]) : sums,
                    folded(hlo_reshape(graph, bias, DIMS(hlo_dim(node, -1)))));
 }
 
