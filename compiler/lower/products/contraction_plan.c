@@ -249,21 +249,13 @@ bool plan_sums_across(const struct emitter *e, const struct contraction_plan *pl
            e->target->vector_bytes > 0;
 }
 
-static bool meets_padding(const struct tiling *tiling)
-{
-    for (int axis = 0; axis < tiling->axis_count; axis++)
-        if (window_is_padded(tiling->windows[axis]))
-            return true;
-    return false;
-}
-
 /* A step with one vector to load on either side needs two registers, and any other three. */
 int plan_held_terms(const struct emitter *e, const struct contraction_plan *plan, int rows)
 {
     const struct packing *packing = &plan->packing;
     int64_t steps = packing_steps(packing), whole = packing->span / packing->group;
     if (!plan_sums_across(e, plan) || packing->runs > 1 || e->request->options->small_code ||
-        packing->columns < 2 * packing->vectors || meets_padding(&plan->tiling) ||
+        packing->columns < 2 * packing->vectors || tiling_is_padded(&plan->tiling) ||
         real_term_count(plan->anchor, hlo_rank(plan->anchor) - 1) ||
         unroll_in_flash(plan_tile(plan, rows, packing->vectors), 0, whole) < whole)
         return 0;
@@ -569,11 +561,7 @@ static struct contraction_plan with_left_packing(struct emitter *e, struct contr
     plan.run_axis = tiling->axis_count - 1;
     enum dtype left = plan.anchor->operands[0]->type;
     plan.left_packing = (struct left_packing){.type = left == DTYPE_BF16 ? DTYPE_F32 : left};
-    for (int axis = 0; axis < tiling->axis_count; axis++) {
-        struct window_axis *window = &tiling->windows[axis];
-        window->input += window->low + window->high;
-        window->low = window->high = 0;
-    }
+    tiling_absorb_padding(tiling);
     struct window_axis last = tiling->windows[plan.run_axis];
     plan.left_packing.joins_taps = last.dilation == 1 && left_slope(e, &plan, false) == 1;
     return plan;

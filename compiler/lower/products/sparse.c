@@ -167,19 +167,12 @@ static int arrange_terms(const struct emitter *e, struct sparse_product *product
     const struct hlo_node *anchor = tiling->anchor;
     int64_t terms = anchor_terms(anchor);
     int64_t rows = clamp64(e->target->integer_registers - RESERVED_REGISTERS, 1, MOST_ROWS);
-    bool is_window = terms != hlo_dim(anchor->operands[0], -1);
-    for (int axis = 0; axis < tiling->axis_count; axis++)
-        is_window |= window_is_padded(tiling->windows[axis]);
-    if (is_window) {
+    if (terms != hlo_dim(anchor->operands[0], -1) || tiling_is_padded(tiling)) {
+        tiling_absorb_padding(tiling);
         product->left_packing =
             (struct left_packing){.type = anchor->operands[0]->type, .row_elements = terms};
         int64_t row_bytes = terms * dtype_bytes(anchor->operands[0]->type);
         rows = e->request->is_frugal ? 1 : clamp64(MOST_COPIED_BYTES / row_bytes, 1, rows);
-    }
-    for (int axis = 0; is_window && axis < tiling->axis_count; axis++) {
-        struct window_axis *window = &tiling->windows[axis];
-        window->input += window->low + window->high;
-        window->low = window->high = 0;
     }
     return (int)min64(rows, tiling->length);
 }

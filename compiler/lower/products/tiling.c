@@ -41,6 +41,23 @@ bool tiling_extend(struct tiling *tiling)
     return true;
 }
 
+bool tiling_is_padded(const struct tiling *tiling)
+{
+    for (int axis = 0; axis < tiling->axis_count; axis++)
+        if (window_is_padded(tiling->windows[axis]))
+            return true;
+    return false;
+}
+
+void tiling_absorb_padding(struct tiling *tiling)
+{
+    for (int axis = 0; axis < tiling->axis_count; axis++) {
+        struct window_axis *window = &tiling->windows[axis];
+        window->input += window->low + window->high;
+        window->low = window->high = 0;
+    }
+}
+
 struct tile_counts tiling_counts(const struct tiling *tiling, int most_rows)
 {
     int64_t tiles = ceil_div(tiling->length, most_rows), wide = tiling->length % tiles;

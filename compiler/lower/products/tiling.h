@@ -36,6 +36,11 @@ struct tiling tiling_of(const struct emitter *e, const struct hlo_node *anchor, 
 /* Lets the tiles run on over one more axis. Returns false where padding or a limit forbids it. */
 bool tiling_extend(struct tiling *tiling);
 
+bool tiling_is_padded(const struct tiling *tiling);
+
+/* Counts the padding as input, for tiles that read a copy in which it is filled in. */
+void tiling_absorb_padding(struct tiling *tiling);
+
 /* The tiles along the tiled axes, of at most `most_rows` rows and as equal as can be. */
 struct tile_counts {
     int narrow_rows;
